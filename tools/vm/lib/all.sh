@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Everything that a script needs to build or boot the test machine.
+
+# shellcheck source=tools/vm/lib/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+. "$TOP/tools/vm/lib/debian.sh"
+. "$TOP/tools/vm/lib/qemu.sh"
+. "$TOP/tools/vm/lib/kernel.sh"
+. "$TOP/tools/vm/lib/guest.sh"
+
+need_host() {
+	host_packages debian-archive-keyring "${QEMU_PACKAGES[@]}" \
+		"${KERNEL_PACKAGES[@]}" "${GUEST_PACKAGES[@]}" "$@"
+}

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The guest's files: Debian's busybox and perf, and the programs built here.
+
+GUEST_PACKAGES=(cpio)
+PROGRAMS=$BUILD/guest
+
+# pack DIR: a cpio archive on standard output.
+pack() {
+	(cd "$1" && find . -print0 | cpio -0 -o -H newc -R 0:0 --quiet)
+}
+
+# take FILE: copy a program from all/ to root/, with the libraries it names.
+take() {
+	local name path
+
+	install -D "all/$1" "root/$1"
+	for name in $("${CROSS_COMPILE}readelf" -d "all/$1" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p'); do
+		path=usr/lib/aarch64-linux-gnu/$name
+		[[ -e root/$path ]] || take "$path"
+	done
+}
+
+userland_fetch() {
+	start_afresh
+	apt_use "$PERF_SUITE" arm64
+	unpack_closure all busybox-static linux-perf kexec-tools
+	mkdir -p root/{dev,etc,proc,root,sys,tmp,usr/{bin,lib,sbin}}
+	ln -st root usr/{bin,lib,sbin}
+	take usr/bin/busybox
+	take usr/bin/perf
+	take usr/sbin/kexec
+	ln -s busybox root/usr/bin/sh
+	ln -s aarch64-linux-gnu/ld-linux-aarch64.so.1 root/usr/lib/
+	pack root >base.cpio
+	rm -r all root
+}
+
+programs_build() {
+	make -C "$TOP/tools" -j "$JOBS" O="$PWD" CROSS_COMPILE=$CROSS_COMPILE guest
+}
+
+need_guest() {
+	USERLAND=$CACHE/userland-$PERF_SUITE
+	step "$USERLAND" 1 "fetching busybox and perf from Debian $PERF_SUITE" userland_fetch
+	step "$PROGRAMS" "$(digest include tools)" "building the guest's programs" programs_build
+}

@@ -1,0 +1,43 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Make the QEMU tree in the current folder call our models (model/l2vm.h).
+set -euo pipefail
+
+# edit FILE SED-SCRIPT: an edit that finds no place is an error.
+edit() {
+	sed -E "$2" "$1" >"$1.new"
+	if cmp -s "$1" "$1.new"; then
+		echo "$1 has changed; nothing matches: $2" >&2
+		exit 1
+	fi
+	mv "$1.new" "$1"
+}
+
+virt=hw/arm/virt.c
+acpi=hw/arm/virt-acpi-build.c
+psci=target/arm/tcg/psci.c
+a64=target/arm/tcg/translate-a64.c
+
+for file in $virt $acpi $psci $a64; do
+	edit "$file" '/^#include "qemu\/osdep.h"/a #include "hw/arm/l2vm/l2vm.h"'
+done
+# Debian's source package leaves out what QEMU's own tests and firmware need.
+edit pythondeps.toml '/^pycotap/d'
+edit meson.build "/^ *subdir\\('(pc-bios|tests)'\\)/d"
+
+echo "subdir('l2vm')" >>hw/arm/meson.build
+echo 'DEF_HELPER_FLAGS_2(l2vm_insn, TCG_CALL_NO_RWG, void, env, i32)' \
+	>>target/arm/tcg/helper-a64.h
+
+edit $virt 's/return arm_build_mp_affinity\(idx, clustersz\)/(void)clustersz; return l2vm_mpidr(idx)/'
+edit $virt 's/^#define NUM_IRQS 256/#define NUM_IRQS 608/'
+edit $virt '/^    create_rtc\(vms\);/a l2vm_create(vms);'
+edit $acpi 's/^    acpi_dsdt_add_cpus\(scope, vms\)/(void)acpi_dsdt_add_cpus; l2vm_acpi_dsdt(scope)/'
+edit $acpi '/^ +build_pptt\(/,/;/c l2vm_acpi_pptt(tables_blob, tables->linker);'
+edit $psci '/^    switch \(param\[0\]\) \{/i if (l2vm_psci_call(cpu)) return;'
+
+# Events are raised after the instruction, so one that faults is not counted.
+call='gen_helper_l2vm_insn(tcg_env, tcg_constant_i32(l2vm));'
+edit $a64 "/^    s->insn = insn;/a uint32_t l2vm = l2vm_before_insn(pc, insn); if (l2vm) $call"
+edit $a64 "/^    if \\(s->btype > 0 && s->base.is_jmp != DISAS_NORETURN\\)/i \
+l2vm = l2vm_after_insn(insn, s->current_el); if (l2vm && s->base.is_jmp != DISAS_NORETURN) $call"

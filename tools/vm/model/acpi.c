@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Processors, idle states and caches in the DSDT and PPTT (ACPI 6.3). */
+#include "qemu/osdep.h"
+#include "qemu/units.h"
+#include "model.h"
+
+#define GIC_FIRST_SPI	32
+
+/* A device with the interrupt of @c, and the faults that the options ask for. */
+Aml *acpi_pmu_device(const char *name, const char *hid, int uid, struct cluster *c)
+{
+	Aml *dev = aml_device("%s", name);
+	Aml *crs = aml_resource_template();
+	uint32_t irq = GIC_FIRST_SPI + c->spi;
+
+	aml_append(dev, aml_name_decl("_HID", aml_string("%s", hid)));
+	aml_append(dev, aml_name_decl("_UID", aml_int(uid)));
+	if (c->id == vm->failed)
+		aml_append(dev, aml_name_decl("_STA", aml_int(0)));
+	if (c->id != vm->no_irq)
+		aml_append(crs, aml_interrupt(AML_CONSUMER, vm->edge ? AML_EDGE : AML_LEVEL,
+					      AML_ACTIVE_HIGH, AML_EXCLUSIVE, &irq, 1));
+	aml_append(dev, aml_name_decl("_CRS", crs));
+	return dev;
+}
+
+/* Section 8.4.4.3; the entry method is a PSCI state in a fixed-hardware register. */
+static Aml *idle_state(const char *name, int residency_us, bool loses_context, uint32_t psci)
+{
+	uint8_t reg[17] = { 0x82, 12, 0, 0x7f, 32, 0, 3, [15] = 0x79 };
+	Aml *state = aml_package(10);
+
+	stl_le_p(reg + 7, psci);
+	aml_append(state, aml_int(residency_us));
+	aml_append(state, aml_int(1));			/* wake-up latency */
+	aml_append(state, aml_int(1));			/* enabled */
+	aml_append(state, aml_int(loses_context));
+	aml_append(state, aml_int(0));
+	aml_append(state, aml_int(0));
+	aml_append(state, aml_buffer(sizeof(reg), reg));
+	aml_append(state, aml_int(0));
+	aml_append(state, aml_int(0));
+	aml_append(state, aml_string("%s", name));
+	return state;
+}
+
+static Aml *processor(int cpu)
+{
+	Aml *dev = aml_device("C%03X", cpu);
+	Aml *lpi = aml_package(5);
+
+	aml_append(dev, aml_name_decl("_HID", aml_string("ACPI0007")));
+	aml_append(dev, aml_name_decl("_UID", aml_int(cpu)));
+	if (vm->idle_states) {
+		aml_append(lpi, aml_int(0));
+		aml_append(lpi, aml_int(0));
+		aml_append(lpi, aml_int(2));
+		aml_append(lpi, idle_state("wfi", 1, false, UINT32_MAX));
+		aml_append(lpi, idle_state("power-down", 100, true, PSCI_POWER_DOWN));
+		aml_append(dev, aml_name_decl("_LPI", lpi));
+	}
+	return dev;
+}
+
+void l2vm_acpi_dsdt(Aml *scope)
+{
+	if (vm->idle_states) {
+		/* Linux uses _LPI only if _OSC grants it; grant all it asks for. */
+		Aml *osc = aml_method("_OSC", 4, AML_NOTSERIALIZED);
+
+		aml_append(osc, aml_create_dword_field(aml_arg(3), aml_int(0), "STAT"));
+		aml_append(osc, aml_store(aml_int(0), aml_name("STAT")));
+		aml_append(osc, aml_return(aml_arg(3)));
+		aml_append(scope, osc);
+	}
+
+	for_each_cluster(c) {
+		Aml *container = aml_device("CL%02X", c->id);
+
+		aml_append(container, aml_name_decl("_HID", aml_string("ACPI0010")));
+		aml_append(container, aml_name_decl("_UID", aml_int(c->id)));
+		for (int cpu = 0; cpu < vm->nr_cpus; cpu++)
+			if (vm->core[cpu].cluster == c)
+				aml_append(container, processor(cpu));
+		if (vm->family->acpi_cluster)
+			vm->family->acpi_cluster(container, c);
+		aml_append(scope, container);
+	}
+	if (vm->family->acpi)
+		vm->family->acpi(scope);
+}
+
+/* Section 5.2.29. Each of these returns its offset in the table. */
+enum { CACHE_DATA, CACHE_INSTRUCTION, CACHE_UNIFIED };
+
+static uint32_t pptt_cache(GArray *blob, uint32_t table, int type, uint32_t size)
+{
+	uint32_t offset = blob->len - table;
+
+	build_append_int_noprefix(blob, 1 | 24 << 8, 4);	/* type, length */
+	build_append_int_noprefix(blob, 0x57, 4);		/* valid fields */
+	build_append_int_noprefix(blob, 0, 4);			/* next level */
+	build_append_int_noprefix(blob, size, 4);
+	build_append_int_noprefix(blob, size / 8 / 64, 4);	/* sets */
+	build_append_int_noprefix(blob, 8, 1);			/* ways */
+	build_append_int_noprefix(blob, type << 2, 1);
+	build_append_int_noprefix(blob, 64, 2);			/* line size */
+	return offset;
+}
+
+#define NODE_PACKAGE	BIT(0)
+#define NODE_ID_VALID	BIT(1)
+#define NODE_LEAF	BIT(3)
+
+static uint32_t pptt_node(GArray *blob, uint32_t table, uint32_t flags, uint32_t parent,
+			  uint32_t id, const uint32_t *caches, int nr_caches)
+{
+	uint32_t offset = blob->len - table;
+
+	build_append_int_noprefix(blob, (20 + 4 * nr_caches) << 8, 4);
+	build_append_int_noprefix(blob, flags | NODE_ID_VALID, 4);
+	build_append_int_noprefix(blob, parent, 4);
+	build_append_int_noprefix(blob, id, 4);
+	build_append_int_noprefix(blob, nr_caches, 4);
+	for (int i = 0; i < nr_caches; i++)
+		build_append_int_noprefix(blob, caches[i], 4);
+	return offset;
+}
+
+void l2vm_acpi_pptt(GArray *blob, BIOSLinker *linker)
+{
+	AcpiTable pptt = { .sig = "PPTT", .rev = 2, .oem_id = "L2VM", .oem_table_id = "L2VM" };
+	uint32_t table = blob->len, package, node, shared, own[2];
+
+	acpi_table_begin(&pptt, blob);
+	package = pptt_node(blob, table, NODE_PACKAGE, 0, 0, NULL, 0);
+	for_each_cluster(c) {
+		shared = pptt_cache(blob, table, CACHE_UNIFIED, 512 * KiB);
+		node = pptt_node(blob, table, 0, package, c->id, &shared, 1);
+		for (int cpu = 0; cpu < vm->nr_cpus; cpu++) {
+			if (vm->core[cpu].cluster != c)
+				continue;
+			own[0] = pptt_cache(blob, table, CACHE_DATA, 32 * KiB);
+			own[1] = pptt_cache(blob, table, CACHE_INSTRUCTION, 64 * KiB);
+			pptt_node(blob, table, NODE_LEAF, node, cpu, own, 2);
+		}
+	}
+	acpi_table_end(linker, &pptt);
+}

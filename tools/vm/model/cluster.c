@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What every family's counters do: count, wrap and raise the interrupt. */
+#include "qemu/osdep.h"
+#include "qemu/main-loop.h"
+#include "model.h"
+
+void cluster_add(struct cluster *c, int counter, uint64_t n)
+{
+	struct counter *k = &c->counter[counter];
+
+	if (n > k->max - k->value)
+		c->overflowed |= BIT(counter);
+	k->value = (k->value + n) & k->max;
+}
+
+static void count(struct cluster *c, int origin, int code, uint64_t n)
+{
+	for_each_bit(i, c->running) {
+		const struct counter *k = &c->counter[i];
+
+		if (!(k->origins & BIT(origin)))
+			continue;
+		if (k->code == code || (vm->family->counts && vm->family->counts(k->code, code)))
+			cluster_add(c, i, n);
+	}
+}
+
+static bool line_level(const struct cluster *c)
+{
+	return c->stuck || c->overflowed & c->unmasked;
+}
+
+/* With the big lock held. A cycle is one nanosecond of the virtual clock. */
+void cluster_lock(struct cluster *c)
+{
+	int64_t now = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
+
+	qemu_mutex_lock(&c->lock);
+	for_each_bit(i, c->running)
+		if (c->counter[i].code == CYCLES_CODE)
+			cluster_add(c, i, now - c->clock);
+	c->clock = now;
+}
+
+static void update_line(struct cluster *c)
+{
+	if (c->line == line_level(c))
+		return;
+	c->line = !c->line;
+	c->interrupts += c->line;
+	qemu_set_irq(c->irq, c->line);
+}
+
+/* Make everything that follows from the registers true again. */
+void cluster_unlock(struct cluster *c)
+{
+	uint64_t next_wrap = UINT64_MAX;
+	uint32_t listening = 0;
+
+	vm->family->decode(c);
+	for_each_bit(i, c->running) {
+		const struct counter *k = &c->counter[i];
+
+		if (k->code == CYCLES_CODE)
+			next_wrap = MIN(next_wrap, k->max - k->value);
+		else
+			listening |= insn_kinds_for(k->code);
+	}
+	qatomic_set(&c->listening, listening);
+	if (next_wrap < INT64_MAX / 2)
+		timer_mod(c->timer, c->clock + next_wrap + 1);
+	else
+		timer_del(c->timer);
+	update_line(c);
+	qemu_mutex_unlock(&c->lock);
+}
+
+static void cycles_wrap(void *cluster)
+{
+	cluster_lock(cluster);
+	cluster_unlock(cluster);
+}
+
+/* Taking the big lock for every event would starve the other CPUs. */
+void cluster_event(struct cluster *c, int origin, int code, uint64_t n)
+{
+	bool changed;
+
+	qemu_mutex_lock(&c->lock);
+	count(c, origin, code, n);
+	changed = c->line != line_level(c);
+	qemu_mutex_unlock(&c->lock);
+
+	if (changed) {
+		BQL_LOCK_GUARD();
+		qemu_mutex_lock(&c->lock);
+		update_line(c);
+		qemu_mutex_unlock(&c->lock);
+	}
+}
+
+void access_begin(struct cluster *c, bool write)
+{
+	if (c->id == vm->failed)
+		violation(c, "firmware marks this unit as failed");
+	cluster_lock(c);
+	c->accesses++;
+	c->writes += write;
+}
+
+void access_end(struct cluster *c, int origin)
+{
+	if (vm->access_event != PORT_OFF) {
+		vm->family->decode(c);
+		update_line(c);
+		count(c, origin, vm->access_event, 1);
+	}
+	cluster_unlock(c);
+	insn_trace(c->listening);
+}
+
+/* The worst that firmware could leave: some flags set, the rest about to be. */
+void cluster_junk(struct cluster *c)
+{
+	for (int i = 0; i < MAX_COUNTERS; i++) {
+		struct counter *k = &c->counter[i];
+
+		k->value = (junk() & 1 ? junk() : k->max - junk() % 1000) & k->max;
+		if (k->max && (i == 0 || junk() & 1))
+			c->overflowed |= BIT(i);
+	}
+	vm->family->junk(c);
+}
+
+void cluster_init(struct cluster *c)
+{
+	qemu_mutex_init(&c->lock);
+	c->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, cycles_wrap, c);
+	cluster_junk(c);
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Events from the instructions that the guest runs. A kind of instruction is
+ * instrumented only while a counter wants it: loads and stores would otherwise
+ * slow every guest down.
+ */
+#include "qemu/osdep.h"
+#include "cpu.h"
+#include "exec/helper-proto.h"
+#include "exec/tb-flush.h"
+#include "model.h"
+
+#define CALL_ISB	BIT(29)
+#define CALL_PROFILE	BIT(30)
+#define CALL_KERNEL	BIT(31)
+
+/* These are rare enough to instrument always, which saves retranslation. */
+#define ALWAYS_TRACED	(BIT(INSN_CLREX) | BIT(INSN_IC) | BIT(INSN_TLBI))
+#define UNTRACE_MS	2000
+
+static uint32_t traced = ALWAYS_TRACED;
+static QEMUTimer *untrace_timer;
+
+static struct {
+	uint64_t start, length;
+} ranges[64];
+static int nr_ranges;
+
+static bool matches(uint32_t insn, uint32_t mask, uint32_t value)
+{
+	return (insn & mask) == value;
+}
+
+/* Encodings: Arm ARM, chapter C4. The CPU is ARMv8.0, with no LSE atomics. */
+static uint32_t classify_memory(uint32_t insn)
+{
+	bool vector = insn & BIT(26);
+	bool load = insn & BIT(22);
+	uint32_t kinds;
+
+	if (matches(insn, 0x3b000000, 0x18000000))		/* literal */
+		return !vector && insn >> 30 == 3 ? 0 : BIT(INSN_LOAD);
+	if (matches(insn, 0x38000000, 0x38000000) && !vector) {	/* one register */
+		if (matches(insn, 0xc0c00000, 0xc0800000))	/* PRFM */
+			return 0;
+		load = insn & (BIT(22) | BIT(23));
+	}
+	kinds = BIT(load ? INSN_LOAD : INSN_STORE);
+	if (matches(insn, 0x3f800000, 0x08000000))
+		kinds |= BIT(load ? INSN_LDREX : INSN_STREX);
+	return kinds;
+}
+
+static uint32_t classify(uint32_t insn)
+{
+	int crn = extract32(insn, 12, 4);
+	int crm = extract32(insn, 8, 4);
+
+	if (matches(insn, 0x0a000000, 0x08000000))
+		return classify_memory(insn);
+	if (matches(insn, 0xfffff0ff, 0xd503305f))
+		return BIT(INSN_CLREX);
+	if (matches(insn, 0xfffff0df, 0xd503309f))		/* DSB, DMB */
+		return BIT(INSN_BARRIER);
+	if (!matches(insn, 0xfff80000, 0xd5080000))		/* SYS */
+		return 0;
+	if (crn == 8)
+		return BIT(INSN_TLBI);
+	if (crn != 7 || crm == 8 || crm == 9)			/* 8, 9: AT */
+		return 0;
+	return BIT(crm == 1 || crm == 5 ? INSN_IC : INSN_DC);
+}
+
+uint32_t l2vm_before_insn(uint64_t pc, uint32_t insn)
+{
+	uint32_t call = matches(insn, 0xfffff0ff, 0xd50330df) ? CALL_ISB : 0;
+
+	for (int i = 0; i < qatomic_read(&nr_ranges); i++)
+		if (pc - ranges[i].start < ranges[i].length)
+			call |= CALL_PROFILE;
+	return call;
+}
+
+uint32_t l2vm_after_insn(uint32_t insn, int el)
+{
+	uint32_t kinds = classify(insn);
+
+	if (!(kinds & qatomic_read(&traced)))
+		return 0;
+	return el ? kinds | CALL_KERNEL : kinds;
+}
+
+void HELPER(l2vm_insn)(CPUARMState *env, uint32_t call)
+{
+	struct core *core = core_of(env);
+	struct cluster *c = core->cluster;
+
+	if (call & CALL_PROFILE)
+		core->instructions++;
+	if (call & CALL_ISB) {
+		core->synchronized = true;
+		/* Every path out of reset has an ISB within a few instructions. */
+		if (!core->powered)
+			power_on(core);
+	}
+	if (!(call & qatomic_read(&c->listening)) || (call & CALL_KERNEL && vm->user_only))
+		return;
+
+	for (const struct insn_event *e = vm->family->events; e->kinds; e++)
+		if (e->kinds & call & c->listening)
+			cluster_event(c, core->index, e->code, 1);
+	if (call & BIT(INSN_CLREX) && vm->hidden_code != NO_CODE)
+		cluster_event(c, core->index, vm->hidden_code, 1);
+}
+
+uint32_t insn_kinds_for(int selected)
+{
+	uint32_t kinds = 0;
+
+	for (const struct insn_event *e = vm->family->events; e->kinds; e++)
+		if (e->code == selected ||
+		    (vm->family->counts && vm->family->counts(selected, e->code)))
+			kinds |= e->kinds;
+	if (selected != NO_CODE && selected == vm->hidden_code)
+		kinds |= BIT(INSN_CLREX);
+	return kinds;
+}
+
+/* With the big lock held. No CPU runs an old translation after this access. */
+void insn_trace(uint32_t kinds)
+{
+	if (!(kinds & ~ALWAYS_TRACED))
+		return;
+	timer_mod(untrace_timer, qemu_clock_get_ms(QEMU_CLOCK_VIRTUAL) + UNTRACE_MS);
+	if (kinds & ~traced) {
+		qatomic_or(&traced, kinds);
+		tb_flush(current_cpu);
+	}
+}
+
+static void untrace(void *unused)
+{
+	uint32_t wanted = ALWAYS_TRACED;
+
+	for_each_cluster(c)
+		wanted |= c->listening;
+	if (traced & ~wanted) {
+		qatomic_and(&traced, wanted);
+		tb_flush(first_cpu);
+	}
+}
+
+void insn_profile(uint64_t start, uint64_t length)
+{
+	if (!length) {
+		qatomic_set(&nr_ranges, 0);
+	} else {
+		assert(nr_ranges < ARRAY_SIZE(ranges));
+		ranges[nr_ranges].start = start;
+		ranges[nr_ranges].length = length;
+		qatomic_store_release(&nr_ranges, nr_ranges + 1);
+	}
+	tb_flush(current_cpu);
+}
+
+void insn_init(void)
+{
+	untrace_timer = timer_new_ms(QEMU_CLOCK_VIRTUAL, untrace, NULL);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The calls that tools/vm/lib/qemu-hooks.sh adds to QEMU's own files. */
+#ifndef L2VM_H
+#define L2VM_H
+
+struct Aml;
+struct ArchCPU;
+struct BIOSLinker;
+struct VirtMachineState;
+
+uint64_t l2vm_mpidr(int cpu);
+void l2vm_create(struct VirtMachineState *vms);
+void l2vm_acpi_dsdt(struct Aml *scope);
+void l2vm_acpi_pptt(GArray *blob, struct BIOSLinker *linker);
+bool l2vm_psci_call(struct ArchCPU *cpu);
+
+/* Translation: what to pass to l2vm_insn() before and after an instruction. */
+uint32_t l2vm_before_insn(uint64_t pc, uint32_t insn);
+uint32_t l2vm_after_insn(uint32_t insn, int el);
+
+#endif

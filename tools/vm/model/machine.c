@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The machine's options and topology. */
+#include "qemu/osdep.h"
+#include "hw/arm/virt.h"
+#include "hw/qdev-properties.h"
+#include "qapi/error.h"
+#include "qemu/cutils.h"
+#include "qemu/error-report.h"
+#include "model.h"
+
+struct machine *vm;
+
+static const struct family *const families[] = {
+	&falkor_family,
+	&none_family,
+};
+
+#define fatal(...) do { error_report(__VA_ARGS__); exit(1); } while (0)
+
+static int number(const char *text, int max)
+{
+	int n;
+
+	if (qemu_strtoi(text, NULL, 0, &n) || n < 0 || n > max)
+		fatal("l2vm: '%s' is not a number from 0 to %d", text, max);
+	return n;
+}
+
+/* A list such as "8:4" has a value for each cluster; the last one repeats. */
+int list_option(const char *list, const struct cluster *c, int fallback)
+{
+	g_auto(GStrv) words = g_strsplit(list ?: "", ":", -1);
+	int n = g_strv_length(words);
+
+	return n ? number(words[MIN(c->rank, n - 1)], INT_MAX) : fallback;
+}
+
+uint64_t junk(void)
+{
+	return (uint64_t)g_rand_int(vm->rand) << 32 | g_rand_int(vm->rand);
+}
+
+/* The runner fails the run if it sees one of these lines. */
+void violation(const struct cluster *c, const char *fmt, ...)
+{
+	static int reported;
+	g_autofree char *text = NULL;
+	va_list args;
+
+	if (qatomic_fetch_inc(&reported) >= 20)
+		return;
+	va_start(args, fmt);
+	text = g_strdup_vprintf(fmt, args);
+	va_end(args);
+	fprintf(stderr, "l2vm: forbidden access: cluster %d, CPU %d: %s\n", c->id,
+		current_cpu ? current_cpu->cpu_index : -1, text);
+}
+
+/* "cpus" lists each CPU's cluster id, with ".core" unless it is the next one. */
+static void parse_topology(void)
+{
+	g_auto(GStrv) words = g_strsplit(vm->cpus ?: "0", ":", -1);
+	uint32_t cores[256] = {};
+	int id[MAX_CPUS];
+
+	vm->nr_cpus = g_strv_length(words);
+	if (vm->nr_cpus > MAX_CPUS)
+		fatal("l2vm: more than %d CPUs", MAX_CPUS);
+
+	for (int cpu = 0; cpu < vm->nr_cpus; cpu++) {
+		char *dot = strchr(words[cpu], '.');
+		int index;
+
+		if (dot)
+			*dot++ = '\0';
+		id[cpu] = number(words[cpu], 255);
+		index = dot ? number(dot, 15) : cto32(cores[id[cpu]]);
+		if (index > 15 || cores[id[cpu]] & BIT(index))
+			fatal("l2vm: cluster %d cannot have core %d", id[cpu], index);
+		cores[id[cpu]] |= BIT(index);
+		vm->core[cpu].index = index;
+	}
+
+	for (int i = 0; i < ARRAY_SIZE(cores); i++) {
+		struct cluster *c = &vm->cluster[vm->nr_clusters];
+
+		if (!cores[i])
+			continue;
+		c->id = i;
+		c->rank = vm->nr_clusters++;
+		for (int cpu = 0; cpu < vm->nr_cpus; cpu++)
+			if (id[cpu] == i)
+				vm->core[cpu].cluster = c;
+	}
+}
+
+static void configure(void)
+{
+	vm = (struct machine *)qdev_new("l2vm");
+	vm->rand = g_rand_new_with_seed(vm->seed);
+	vm->access_event = PORT_OFF;
+	parse_topology();
+
+	for (int i = 0; i < ARRAY_SIZE(families); i++)
+		if (!g_strcmp0(vm->family_name, families[i]->name))
+			vm->family = families[i];
+	if (!vm->family)
+		fatal("l2vm: no family '%s'", vm->family_name);
+}
+
+/* QEMU asks for this before it creates anything. */
+uint64_t l2vm_mpidr(int cpu)
+{
+	if (!vm)
+		configure();
+	if (cpu >= vm->nr_cpus)
+		fatal("l2vm: CPU %d is in no cluster", cpu);
+	return (vm->core[cpu].cluster->id << 8 | vm->core[cpu].index) << vm->family->core_shift;
+}
+
+void l2vm_create(VirtMachineState *vms)
+{
+	CPUState *cs;
+
+	object_property_add_child(OBJECT(vms), "l2vm", OBJECT(vm));
+	qdev_realize(DEVICE(vm), NULL, &error_fatal);
+	insn_init();
+
+	for_each_cluster(c) {
+		vm->family->create(c);
+		c->irq = qdev_get_gpio_in(vms->gic, c->spi);
+		cluster_init(c);
+	}
+	CPU_FOREACH(cs) {
+		if (vm->family->add_cpu)
+			vm->family->add_cpu(ARM_CPU(cs));
+		port_add_cpu(ARM_CPU(cs));
+	}
+}
+
+static const Property properties[] = {
+	DEFINE_PROP_STRING("family", struct machine, family_name),
+	DEFINE_PROP_STRING("cpus", struct machine, cpus),
+	DEFINE_PROP_STRING("counters", struct machine, counters),
+	DEFINE_PROP_BOOL("edge", struct machine, edge, false),
+	DEFINE_PROP_BOOL("idle-states", struct machine, idle_states, false),
+	DEFINE_PROP_BOOL("keep-state", struct machine, keep_state, false),
+	DEFINE_PROP_BOOL("swap-filter", struct machine, swap_filter, false),
+	DEFINE_PROP_BOOL("one-per-group", struct machine, one_per_group, false),
+	DEFINE_PROP_UINT32("seed", struct machine, seed, 1),
+	DEFINE_PROP_INT32("hidden-code", struct machine, hidden_code, NO_CODE),
+	DEFINE_PROP_INT32("no-irq", struct machine, no_irq, -1),
+	DEFINE_PROP_INT32("duplicate", struct machine, duplicate, -1),
+	DEFINE_PROP_INT32("ghost", struct machine, ghost, -1),
+	DEFINE_PROP_INT32("failed", struct machine, failed, -1),
+};
+
+static void class_init(ObjectClass *class, void *data)
+{
+	device_class_set_props(DEVICE_CLASS(class), properties);
+}
+
+static const TypeInfo types[] = {
+	{
+		.name		= "l2vm",
+		.parent		= TYPE_DEVICE,
+		.instance_size	= sizeof(struct machine),
+		.class_init	= class_init,
+	},
+};
+
+DEFINE_TYPES(types)

@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0-only
+arm_ss.add(files(
+  'acpi.c',
+  'cluster.c',
+  'insn.c',
+  'machine.c',
+  'none.c',
+  'port.c',
+  'power.c',
+  'qcom-sysreg.c',
+))

@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the parts of the model share. See Documentation/test-machine.rst. */
+#ifndef L2VM_MODEL_H
+#define L2VM_MODEL_H
+
+#include "cpu.h"
+#include "cpregs.h"
+#include "hw/acpi/aml-build.h"
+#include "hw/irq.h"
+#include "qemu/timer.h"
+#include "l2vm.h"
+#include "port.h"
+
+#define MAX_CPUS	120
+#define MAX_COUNTERS	32
+#define CYCLE_COUNTER	31
+
+#define NO_CODE		-1
+#define CYCLES_CODE	-2
+#define NO_CORE		31	/* as a bit of counter.origins */
+
+/* The kinds of instruction that cause events. */
+enum insn_kind {
+	INSN_LOAD,
+	INSN_STORE,
+	INSN_LDREX,
+	INSN_STREX,
+	INSN_CLREX,
+	INSN_BARRIER,
+	INSN_DC,
+	INSN_IC,
+	INSN_TLBI,
+	INSN_KINDS
+};
+
+struct counter {
+	uint64_t value;
+	uint64_t max;
+	/* Decoded from the registers by the family. */
+	int code;
+	uint32_t origins;
+};
+
+struct cluster {
+	int id;
+	int rank;		/* among the clusters, by id */
+	int nr_counters;
+	int spi;
+	qemu_irq irq;
+	QEMUTimer *timer;
+	void *regs;		/* the family's own */
+
+	/* Inside the big lock, which instruction events do not take. */
+	QemuMutex lock;
+	struct counter counter[MAX_COUNTERS];
+	uint32_t running;
+	uint32_t overflowed;
+	uint32_t unmasked;
+	uint32_t listening;	/* kinds of instruction that some counter wants */
+	int64_t clock;
+	bool line;
+	bool stuck;
+	int powered_cpus;
+	int64_t down_since;
+
+	uint64_t accesses, writes, interrupts, power_losses, wake_ups;
+};
+
+struct core {
+	struct cluster *cluster;
+	int index;		/* within the cluster */
+	bool powered;
+	bool synchronized;	/* an ISB has followed its last select write */
+	uint64_t instructions;
+};
+
+struct insn_event {
+	uint32_t kinds;
+	int code;
+};
+
+/**
+ * struct family - one kind of PMU
+ * @name: the value of the "family" option
+ * @core_shift: where MPIDR has the core; the cluster is the next byte
+ * @events: which instructions cause which codes; ends with an empty entry
+ * @create: give a cluster its registers, counter widths and interrupt number
+ * @add_cpu: define the system registers
+ * @decode: update the counters' codes and the cluster's masks from the registers
+ * @junk: fill the registers with junk
+ * @power_up: the cluster's first core is back; optional, the default is junk
+ * @counts: does a counter set to @selected count @code? Optional
+ * @acpi: describe the PMUs under \_SB; optional
+ * @acpi_cluster: the same, in a cluster's processor container; optional
+ * @fdt: describe the PMUs in the device tree; optional
+ */
+struct family {
+	const char *name;
+	int core_shift;
+	const struct insn_event *events;
+	void (*create)(struct cluster *c);
+	void (*add_cpu)(ARMCPU *cpu);
+	void (*decode)(struct cluster *c);
+	void (*junk)(struct cluster *c);
+	void (*power_up)(struct cluster *c);
+	bool (*counts)(int selected, int code);
+	void (*acpi)(Aml *scope);
+	void (*acpi_cluster)(Aml *container, struct cluster *c);
+	void (*fdt)(void *fdt);
+};
+
+struct machine {
+	DeviceState parent;
+
+	/* Options: -global l2vm.NAME=VALUE */
+	char *family_name;
+	char *cpus;
+	char *counters;
+	bool edge;
+	bool idle_states;
+	bool keep_state;
+	bool swap_filter;
+	bool one_per_group;
+	uint32_t seed;
+	int32_t hidden_code;
+	int32_t no_irq, duplicate, ghost, failed;
+
+	const struct family *family;
+	struct core core[MAX_CPUS];
+	struct cluster cluster[MAX_CPUS];
+	int nr_cpus;
+	int nr_clusters;
+	struct cluster *target;
+	int access_event;
+	bool user_only;
+	GRand *rand;
+};
+
+extern struct machine *vm;
+extern const struct family falkor_family, none_family;
+
+#define for_each_cluster(c) \
+	for (struct cluster *c = vm->cluster; c < vm->cluster + vm->nr_clusters; c++)
+
+#define for_each_bit(i, mask) \
+	for (uint32_t _left = (mask), i; i = ctz32(_left), _left; _left &= _left - 1)
+
+static inline struct core *core_of(CPUARMState *env)
+{
+	return &vm->core[env_cpu(env)->cpu_index];
+}
+
+#define SYSREG(_name, _op1, _crm, _op2, _access, _type, _read, _write) {	\
+	.name = _name, .state = ARM_CP_STATE_AA64,				\
+	.opc0 = 3, .opc1 = _op1, .crn = 15, .crm = _crm, .opc2 = _op2,		\
+	.access = _access, .type = ARM_CP_NO_RAW | (_type),			\
+	.readfn = _read, .writefn = _write,					\
+}
+
+/* machine.c */
+int list_option(const char *list, const struct cluster *c, int fallback);
+uint64_t junk(void);
+void G_GNUC_PRINTF(2, 3) violation(const struct cluster *c, const char *fmt, ...);
+
+/* cluster.c */
+void cluster_init(struct cluster *c);
+void cluster_lock(struct cluster *c);
+void cluster_unlock(struct cluster *c);
+void cluster_junk(struct cluster *c);
+void cluster_add(struct cluster *c, int counter, uint64_t n);
+void cluster_event(struct cluster *c, int origin, int code, uint64_t n);
+void access_begin(struct cluster *c, bool write);
+void access_end(struct cluster *c, int origin);
+
+/* insn.c */
+uint32_t insn_kinds_for(int selected);
+void insn_init(void);
+void insn_trace(uint32_t kinds);
+void insn_profile(uint64_t start, uint64_t length);
+
+/* port.c */
+void port_add_cpu(ARMCPU *cpu);
+
+/* power.c */
+#define PSCI_POWER_DOWN	BIT(16)
+void power_on(struct core *core);
+
+/* acpi.c */
+Aml *acpi_pmu_device(const char *name, const char *hid, int uid, struct cluster *c);
+
+#endif

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The test port; port.h describes it. */
+#include "qemu/osdep.h"
+#include "model.h"
+
+static void inject(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
+{
+	struct core *core = core_of(env);
+	bool elsewhere = value & PORT_INJECT_TARGET && vm->target;
+
+	cluster_event(elsewhere ? vm->target : core->cluster,
+		      elsewhere || value & PORT_INJECT_NO_CORE ? NO_CORE : core->index,
+		      value & PORT_INJECT_CODE, value >> PORT_INJECT_COUNT_SHIFT);
+}
+
+static uint64_t cluster_command(struct cluster *c, int command)
+{
+	switch (command) {
+	case PORT_ACCESSES:
+		return c->accesses;
+	case PORT_WRITES:
+		return c->writes;
+	case PORT_INTERRUPTS:
+		return c->interrupts;
+	case PORT_POWER_LOSSES:
+		return c->power_losses;
+	case PORT_RUNNING:
+		return ctpop32(c->running);
+	case PORT_OVERFLOWED:
+		return ctpop32(c->overflowed);
+	case PORT_WAKE_UPS:
+		return c->wake_ups;
+	case PORT_JUNK:
+		cluster_junk(c);
+		break;
+	case PORT_STICK_LINE:
+	case PORT_FREE_LINE:
+		c->stuck = command == PORT_STICK_LINE;
+		break;
+	case PORT_TARGET:
+		vm->target = c;
+		break;
+	}
+	return 0;
+}
+
+static int64_t send_to_host(CPUARMState *env, int channel, size_t length)
+{
+	char buffer[4096];
+
+	if (channel < PORT_STDOUT || channel > PORT_VERDICT || length > sizeof(buffer) ||
+	    cpu_memory_rw_debug(env_cpu(env), env->xregs[0], buffer, length, false))
+		return -1;
+	return qemu_write_full(channel, buffer, length) == length ? 0 : -1;
+}
+
+static void command(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
+{
+	uint64_t arg = value >> 8, result = 0;
+
+	switch (value & 0xff) {
+	case PORT_ACCESS_EVENT:
+		vm->access_event = arg;
+		break;
+	case PORT_USER_ONLY:
+		vm->user_only = arg;
+		break;
+	case PORT_PROFILE:
+		insn_profile(env->xregs[0], arg);
+		break;
+	case PORT_INSTRUCTIONS:
+		for (int cpu = 0; cpu < vm->nr_cpus; cpu++)
+			result += vm->core[cpu].instructions;
+		break;
+	case PORT_SEND:
+		result = send_to_host(env, arg & 0xff, arg >> 8);
+		break;
+	default:
+		for_each_cluster(c) {
+			if (arg != c->id && arg != PORT_ALL_CLUSTERS)
+				continue;
+			cluster_lock(c);
+			result += cluster_command(c, value & 0xff);
+			cluster_unlock(c);
+		}
+	}
+	env->xregs[0] = result;
+}
+
+static const ARMCPRegInfo registers[] = {
+	SYSREG("L2VM_INJECT", 3, 8, PORT_INJECT, PL0_W, 0, NULL, inject),
+	SYSREG("L2VM_COMMAND", 3, 8, PORT_COMMAND, PL0_W, ARM_CP_IO, NULL, command),
+};
+
+void port_add_cpu(ARMCPU *cpu)
+{
+	define_arm_cp_regs(cpu, registers);
+}
