@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+# An external build reads no Kconfig, so the options default to on here.
+# "make CONFIG_L2CACHE_PMU_FALKOR=n" leaves a back end out.
+ifneq ($(KBUILD_EXTMOD),)
+CONFIG_L2CACHE_PMU := m
+CONFIG_L2CACHE_PMU_FALKOR ?= $(CONFIG_ACPI)
+ccflags-y += $(foreach name,FALKOR,\
+	$(if $(filter y,$(CONFIG_L2CACHE_PMU_$(name))),-DCONFIG_L2CACHE_PMU_$(name)=1))
+endif
+
+l2c-y := access.o alloc.o cluster.o cluster_pmu.o core_pmu.o count.o event.o hotplug.o \
+	 main.o migrate.o pace.o pmu.o power.o sample.o sampler.o sched.o source.o \
+	 sysfs.o topology.o hw/families.o
+l2c-$(CONFIG_L2CACHE_PMU_FALKOR) += hw/falkor.o hw/qcom_sysreg.o
+
+obj-$(CONFIG_L2CACHE_PMU) += l2cache_pmu.o
+l2cache_pmu-y := $(addprefix drivers/perf/l2cache/,$(sort $(l2c-y)))
+
+# Stable kernels take backports, so look for features rather than versions.
+l2c-have = $(shell grep -qsE '$(3)' $(srctree)/include/$(2) && echo -DL2C_HAVE_$(1))
+l2c-features := \
+	$(call l2c-have,PMU_CONTEXT,linux/perf_event.h,^struct perf_event_pmu_context) \
+	$(call l2c-have,PMU_PARENT,linux/perf_event.h,struct device\s+\*parent;) \
+	$(call l2c-have,ALLOW_KERNEL,linux/perf_event.h,^(extern )?int perf_allow_kernel) \
+	$(call l2c-have,ALLOW_KERNEL_ATTR,linux/perf_event.h,^int perf_allow_kernel.struct) \
+	$(call l2c-have,CONFIG3,uapi/linux/perf_event.h,config3;) \
+	$(call l2c-have,HRTIMER_SETUP,linux/hrtimer.h,void hrtimer_setup\b)
+
+ccflags-y += $(l2c-features) -I$(src)/include -include $(src)/include/l2cache_compat.h

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef L2CACHE_ALLOC_H
+#define L2CACHE_ALLOC_H
+
+#include "l2cache_hw.h"
+
+/**
+ * struct l2c_alloc - which counter counts what; all zeroes is an empty unit
+ * @used: counters in use
+ * @unshared: those of @used that nobody else may join
+ * @seen: counters that have a @selector, if only from an earlier use
+ * @groups: groups in use
+ * @group: the code of each group in use, and the counters that watch it
+ * @selector: what each counter counts
+ */
+struct l2c_alloc {
+	u32 used;
+	u32 unshared;
+	u32 seen;
+	u32 groups;
+	struct {
+		u64 code;
+		u32 counters;
+	} group[L2C_MAX_GROUPS];
+	struct l2c_selector selector[L2C_MAX_COUNTERS];
+};
+
+/**
+ * struct l2c_room - where a run of allocations may look, and what it took
+ * @present: the counters that exist
+ * @spare: used counters that may be taken from their holders
+ * @rank: for each of @spare; the highest goes first
+ * @evicted: those that were taken from their holders
+ * @fresh: those that were given a new selector
+ */
+struct l2c_room {
+	u32 present;
+	u32 spare;
+	const u64 *rank;
+	u32 evicted;
+	u32 fresh;
+};
+
+int l2c_alloc_get(struct l2c_alloc *alloc, struct l2c_room *room,
+		  const struct l2c_selector *sel, bool shareable);
+void l2c_alloc_put(struct l2c_alloc *alloc, int counter);
+
+#endif /* L2CACHE_ALLOC_H */

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef L2CACHE_FAMILIES_H
+#define L2CACHE_FAMILIES_H
+
+#include "l2cache_hw.h"
+
+extern const struct l2c_family l2c_falkor;
+
+#endif /* L2CACHE_FAMILIES_H */

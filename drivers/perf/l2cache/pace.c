@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Frequency mode and throttling. The perf core does both in
+ * perf_event_overflow(), which a module cannot call, and on the tick, which an
+ * idle serving CPU does not have.
+ */
+#include <linux/limits.h>
+#include <linux/math64.h>
+#include <linux/minmax.h>
+#include <linux/time64.h>
+
+#include "pace.h"
+
+/* Samples that go into one estimate of the event rate. */
+#define TUNE_SAMPLES	4
+/* A period that gives no sample for this long is too large. */
+#define MIN_PATIENCE	(20 * NSEC_PER_MSEC)
+
+/* Samples between two decisions to throttle. */
+#define BATCH		16
+/*
+ * We can time only our own code, which is about half of what a sample costs,
+ * so this holds a cluster's sampling to about a quarter of one CPU.
+ */
+#define COST_FACTOR	8
+/* The kernel's default perf_event_max_sample_rate, which modules cannot read. */
+#define MIN_SPACING	(10 * NSEC_PER_USEC)
+#define MAX_PAUSE	(100 * NSEC_PER_MSEC)
+
+/* A frequency that would be throttled is lowered instead, which loses nothing. */
+static u64 target_interval(const struct l2c_pace *pace)
+{
+	return max(pace->interval, pace->spacing + pace->spacing / 4);
+}
+
+/* The period that would have been right since the last tuning. */
+static u64 ideal_period(struct l2c_pace *pace, u64 now)
+{
+	u64 elapsed = max_t(s64, now - pace->since, 1);
+	u64 period = mul_u64_u64_div_u64(pace->events, target_interval(pace), elapsed);
+
+	pace->since = now;
+	pace->events = 0;
+	pace->samples = 0;
+	return clamp_t(u64, period, 1, S64_MAX);
+}
+
+/* In frequency mode, after each sample. */
+void l2c_pace_tune(struct l2c_pace *pace, u64 now, u64 events)
+{
+	pace->events += events;
+	if (++pace->samples >= TUNE_SAMPLES ||
+	    now - pace->since >= TUNE_SAMPLES * target_interval(pace))
+		pace->period = (pace->period + ideal_period(pace, now)) / 2;
+}
+
+u64 l2c_pace_patience(const struct l2c_pace *pace)
+{
+	return max_t(u64, 2 * TUNE_SAMPLES * target_interval(pace), MIN_PATIENCE);
+}
+
+/* When events turn rare, no overflow comes to say so. */
+void l2c_pace_starved(struct l2c_pace *pace, u64 now, u64 unsampled)
+{
+	pace->events += unsampled;
+	pace->period = min(ideal_period(pace, now), pace->period);
+}
+
+/**
+ * l2c_pace_charge() - account for the time that one sample took
+ * @pace: the event's
+ * @now: the time
+ * @cost: what the sample took
+ * @rivals: sampling events in the cluster, with this one
+ *
+ * Going by the cheapest sample of a batch keeps one that firmware or a
+ * hypervisor happened to interrupt from throttling a modest event.
+ *
+ * Return: for how long the event must now pause.
+ */
+u64 l2c_pace_charge(struct l2c_pace *pace, u64 now, u64 cost, unsigned int rivals)
+{
+	u64 elapsed = now - pace->batch_start, pause = 0;
+
+	pace->batch_cost = pace->batch_size++ ? min(pace->batch_cost, cost) : cost;
+	if (pace->batch_size < BATCH)
+		return 0;
+
+	pace->spacing = max_t(u64, pace->batch_cost * COST_FACTOR * rivals, MIN_SPACING);
+	if (elapsed < BATCH * pace->spacing)
+		pause = min_t(u64, BATCH * pace->spacing - elapsed, MAX_PAUSE);
+	pace->batch_size = 0;
+	pace->batch_start = now + pause;
+	return pause;
+}
