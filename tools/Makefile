@@ -3,17 +3,31 @@
 
 O ?= ../build/guest
 CC := $(CROSS_COMPILE)gcc
-CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Wno-unused-parameter -Werror -D_GNU_SOURCE \
-	  -fno-omit-frame-pointer -I../include -Ivm/guest
+CFLAGS := -std=gnu11 -O2 -g -Wall -Werror -D_GNU_SOURCE -fno-omit-frame-pointer -pthread \
+	  -I../include -Ivm/guest -Itesting/lib -MMD -MP
 
-# root/ goes into every guest; the rest is put there by whoever needs it.
-guest: $(O)/root/init $(O)/root/usr/local/bin/l2vm-relay
+BIN := $(O)/root/usr/local/bin
+objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)))
+testlib := $(call objects,testing/lib/*.c)
+
+# root/ goes into every guest.
+guest: $(O)/root/init $(addprefix $(BIN)/,l2vm-relay l2test l2work)
+
+$(BIN)/l2vm-relay: $(call objects,vm/guest/relay.c)
+$(BIN)/l2test: $(call objects,testing/guest/harness.c testing/guest/test_*.c) $(testlib)
+$(BIN)/l2work: $(call objects,testing/guest/work.c) $(testlib)
 
 $(O)/root/init: vm/guest/init
 	install -D $< $@
 
-$(O)/root/usr/local/bin/l2vm-relay: vm/guest/relay.c vm/guest/port.h vm/model/port.h
-	mkdir -p $(@D)
-	$(CC) $(CFLAGS) -o $@ $<
+$(BIN)/%:
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -o $@ $^
+
+$(O)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -c -o $@ $<
+
+-include $(shell find $(O) -name '*.d' 2>/dev/null)
 
 .PHONY: guest

@@ -106,6 +106,7 @@ void access_begin(struct cluster *c, bool write)
 	cluster_lock(c);
 	c->accesses++;
 	c->writes += write;
+	c->junk &= !write;
 }
 
 void access_end(struct cluster *c, int origin)
@@ -130,6 +131,7 @@ void cluster_junk(struct cluster *c)
 			c->overflowed |= BIT(i);
 	}
 	vm->family->junk(c);
+	c->junk = true;
 }
 
 void cluster_init(struct cluster *c)

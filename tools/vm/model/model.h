@@ -60,6 +60,7 @@ struct cluster {
 	int64_t clock;
 	bool line;
 	bool stuck;
+	bool junk;		/* and nobody has written a register since */
 	int powered_cpus;
 	int64_t down_since;
 

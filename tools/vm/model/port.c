@@ -26,8 +26,8 @@ static uint64_t cluster_command(struct cluster *c, int command)
 		return c->power_losses;
 	case PORT_RUNNING:
 		return ctpop32(c->running);
-	case PORT_OVERFLOWED:
-		return ctpop32(c->overflowed);
+	case PORT_UNANSWERED:
+		return c->junk ? 0 : ctpop32(c->overflowed & c->unmasked);
 	case PORT_WAKE_UPS:
 		return c->wake_ups;
 	case PORT_JUNK:

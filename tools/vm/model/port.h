@@ -26,7 +26,7 @@ enum port_command {
 	PORT_INTERRUPTS,	/* rising edges of the line */
 	PORT_POWER_LOSSES,
 	PORT_RUNNING,		/* counters that are counting now */
-	PORT_OVERFLOWED,	/* overflow flags that are set now */
+	PORT_UNANSWERED,	/* overflows whose interrupt is not acknowledged yet */
 	PORT_WAKE_UPS,		/* of the cluster, from all cores powered down */
 
 	/* Actions on the cluster id in the argument. */

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* CPUs going offline and coming back. */
+#include <signal.h>
+#include <sys/mman.h>
+
+#include "l2test.h"
+
+TEST(hotplug, sibling_takes_over, ANY)
+{
+	int first = server(B), fd = OPEN(B, code(0)), second;
+	struct reading r;
+
+	cause(first, code(0), 1);
+	pin(A->cpus[0]);
+	set_online(first, false);
+	second = server(B);
+	CHECK(second != first);
+	EQUAL(irq_cpu(B), second);
+	/* Laps are counted only if the interrupt arrives. */
+	cause(second, code(0), 3 * LAP);
+	set_online(first, true);
+	cause(first, code(0), 20);
+	r = reading(fd);
+	EQUAL(r.count, 3 * LAP + 21);
+	EQUAL(r.running, r.enabled);
+}
+
+/* The perf core has the event off for a grace period, and the counter runs on. */
+TEST(hotplug, no_blind_window, ANY)
+{
+	uint64_t *caused = mmap(NULL, 16, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	int fd = OPEN(B, code(0), .attr.disabled = 1), first = server(B);
+	uint64_t start = now_ns();
+	pid_t child;
+
+	enable(fd);
+	child = SPAWN({
+		pin(sibling(B));
+		for (; !__atomic_load_n(&caused[1], __ATOMIC_RELAXED); caused[0]++)
+			burst(code(0), 1);
+	});
+	pin(A->cpus[0]);
+	while (!count(fd))
+		;
+	set_online(first, false);
+	caused[1] = true;
+	join(child);
+	disable(fd);
+	printf("# perf had the event off for %llu ms\n", (now_ns() - start - reading(fd).enabled) / MS);
+	EQUAL(count(fd), caused[0]);
+}
+
+TEST(hotplug, whole_cluster_and_back, ANY)
+{
+	int leader = OPEN(B, code(0), .attr.pinned = 1), member = OPEN(B, code(1), IN(leader));
+	int late;
+
+	for (int round = 1; round <= 2; round++) {
+		cause(B->cpus[1], code(0), LAP - 5);
+		burst(code(1), 20);
+		pin(A->cpus[0]);
+		set_cluster_online(B, false);
+		EQUAL(count(leader), round * (LAP - 5) + (round - 1) * LAP);
+		late = OPEN(B, code(2));
+		EQUAL(count(late), 0);
+
+		set_online(B->cpus[round % 2], true);
+		EQUAL(server(B), B->cpus[round % 2]);
+		cause(server(B), code(0), LAP);
+		burst(code(2), 300);
+		EQUAL(count(leader), round * (2 * LAP - 5));
+		EQUAL(count(member), round * 20);
+		EQUAL(count(late), 300);
+		close(late);
+		set_cluster_online(B, true);
+	}
+
+	/* Still a group, and still whole. */
+	disable(leader);
+	burst(code(1), 1);
+	EQUAL(count(member), 40);
+}
+
+TEST(hotplug, parking_cpu_leaves_too, ANY)
+{
+	int fd = OPEN(B, code(0)), host = OPEN(A, code(0)), parked;
+
+	cause(B->cpus[0], code(0), 1);
+	pin(-1);
+	set_cluster_online(B, false);
+	parked = server(B);
+	set_online(parked, false);
+	CHECK(server(B) != parked);
+	cause(server(A), code(0), 20);
+	set_cluster_online(B, true);
+	cause(B->cpus[0], code(0), 300);
+	EQUAL(count(fd), 301);
+	EQUAL(count(host), 20);
+}
+
+TEST(hotplug, disabled_stays_disabled, ANY)
+{
+	int alone = OPEN(B, code(0), .attr.disabled = 1), running = OPEN(B, code(0));
+	int leader = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(B)), .attr.disabled = 1);
+	int member = OPEN(B, code(0), IN(leader));
+	int off_member = OPEN(B, code(0), IN(running), .attr.disabled = 1);
+	pid_t child = SPAWN({
+		pin(sibling(B));
+		for (;;)
+			burst(code(0), 1);
+	});
+
+	pin(A->cpus[0]);
+	while (!count(running))
+		;
+	set_online(server(B), false);
+	kill(child, SIGKILL);
+	sleep_ms(50);
+	cause(server(B), code(0), 20);
+	EQUAL(count(alone), 0);
+	EQUAL(count(member), 0);
+	EQUAL(count(off_member), 0);
+
+	enable(alone);
+	enable(leader);
+	burst(code(0), 300);
+	EQUAL(count(alone), 300);
+	EQUAL(count(member), 300);
+}
+
+TEST(hotplug, perf_stat_with_a_cluster_offline, ANY)
+{
+	set_cluster_online(B, false);
+	EQUAL(stat_count(sh("perf stat -x, -a -e l2cache/event=%d/ -- l2work cause %d %d 123",
+			    code(0), code(0), A->cpus[1]), "l2cache"), 123);
+}
+
+static uint64_t sampled_weight(struct perf_event_mmap_page *ring, int cpu)
+{
+	uint64_t weight = 0;
+
+	pin(cpu);
+	for (int i = 0; i < 10; i++) {
+		burst(code(0), 1000);
+		sleep_ms(10);
+	}
+	sleep_ms(50);
+	for_each_sample(s, ring)
+		weight += s.period;
+	return weight;
+}
+
+TEST(hotplug, sampling_waits_for_its_cpu, ANY)
+{
+	int home = server(B), other = sibling(B), fd = OPEN(B, code(0), EVERY(1000));
+	struct perf_event_mmap_page *ring = ring_map(fd, 8);
+
+	EQUAL(sampled_weight(ring, other), 10000);
+	set_online(home, false);
+	EQUAL(sampled_weight(ring, other), 0);
+	set_online(home, true);
+	EQUAL(server(B), home);
+	EQUAL(sampled_weight(ring, other), 10000);
+
+	pin(A->cpus[0]);
+	set_cluster_online(B, false);
+	set_cluster_online(B, true);
+	EQUAL(sampled_weight(ring, other), 10000);
+	EQUAL(count(fd), 40000);
+	EQUAL(reading(fd).lost, 10);
+}
+
+TEST(hotplug, task_events_follow, L2CORE)
+{
+	int fd = OPEN(&l2core, code(0)), core = OPEN(&l2core, code(0), ON(B->cpus[1]));
+
+	cause(B->cpus[1], code(0), 1);
+	pin(A->cpus[0]);
+	set_cluster_online(B, false);
+	burst(code(0), 20);
+	set_cluster_online(B, true);
+	cause(B->cpus[1], code(0), 2 * LAP);
+	EQUAL(count(fd), 2 * LAP + 21);
+	/* Like the CPU's own events, one that is bound to a CPU ends with it. */
+	EQUAL(count(core), 1);
+}
+
+/* Booted with maxcpus=1. */
+TEST(maxcpus, parked_until_a_cpu_comes, ANY)
+{
+	int fd = OPEN(B, code(0)), member = OPEN(B, code(1), IN(fd));
+
+	EQUAL(nr_pmus, 2);
+	EQUAL(server(B), 0);
+	cause(0, code(0), 1);
+	EQUAL(count(fd), 0);
+	set_online(B->cpus[1], true);
+	EQUAL(server(B), B->cpus[1]);
+	cause(B->cpus[1], code(0), 2 * LAP + 20);
+	burst(code(1), 300);
+	EQUAL(count(fd), 2 * LAP + 20);
+	EQUAL(count(member), 300);
+	discover();
+	EQUAL(B->counters, A->counters);
+}
+
+/* Booted with CPU 0 in isolcpus, and the first CPU of the second cluster in nohz_full. */
+TEST(isolation, housekeeping_cpus_serve, ANY)
+{
+	int fd = OPEN(B, code(0));
+
+	EQUAL(server(A), A->cpus[1]);
+	EQUAL(server(B), B->cpus[1]);
+	EQUAL(irq_cpu(B), B->cpus[1]);
+
+	set_online(B->cpus[1], false);
+	EQUAL(server(B), B->cpus[0]);
+	cause(B->cpus[0], code(0), LAP + 1);
+	pin(A->cpus[1]);
+	set_online(B->cpus[0], false);
+	EQUAL(server(B), A->cpus[1]);
+	set_cluster_online(B, true);
+	EQUAL(server(B), B->cpus[1]);
+	EQUAL(count(fd), LAP + 1);
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Loading and unloading. */
+#include "l2test.h"
+
+#define INSMOD	"insmod /l2cache_pmu.ko"
+#define RMMOD	"rmmod l2cache_pmu"
+
+TEST(module, pinned_by_an_event, ANY)
+{
+	int fd = OPEN(A, code(0), .attr.disabled = 1), status;
+
+	sh_status(&status, RMMOD);
+	CHECK(status);
+	enable(fd);
+	cause(A->cpus[0], code(0), 7);
+	EQUAL(count(fd), 7);
+	SAME(sh("find /sys/module/l2cache_pmu/drivers/*/ -name '*bind'"), "");
+}
+
+TEST(module, leaves_nothing_behind, ANY)
+{
+	int fd = OPEN(A, code(0), HERTZ(1000));
+
+	cause(A->cpus[1], code(0), 100000);
+	close(fd);
+	sh(RMMOD);
+	EQUAL(port(PORT_RUNNING, A->id), 0);
+	EQUAL(count_text(sh("ls " PMUS), "l2c"), 0);
+	EQUAL(count_text(slurp("/proc/interrupts"), "l2cache"), 0);
+	EQUAL(count_text(slurp("/sys/devices/system/cpu/hotplug/states"), "perf/l2cache"), 0);
+	set_cluster_online(B, false);
+	set_cluster_online(B, true);
+
+	new_log();
+	sh(INSMOD);
+	HAS(new_log(), "l2cache_N counts one cluster");
+	discover();
+	fd = OPEN(B, code(0));
+	cause(B->cpus[1], code(0), LAP + 1);
+	EQUAL(count(fd), LAP + 1);
+}
+
+TEST(module, writes_nothing_until_used, ANY)
+{
+	uint64_t writes;
+
+	sh(RMMOD);
+	writes = port(PORT_WRITES, PORT_ALL_CLUSTERS);
+	sh(INSMOD);
+	sh("grep -r . " PMUS "/l2cache_*/caps " PMUS "/l2cache_*/events");
+	set_cluster_online(B, false);
+	set_cluster_online(B, true);
+	sh(RMMOD);
+	sh(INSMOD);
+	EQUAL(port(PORT_WRITES, PORT_ALL_CLUSTERS), writes);
+}
+
+TEST(module, bad_parameter, COLUMNS)
+{
+	int status;
+
+	sh(RMMOD);
+	new_log();
+	sh_status(&status, INSMOD " core_filter=sideways");
+	CHECK(status);
+	HAS(new_log(), "core_filter must be on, swapped or off");
+	sh(INSMOD);
+	SAME(slurp("/sys/module/l2cache_pmu/parameters/core_filter"), "on");
+}
+
+/* The lines that we log, without the kernel's about taint and signatures. */
+static char *load_and_log(void)
+{
+	new_log();
+	sh(INSMOD);
+	return sh("dmesg | sed 's/^[^]]*] //' | grep -v taint || true");
+}
+
+/* The kernel's own driver has the device. */
+TEST(rival, one_line_and_no_harm, ANY)
+{
+	uint64_t accesses = port(PORT_ACCESSES, PORT_ALL_CLUSTERS);
+	char *before = sh("ls " PMUS), *log = load_and_log();
+
+	CHECK(!strncmp(log, "l2cache_pmu", 11) && !strchr(log, '\n'));
+	HAS(log, expected("remedy"));
+	SAME(sh("ls " PMUS), before);
+	sh(RMMOD);
+	EQUAL(port(PORT_ACCESSES, PORT_ALL_CLUSTERS), accesses);
+}
+
+/* On this machine any access would be an undefined instruction. */
+TEST(no_hardware, loads_and_does_nothing, ANY)
+{
+	SAME(load_and_log(), "");
+	EQUAL(count_text(sh("ls " PMUS), "l2c"), 0);
+	set_online(1, false);
+	set_online(1, true);
+	sh(RMMOD);
+}

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Power-down, on a machine with idle states; and leaving the hardware quiet. */
+#include "l2test.h"
+
+/* Sleep elsewhere until the model has seen the whole cluster down. */
+static void let_sleep(const struct pmu *pmu, const struct pmu *elsewhere)
+{
+	uint64_t wake_ups = port(PORT_WAKE_UPS, pmu->id);
+
+	for (int i = 0; port(PORT_WAKE_UPS, pmu->id) == wake_ups; i++) {
+		CHECK(i < 500);
+		pin(elsewhere->cpus[0]);
+		sleep_ms(10);
+		pin(pmu->cpus[i % 2]);
+	}
+}
+
+TEST(power, idle_cluster, ANY)
+{
+	int leader = OPEN(B, code(0)), member = OPEN(B, code(1), IN(leader));
+
+	for (int i = 1; i <= 20; i++) {
+		cause(B->cpus[i % 2], code(0), LAP - 3);
+		burst(code(1), 7);
+		let_sleep(B, A);
+		if (i % 4 == 0)
+			EQUAL(count(leader), i * (LAP - 3));
+	}
+	EQUAL(count(member), 140);
+}
+
+TEST(power, idle_cluster_sampling, ANY)
+{
+	int fd = OPEN(B, code(0), EVERY(1000));
+	struct perf_event_mmap_page *ring = ring_map(fd, 8);
+	uint64_t weight = 0;
+
+	for (int i = 0; i < 20; i++) {
+		cause(B->cpus[1], code(0), 300);
+		let_sleep(B, A);
+	}
+	cause(B->cpus[1], code(0), 500);
+	sleep_ms(50);
+	for_each_sample(s, ring)
+		weight += s.period;
+	EQUAL(count(fd), 6500);
+	EQUAL(weight + 1000 * reading(fd).lost, 6000);
+}
+
+TEST(power, idle_cluster_task, L2CORE)
+{
+	int fd = OPEN(&l2core, code(0));
+
+	for (int i = 0; i < 10; i++) {
+		cause(B->cpus[i % 2], code(0), 5);
+		let_sleep(B, A);
+	}
+	EQUAL(count(fd), 50);
+}
+
+/* The cluster goes down when its last waking CPU goes offline. */
+TEST(power, offline_beside_an_idle_cpu, ANY)
+{
+	int fd = OPEN(B, code(0));
+
+	for (int i = 1; i <= 4; i++) {
+		cause(B->cpus[0], code(0), 9);
+		pin(A->cpus[0]);
+		set_online(B->cpus[i % 2], false);
+		sleep_ms(20);
+		set_online(B->cpus[i % 2], true);
+		EQUAL(count(fd), 9 * i);
+	}
+}
+
+TEST(power, idle_with_no_event, ANY)
+{
+	uint64_t accesses = port(PORT_ACCESSES, PORT_ALL_CLUSTERS);
+	long interrupts = irq_count(B);
+
+	for (int i = 0; i < 5; i++)
+		let_sleep(B, A);
+	EQUAL(port(PORT_ACCESSES, PORT_ALL_CLUSTERS), accesses);
+	EQUAL(irq_count(B), interrupts);
+}
+
+static void check_suspend(const char *test, bool powers_down)
+{
+	int a = OPEN(A, code(0)), b = OPEN(B, code(0)), off = OPEN(B, code(0), .attr.disabled = 1);
+	uint64_t wake_ups = port(PORT_WAKE_UPS, A->id);
+
+	spill("0", "/sys/module/suspend/parameters/pm_test_delay");
+	EQUAL(spill("deep", "/sys/power/mem_sleep"), 0);
+	EQUAL(spill(test, "/sys/power/pm_test"), 0);
+	for (int i = 1; i <= 2; i++) {
+		cause(A->cpus[1], code(0), LAP + 1);
+		cause(B->cpus[1], code(0), LAP + 20);
+		pin(-1);
+		EQUAL(spill("mem", "/sys/power/state"), 0);
+		EQUAL(count(a), i * (LAP + 1));
+		EQUAL(count(b), i * (LAP + 20));
+	}
+	EQUAL(count(off), 0);
+	CHECK(!powers_down || port(PORT_WAKE_UPS, A->id) >= wake_ups + 2);
+}
+
+TEST(suspend, pm_test_core, ANY)
+{
+	check_suspend("core", false);
+}
+
+TEST(suspend, to_ram, ANY)
+{
+	check_suspend("none", true);
+}
+
+/*
+ * Replaces the kernel, so it must be the only test of a run. The new kernel runs
+ * the same command again.
+ */
+TEST(kexec, quiet_for_the_next_kernel, ANY)
+{
+	int fd;
+
+	if (strstr(slurp("/proc/cmdline"), "second_kernel")) {
+		EQUAL(port(PORT_RUNNING, PORT_ALL_CLUSTERS), 0);
+		EQUAL(port(PORT_UNANSWERED, PORT_ALL_CLUSTERS), 0);
+		fd = OPEN(B, code(0));
+		cause(B->cpus[1], code(0), LAP + 1);
+		EQUAL(count(fd), LAP + 1);
+		return;
+	}
+
+	sh("cd / && find . -xdev ! -name Image ! -path './l2vm/std*' ! -name initrd | "
+	   "cpio -o -H newc >/tmp/initrd");
+	sh("kexec -l Image --initrd=/tmp/initrd --append=\"$(cat /proc/cmdline) second_kernel\"");
+	OPEN(A, cycles_code);
+	OPEN(B, code(0));
+	OPEN(B, cycles_code, EVERY(MS));
+	CHECK(port(PORT_RUNNING, PORT_ALL_CLUSTERS) >= 3);
+	sh("kexec -e");
+	CHECK(false);
+}

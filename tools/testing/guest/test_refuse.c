@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Bad requests get their documented errno, and leave no line in the log. */
+#include "l2test.h"
+
+#define REFUSED(err, ...) ({			\
+	new_log();				\
+	EQUAL(TRY(__VA_ARGS__), -(err));	\
+	SAME(new_log(), "");			\
+})
+
+TEST(refuse, reserved_bits, ANY)
+{
+	for (int bit = 16; bit < 64; bit++)
+		REFUSED(EINVAL, A, code(0) | 1ULL << bit);
+	for (int bit = 0; bit < 64; bit++)
+		if (!(1ULL << bit & (L2C_CONFIG1_SPREAD | L2C_CONFIG1_SOURCE)))
+			REFUSED(EINVAL, A, code(0), .attr.config1 = 1ULL << bit);
+	REFUSED(EINVAL, A, code(0), .attr.config2 = 1);
+	REFUSED(EINVAL, A, code(0), .attr.config1 = 0x0005 << 16);
+	REFUSED(EINVAL, A, code(0), .attr.config1 = 0x2000 << 16);
+}
+
+TEST(refuse, codes, COLUMNS)
+{
+	REFUSED(EINVAL, A, 0x1100);
+	for (int group = 8; group < 16; group++)
+		REFUSED(EINVAL, A, 0x100 | group);
+	REFUSED(EINVAL, A, 0x807);
+	REFUSED(EINVAL, A, 0xff7);
+}
+
+TEST(refuse, not_the_highest_codes, COLUMNS)
+{
+	int seven = OPEN(A, 0x7f7), six = OPEN(A, 0xff6);
+
+	cause(A->cpus[0], 0x7f7, 5);
+	burst(0xff6, 6);
+	EQUAL(count(seven), 5);
+	EQUAL(count(six), 6);
+}
+
+TEST(refuse, other_cpus_and_tasks, ANY)
+{
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		if (cpu != server(A))
+			REFUSED(EINVAL, A, code(0), ON(cpu));
+	REFUSED(EINVAL, A, code(0), .pid = getpid());
+	REFUSED(EINVAL, A, code(0), .pid = getpid(), ON(-1));
+}
+
+TEST(refuse, column_conflict_in_group, COLUMNS)
+{
+	int leader = OPEN(A, code(0));
+
+	REFUSED(EINVAL, A, rival(0), IN(leader));
+	OPEN(A, code(1), IN(leader));
+	REFUSED(EINVAL, A, rival(1), IN(leader));
+}
+
+TEST(refuse, group_across_pmus, ANY)
+{
+	struct pmu cpu_pmu = { .type = PERF_TYPE_HARDWARE };
+	int leader = OPEN(A, code(0));
+
+	REFUSED(EINVAL, B, code(0), IN(leader));
+	leader = OPEN(&cpu_pmu, PERF_COUNT_HW_CPU_CYCLES, ON(server(A)));
+	REFUSED(EINVAL, A, code(0), IN(leader));
+}
+
+TEST(refuse, filters_on_counts, ANY)
+{
+	REFUSED(EOPNOTSUPP, A, code(0), .attr.exclude_user = 1);
+	REFUSED(EOPNOTSUPP, A, code(0), .attr.exclude_kernel = 1);
+	REFUSED(EOPNOTSUPP, A, code(0), .attr.exclude_idle = 1);
+	REFUSED(EOPNOTSUPP, A, code(0), .attr.exclude_host = 1);
+	OPEN(A, code(0), .attr.exclude_guest = 1, .attr.exclude_hv = 1);
+}
+
+TEST(refuse, what_samples_cannot_have, ANY)
+{
+	static const uint64_t types[] = {
+		PERF_SAMPLE_CALLCHAIN, PERF_SAMPLE_STACK_USER, PERF_SAMPLE_CGROUP,
+		PERF_SAMPLE_CODE_PAGE_SIZE,
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(types); i++)
+		REFUSED(EOPNOTSUPP, A, code(0), .attr.sample_period = 1000,
+			.attr.sample_type = types[i]);
+	REFUSED(EOPNOTSUPP, A, code(0), .attr.sample_period = 1000,
+		.attr.sample_type = PERF_SAMPLE_REGS_USER, .attr.sample_regs_user = 1);
+	REFUSED(EOPNOTSUPP, A, code(0), .attr.sample_period = 1000,
+		.attr.sample_type = PERF_SAMPLE_BRANCH_STACK,
+		.attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY);
+	REFUSED(EOPNOTSUPP, A, code(0), EVERY(1000), .attr.precise_ip = 1);
+	REFUSED(EOPNOTSUPP, A, cycles_code, EVERY(1000), .attr.exclude_kernel = 1);
+}
+
+TEST(refuse, on_l2core, L2CORE)
+{
+	int leader = OPEN(&l2core, code(0), ON(server(A)));
+
+	REFUSED(EINVAL, &l2core, cycles_code);
+	REFUSED(EINVAL, &l2core, code(0), .attr.config1 = L2C_CONFIG1_SPREAD);
+	REFUSED(EOPNOTSUPP, &l2core, code(0), .attr.exclude_kernel = 1);
+	REFUSED(EINVAL, &l2core, rival(0), ON(server(A)), IN(leader));
+	REFUSED(EINVAL, A, code(1), IN(leader));
+}

@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Sampling a whole cluster. */
+#include <signal.h>
+#include <time.h>
+
+#include "l2test.h"
+
+/* Stay busy until the interrupt has been answered, so that there is no skid. */
+static noinline void cause_here(int event, uint64_t n, struct perf_event_mmap_page *ring)
+{
+	uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_RELAXED);
+
+	port_inject(event, n);
+	for (long i = 0; i < 300000000; i++)
+		if (__atomic_load_n(&ring->data_head, __ATOMIC_RELAXED) != head)
+			break;
+}
+
+static bool in_cause_here(const struct sample *s)
+{
+	return s->ip - (uintptr_t)cause_here < 256 &&
+	       (s->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+}
+
+TEST(sample, names_the_cause_on_every_core, FILTER)
+{
+	for (struct pmu *p = pmus; p < pmus + nr_pmus; p++) {
+		int fd = OPEN(p, code(0), EVERY(1000), .attr.use_clockid = 1,
+			      .attr.clockid = CLOCK_MONOTONIC);
+		struct perf_event_mmap_page *ring = ring_map(fd, 8);
+
+		for (int i = 0; i < p->nr_cpus; i++) {
+			uint64_t start = now_ns();
+			int n = 0, ours = 0, here = 0;
+
+			pin(p->cpus[i]);
+			for (int k = 0; k < 20; k++) {
+				sleep_ms(2);
+				cause_here(code(0), 1000, ring);
+			}
+			for_each_sample(s, ring) {
+				EQUAL(s.cpu, p->cpus[i]);
+				EQUAL(s.period, 1000);
+				WITHIN(s.time, start, now_ns());
+				ours += s.pid == getpid() && s.tid == getpid();
+				here += in_cause_here(&s);
+				n++;
+			}
+			EQUAL(n, 20);
+			/* A kernel thread or a softirq can come between. */
+			WITHIN(ours, 17, 20);
+			WITHIN(here, 15, 20);
+		}
+		EQUAL(count(fd), 20000 * p->nr_cpus);
+	}
+}
+
+TEST(sample, no_core_is_not_charged, FILTER)
+{
+	int fd = OPEN(A, code(0), EVERY(1000));
+	struct perf_event_mmap_page *ring = ring_map(fd, 8);
+
+	for (int i = 0; i < A->nr_cpus; i++)
+		cause(A->cpus[i], code(0) | PORT_INJECT_NO_CORE, 100000);
+	sleep_ms(50);
+	EQUAL(ring->data_head, 0);
+}
+
+TEST(sample, weights_add_up, ANY)
+{
+	static const uint64_t periods[] = { 7, 1000, 3 * LAP + 1 };
+
+	for (int i = 0; i < ARRAY_SIZE(periods); i++) {
+		int fd = OPEN(A, code(0), EVERY(periods[i]));
+		struct perf_event_mmap_page *ring = ring_map(fd, 8);
+		uint64_t weight = 0;
+
+		for (int k = 0; k < 7; k++) {
+			cause(sibling(A), code(0), periods[i] * 3 / 2);
+			sleep_ms(20);
+		}
+		sleep_ms(50);
+		for_each_sample(s, ring)
+			weight += s.period;
+		EQUAL(count(fd), periods[i] * 3 / 2 * 7);
+		EQUAL(weight / periods[i] + reading(fd).lost, 10);
+		CHECK(weight >= 8 * periods[i]);
+		disable(fd);
+	}
+}
+
+static void check_anonymous(int fd)
+{
+	struct perf_event_mmap_page *ring = ring_map(fd, 64);
+	int n = 0;
+
+	pin(sibling(A));
+	cause_steadily(1, 200);
+	disable(fd);
+	for_each_sample(s, ring) {
+		EQUAL(s.pid, -1);
+		EQUAL(s.tid, -1);
+		EQUAL(s.ip, 0);
+		EQUAL(s.cpu, server(A));
+		CHECK(s.period > 0);
+		n++;
+	}
+	WITHIN(n, 10, 1000);
+}
+
+TEST(sample, cycles_name_no_task, ANY)
+{
+	check_anonymous(OPEN(A, cycles_code, EVERY(5 * MS)));
+}
+
+TEST(sample, no_filter_names_no_task, NO_FILTER)
+{
+	check_anonymous(OPEN(A, code(0), EVERY(5000)));
+}
+
+/* With one core busy, the guess is that core; with two, it is both. */
+TEST(sample, spread_goes_to_busy_cores, ANY)
+{
+	int event = abilities & FILTER ? cycles_code : code(0);
+	int fd = OPEN(A, event, HERTZ(200), .attr.config1 = L2C_CONFIG1_SPREAD, .attr.disabled = 1);
+	struct perf_event_mmap_page *ring = ring_map(fd, 64);
+	pid_t child = 0;
+
+	pin(A->cpus[1]);
+	for (int busy = 1; busy <= 2; busy++) {
+		int n = 0, ours = 0, childs = 0;
+
+		if (busy == 2)
+			child = SPAWN({ pin(A->cpus[0]); for (;;) ; });
+		enable(fd);
+		cause_steadily(1, 600);
+		disable(fd);
+		for_each_sample(s, ring) {
+			ours += s.pid == getpid() && (int)s.cpu == A->cpus[1];
+			childs += s.pid == child;
+			n++;
+		}
+		CHECK(n >= 40);
+		WITHIN(100 * ours / n, busy == 1 ? 85 : 35, busy == 1 ? 100 : 65);
+		WITHIN(100 * childs / n, busy == 1 ? 0 : 35, busy == 1 ? 0 : 65);
+	}
+}
+
+/* The serving CPU stays idle, and then the events turn a thousand times rarer. */
+TEST(sample, frequency_follows_the_rate, ANY)
+{
+	int fd = OPEN(A, code(0), HERTZ(200));
+	struct perf_event_mmap_page *ring = ring_map(fd, 64);
+	uint64_t weight = 0;
+	int n = 0;
+
+	pin(sibling(A));
+	cause_steadily(1, 1000);
+	for_each_sample(s, ring) {
+		weight += s.period;
+		n++;
+	}
+	WITHIN(n, 100, 300);
+	WITHIN(weight, 900000, 1000000);
+
+	for (n = 0; n < 500; n++) {
+		burst(code(0), 1);
+		sleep_ms(1);
+	}
+	n = 0;
+	for_each_sample(s, ring)
+		n++;
+	WITHIN(n, 40, 500);
+}
+
+TEST(sample, new_period, ANY)
+{
+	int fd = OPEN(A, code(0), EVERY(1000000));
+	struct perf_event_mmap_page *ring = ring_map(fd, 8);
+	struct sample s;
+
+	cause(sibling(A), code(0), 500);
+	EQUAL(ioctl(fd, PERF_EVENT_IOC_PERIOD, &(uint64_t){ 100 }), 0);
+	burst(code(0), 99);
+	sleep_ms(20);
+	EQUAL(ring->data_head, 0);
+	cause_here(code(0), 1, ring);
+	CHECK(ring_next(ring, &s));
+	EQUAL(s.period, 100);
+	EQUAL(count(fd), 600);
+}
+
+TEST(sample, user_or_kernel_only, FILTER)
+{
+	int user = OPEN(A, code(0), EVERY(1000), .attr.exclude_kernel = 1);
+	int kernel = OPEN(A, code(0), EVERY(1000), .attr.exclude_user = 1);
+	struct perf_event_mmap_page *users = ring_map(user, 8), *kernels = ring_map(kernel, 8);
+	int n = 0;
+
+	pin(sibling(A));
+	cause_steadily(1, 100);
+	for_each_sample(s, users) {
+		CHECK(!(s.ip >> 63));
+		n++;
+	}
+	CHECK(n > 5);
+	for_each_sample(s, kernels)
+		CHECK(s.ip >> 63);
+}
+
+/* The handler's own register accesses cause the event, so it would never end. */
+TEST(sample, period_one_is_throttled, PRELOAD)
+{
+	int fd = OPEN(A, code(0), EVERY(1));
+	struct perf_event_mmap_page *ring = ring_map(fd, 1024);
+	pid_t child[16];
+	uint64_t weight = 0;
+
+	port(PORT_ACCESS_EVENT, code(0));
+	for (int i = 0; i < A->nr_cpus; i++)
+		child[i] = SPAWN({
+			pin(A->cpus[i]);
+			for (int k = 0; k < 1000000; k++)
+				port_inject(code(0), 1);
+		});
+	for (int i = 0; i < A->nr_cpus; i++)
+		join(child[i]);
+	disable(fd);
+	for_each_sample(s, ring)
+		weight += s.period;
+	CHECK(weight > 0 && reading(fd).lost > 0);
+	/* Sampled or reported lost, but for the last few that the handler caused. */
+	WITHIN(weight + reading(fd).lost, count(fd) * 99 / 100, count(fd));
+}
+
+static void check_split(const char *options, int bystander)
+{
+	char *report, *line;
+	double share;
+
+	sh("perf record -o /tmp/perf.data -a %s %s -e %s/event=%d/ -- l2work split %d %d %d %d %d",
+	   abilities & NEW_PERF ? "" : "-e dummy", options, A->name, code(0), code(0),
+	   sibling(A), server(A), bystander, 2000000);
+	report = sh("perf report -i /tmp/perf.data --stdio -q -s sym | grep . | head");
+	for (int i = 0; i < 3; i++) {
+		static const char *const names[] = { "three_quarters", "one_quarter", "bystander" };
+		static const int low[] = { 7300, 2300, 0 }, high[] = { 7700, 2700, 99 };
+
+		line = strstr(report, names[i]);
+		while (line && line > report && line[-1] != '\n')
+			line--;
+		share = line ? atof(line) : 0;
+		printf("# %s: %.2f%%\n", names[i], share);
+		if (100 * share < low[i] || 100 * share > high[i])
+			fail_at(__FILE__, __LINE__, "the share of %s is off:\n%s", names[i], report);
+	}
+}
+
+TEST(record, split_by_period, FILTER)
+{
+	check_split("-c 4001", B->cpus[0]);
+}
+
+TEST(record, split_by_frequency, FILTER)
+{
+	check_split("", B->cpus[0]);
+}
+
+/* All the events come from the sibling, while the serving CPU runs the bystander or idles. */
+TEST(record, serving_cpu_is_not_blamed, FILTER)
+{
+	for (int busy = 0; busy < 2; busy++) {
+		pid_t child = busy ? SPAWN({ pin(server(A)); for (;;) ; }) : 0;
+		char *script;
+
+		sh("perf record -o /tmp/perf.data -a -e dummy -e %s/event=%d/ --sample-cpu -- "
+		   "l2work loop %d %d 1000000", A->name, code(0), code(0), sibling(A));
+		if (child)
+			kill(child, SIGKILL);
+		script = sh("perf script -i /tmp/perf.data -F cpu,ip,sym");
+		CHECK(count_text(script, "\n") > 100);
+		EQUAL(count_text(script, str("[%03d]", server(A))), 0);
+		WITHIN(100 * count_text(script, "one_quarter") / count_text(script, "["), 90, 100);
+	}
+}
+
+TEST(record, without_a_cause, NO_FILTER)
+{
+	char *script;
+
+	sh("perf record -o /tmp/perf.data -a -e %s/event=%d/ -- l2work loop %d %d 500000",
+	   A->name, code(0), code(0), sibling(A));
+	SAME(sh("perf script -i /tmp/perf.data -F tid | sort -u | xargs"), "-1");
+
+	sh("perf record -o /tmp/perf.data -a -e dummy -e %s/event=%d,spread=1/ -- "
+	   "l2work loop %d %d 500000", A->name, code(0), code(0), sibling(A));
+	script = sh("perf script -i /tmp/perf.data -F ip,sym");
+	WITHIN(100 * count_text(script, "one_quarter") / (count_text(script, "\n") + 1), 70, 100);
+}

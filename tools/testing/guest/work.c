@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* l2work: workloads that cause known numbers of events, for tests that run perf. */
+#include <pthread.h>
+#include <sys/prctl.h>
+
+#include "l2test.h"
+
+static int event;
+static bool finished;
+
+static inline __attribute__((always_inline)) void dawdle(int n)
+{
+	while (n--)
+		asm volatile("");
+}
+
+/* Both take about as long; the first causes three times as many events. */
+static noinline void three_quarters(long n)
+{
+	while (n--) {
+		port_inject(event, 3);
+		dawdle(200);
+	}
+}
+
+static noinline void one_quarter(long n)
+{
+	while (n--) {
+		port_inject(event, 1);
+		dawdle(200);
+	}
+}
+
+static noinline void *bystander(void *cpu)
+{
+	prctl(PR_SET_NAME, "bystander");
+	pin((long)cpu);
+	while (!__atomic_load_n(&finished, __ATOMIC_RELAXED))
+		dawdle(1000);
+	return NULL;
+}
+
+static void split(int cpu1, int cpu2, long bystander_cpu, long n)
+{
+	pid_t child = SPAWN({ pin(cpu2); one_quarter(n); });
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, bystander, (void *)bystander_cpu);
+	pin(cpu1);
+	three_quarters(n);
+	join(child);
+	__atomic_store_n(&finished, true, __ATOMIC_RELAXED);
+	pthread_join(thread, NULL);
+}
+
+static noinline void caller(long n)
+{
+	one_quarter(n);
+	asm volatile("");
+}
+
+static void *wander(void *n)
+{
+	for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++)
+		cause(cpu, event, (long)n);
+	return NULL;
+}
+
+/* A thread, a child and the main thread each cause @n events on every CPU. */
+static void family(long n)
+{
+	pid_t child = SPAWN({ wander((void *)n); });
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, wander, (void *)n);
+	wander((void *)n);
+	pthread_join(thread, NULL);
+	join(child);
+}
+
+int main(int argc, char **argv)
+{
+	long n[64] = {};
+
+	for (int i = 2; i < argc && i < ARRAY_SIZE(n); i++)
+		n[i - 2] = strtol(argv[i], NULL, 0);
+	event = n[0];
+
+	if (argc >= 5 && !strcmp(argv[1], "cause")) {		/* CODE (CPU N)... */
+		for (int i = 1; i < argc - 3; i += 2)
+			cause(n[i], event, n[i + 1]);
+	} else if (argc == 5 && !strcmp(argv[1], "loop")) {	/* CODE CPU N */
+		pin(n[1]);
+		caller(n[2]);
+	} else if (argc == 7 && !strcmp(argv[1], "split")) {	/* CODE CPU CPU BYSTANDER N */
+		split(n[1], n[2], n[3], n[4]);
+	} else if (argc == 4 && !strcmp(argv[1], "family")) {	/* CODE N */
+		family(n[1]);
+	} else if (argc == 4 && !strcmp(argv[1], "clrex")) {	/* CPU N */
+		pin(n[0]);
+		while (n[1]--)
+			asm volatile("clrex");
+	} else {
+		fprintf(stderr, "l2work: see its source for the arguments\n");
+		return 2;
+	}
+	return 0;
+}
