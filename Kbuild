@@ -9,9 +9,9 @@ ccflags-y += $(foreach name,FALKOR,\
 	$(if $(filter y,$(CONFIG_L2CACHE_PMU_$(name))),-DCONFIG_L2CACHE_PMU_$(name)=1))
 endif
 
-l2c-y := access.o alloc.o cluster.o cluster_pmu.o core_pmu.o count.o event.o hotplug.o \
-	 main.o migrate.o pace.o pmu.o power.o sample.o sampler.o sched.o source.o \
-	 sysfs.o topology.o hw/families.o
+l2c-y := access.o alloc.o cluster.o cluster_pmu.o core_pmu.o count.o event.o foreign.o \
+	 hotplug.o main.o migrate.o pace.o pmu.o power.o sample.o sampler.o \
+	 sched.o source.o sysfs.o topology.o hw/families.o
 l2c-$(CONFIG_L2CACHE_PMU_FALKOR) += hw/falkor.o hw/qcom_sysreg.o
 
 obj-$(CONFIG_L2CACHE_PMU) += l2cache_pmu.o

@@ -17,9 +17,11 @@
 #ifdef L2C_HAVE_PMU_CONTEXT
 #define L2C_TASK_EVENTS			true
 #define l2c_context_pmu(event)		((event)->pmu_ctx->pmu)
+#define l2c_same_context(a, b)		(READ_ONCE((a)->pmu_ctx) == (b)->pmu_ctx)
 #else
 #define L2C_TASK_EVENTS			false
 #define l2c_context_pmu(event)		((event)->ctx->pmu)
+#define l2c_same_context(a, b)		((a)->ctx == (b)->ctx)
 #endif
 
 #ifdef L2C_HAVE_PMU_PARENT

@@ -9,16 +9,12 @@ static void l2c_cluster_event_destroy(struct perf_event *event)
 	struct l2c_event *ev = event->pmu_private;
 	struct l2c_cluster *cl = ev->cluster;
 
-	l2c_lock_irq(cl);
-	l2c_for_each_claim(claim, ev)
-		if (claim->state == L2C_MOVING)
-			l2c_sched_release(cl, claim);
-	l2c_unlock_irq(cl);
-
+	l2c_sched_stop_moving(ev);
 	mutex_lock(&cl->mutex);
 	list_del(&ev->node);
 	l2c_cluster_put(cl);
 	mutex_unlock(&cl->mutex);
+	l2c_foreign_note(event);
 	l2c_event_free(ev);
 }
 
@@ -35,6 +31,8 @@ static int open_on_cluster(struct l2c_cluster *cl, struct perf_event *event)
 	struct l2c_event *ev = event->pmu_private;
 	int err;
 
+	if (!cl->published)
+		return -ENODEV;
 	/* Were any CPU redirected here, "perf stat -C 0,1" would count twice. */
 	if (event->cpu != cl->cpu)
 		return -EINVAL;
@@ -99,33 +97,29 @@ static void l2c_cluster_pmu_enable(struct pmu *pmu)
 	l2c_pmu_flush(to_l2c_cluster(pmu));
 }
 
-static void set_registered(struct l2c_cluster *cl, bool registered)
+/* Until the whole probe has succeeded, a cluster may yet be freed again. */
+void l2c_cluster_publish(struct l2c_cluster *cl, bool published)
 {
 	mutex_lock(&cl->mutex);
-	cl->registered = registered;
+	cl->published = published;
 	mutex_unlock(&cl->mutex);
+	/* In case the cluster came up during the probe. */
+	l2c_sysfs_refresh(cl);
 }
 
-static void before_unregister(void *cluster)
+static void withdraw(void *cluster)
 {
-	set_registered(cluster, false);
+	l2c_cluster_publish(cluster, false);
 }
 
 int l2c_cluster_pmu_register(struct l2c_cluster *cl, const char *name)
 {
-	int err;
-
 	l2c_pmu_init(&cl->pmu, cl->dev);
 	cl->pmu.task_ctx_nr = perf_invalid_context;
 	cl->pmu.event_init = l2c_cluster_event_init;
 	cl->pmu.commit_txn = l2c_cluster_commit_txn;
 	cl->pmu.pmu_enable = l2c_cluster_pmu_enable;
-	err = l2c_cluster_sysfs(cl) ?: l2c_pmu_register(cl->dev, &cl->pmu, name);
-	if (err)
-		return err;
-
-	set_registered(cl, true);
-	/* In case the cluster came up just now. */
-	l2c_sysfs_refresh(cl);
-	return devm_add_action_or_reset(cl->dev, before_unregister, cl);
+	return l2c_cluster_sysfs(cl) ?:
+	       l2c_pmu_register(cl->dev, &cl->pmu, name) ?:
+	       devm_add_action_or_reset(cl->dev, withdraw, cl);
 }

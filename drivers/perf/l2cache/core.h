@@ -151,7 +151,7 @@ struct l2c_sysfs {
  * @users: open events that may use this cluster
  * @cpu: the serving CPU; outside the cluster while that is parked
  * @irq_on: the interrupt is unmasked
- * @registered: @pmu has its sysfs device
+ * @published: the probe is over, and events may be opened
  * @events: the open events of @pmu
  * @pmu: l2cache_N
  * @sysfs: its files
@@ -194,7 +194,7 @@ struct l2c_cluster {
 	unsigned int users;
 	int cpu;
 	bool irq_on;
-	bool registered;
+	bool published;
 	struct list_head events;
 
 	struct pmu pmu;
@@ -224,8 +224,8 @@ struct l2c_core_pmu {
  * @cluster: the one that it belongs to, if any
  * @attached: the same, but only while the CPU is online
  * @busy: it holds a cluster's lock, or waits for it
- * @reading: a read transaction is open
- * @group_read: ...and its group has been read
+ * @txn_flags: PERF_PMU_TXN_* of the open transaction, or 0
+ * @group_read: the group of a read transaction has been read
  * @txn: the events of an add transaction
  * @csd: calls it to capture a sample; guarded by its cluster's lock
  */
@@ -233,7 +233,7 @@ struct l2c_cpu {
 	struct l2c_cluster *cluster;
 	struct l2c_cluster *attached;
 	bool busy;
-	bool reading;
+	unsigned int txn_flags;
 	bool group_read;
 	struct list_head txn;
 	call_single_data_t csd;
@@ -304,6 +304,7 @@ void l2c_cluster_serve(struct l2c_cluster *cl, int cpu);
 
 /* cluster_pmu.c */
 int l2c_cluster_pmu_register(struct l2c_cluster *cl, const char *name);
+void l2c_cluster_publish(struct l2c_cluster *cl, bool published);
 
 /* core_pmu.c */
 int l2c_core_pmu_register(struct device *dev);
@@ -320,6 +321,11 @@ int l2c_event_create(struct perf_event *event, const struct l2c_unit *unit, bool
 void l2c_event_free(struct l2c_event *ev);
 int l2c_group_fits(struct perf_event *event, const struct l2c_unit *unit);
 
+/* foreign.c */
+extern struct workqueue_struct *l2c_workqueue;
+void l2c_event_put(struct perf_event *event);
+void l2c_foreign_note(struct perf_event *ours);
+
 /* hotplug.c */
 int l2c_hotplug_init(void);
 void l2c_hotplug_exit(void);
@@ -327,8 +333,6 @@ int l2c_hotplug_add(struct l2c_cluster *cl);
 void l2c_hotplug_shutdown(struct l2c_cluster *cl);
 
 /* migrate.c */
-int l2c_migrate_init(void);
-void l2c_migrate_exit(void);
 void l2c_migrate(struct l2c_cluster *cl, int to);
 
 /* power.c */
@@ -342,6 +346,7 @@ int l2c_sched_group(struct l2c_cluster *cl, struct list_head *group);
 void l2c_sched_out(struct l2c_event *ev);
 void l2c_sched_release(struct l2c_cluster *cl, struct l2c_claim *claim);
 void l2c_sched_flush(struct l2c_cluster *cl, int cpu);
+void l2c_sched_stop_moving(struct l2c_event *ev);
 
 /* pmu.c */
 void l2c_pmu_init(struct pmu *pmu, struct device *parent);

@@ -33,6 +33,7 @@ static void l2c_core_event_destroy(struct perf_event *event)
 	if (!--nr_events)
 		use_clusters(false);
 	mutex_unlock(&l2c_clusters_mutex);
+	l2c_foreign_note(event);
 	l2c_event_free(event->pmu_private);
 }
 
@@ -46,7 +47,7 @@ static int fits_somewhere(struct perf_event *event)
 		return 0;
 
 	list_for_each_entry(cl, &l2c_clusters, node) {
-		if (!cl->unit->core_filter ||
+		if (!cl->published || !cl->unit->core_filter ||
 		    (event->cpu >= 0 && !cpumask_test_cpu(event->cpu, &cl->unit->cpus)))
 			continue;
 		err = l2c_group_fits(event, cl->unit);

@@ -6,6 +6,7 @@
 #include <linux/of_device.h>
 #include <linux/platform_device.h>
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 
 #include "core.h"
 
@@ -30,20 +31,21 @@ static int l2c_probe(struct platform_device *pdev)
 	bool any = false;
 	int err;
 
-	err = driver->family->probe(pdev);
+	err = driver->family->probe(pdev) ?: l2c_core_pmu_register(&pdev->dev);
 	if (err)
 		return err;
 
 	mutex_lock(&l2c_clusters_mutex);
-	list_for_each_entry(cl, &l2c_clusters, node)
-		any |= cl->dev == &pdev->dev;
+	list_for_each_entry(cl, &l2c_clusters, node) {
+		if (cl->dev == &pdev->dev) {
+			l2c_cluster_publish(cl, true);
+			any = true;
+		}
+	}
 	mutex_unlock(&l2c_clusters_mutex);
 	if (!any)
 		return -ENODEV;
 
-	err = l2c_core_pmu_register(&pdev->dev);
-	if (err)
-		return err;
 	pr_info_once("%s: l2cache_N counts one cluster, not the machine; l2cache/EVENT/ is the sum\n",
 		     driver->family->name);
 	return 0;
@@ -99,10 +101,10 @@ static int register_drivers(void)
 	if (!drivers)
 		return -ENOMEM;
 
-	for (nr_drivers = 0; nr_drivers < n; nr_drivers++) {
+	for (unsigned int i = 0; i < n; i++) {
 		struct l2c_driver *driver = &drivers[nr_drivers];
 
-		driver->family = l2c_families[nr_drivers];
+		*driver = (struct l2c_driver){ .family = l2c_families[i] };
 		driver->platform.probe = l2c_probe;
 		driver->platform.shutdown = l2c_shutdown;
 		driver->platform.driver.name = driver->family->name;
@@ -111,11 +113,13 @@ static int register_drivers(void)
 		/* An open event pins the module, but nothing would stop an unbind. */
 		driver->platform.driver.suppress_bind_attrs = true;
 
+		/* An earlier family may have open events by now, so there is no way back. */
 		err = platform_driver_register(&driver->platform);
 		if (err) {
-			unregister_drivers();
-			return err;
+			pr_err("cannot register %s: %pe\n", driver->family->name, ERR_PTR(err));
+			continue;
 		}
+		nr_drivers++;
 		bus_for_each_dev(&platform_bus_type, NULL, driver, report_rival);
 	}
 	return 0;
@@ -125,12 +129,12 @@ static int __init l2c_init(void)
 {
 	int err;
 
-	err = l2c_migrate_init();
-	if (err)
-		return err;
+	l2c_workqueue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
+	if (!l2c_workqueue)
+		return -ENOMEM;
 	err = l2c_hotplug_init();
 	if (err)
-		goto undo_migrate;
+		goto undo_workqueue;
 	err = l2c_power_init();
 	if (err)
 		goto undo_hotplug;
@@ -143,18 +147,20 @@ undo_power:
 	l2c_power_exit();
 undo_hotplug:
 	l2c_hotplug_exit();
-undo_migrate:
-	l2c_migrate_exit();
+undo_workqueue:
+	destroy_workqueue(l2c_workqueue);
 	return err;
 }
 module_init(l2c_init);
 
 static void __exit l2c_exit(void)
 {
+	/* A queued reference to an event may be keeping a PMU's context. */
+	drain_workqueue(l2c_workqueue);
 	unregister_drivers();
 	l2c_power_exit();
 	l2c_hotplug_exit();
-	l2c_migrate_exit();
+	destroy_workqueue(l2c_workqueue);
 }
 module_exit(l2c_exit);
 

@@ -17,25 +17,24 @@
  * struct disabled_events - references to the events that must stay disabled
  * @work: drops the references
  * @nr: how many there are
- * @event: ours, and software events in our groups
+ * @held: ours, and software events in our groups; each is off or has a leader that is
  */
 struct disabled_events {
 	struct work_struct work;
 	unsigned int nr;
-	struct perf_event *event[];
+	struct {
+		struct perf_event *event;
+		bool off;
+	} held[];
 };
-
-static struct workqueue_struct *release_queue;
 
 /* Not in the hotplug thread: freeing a software event takes the hotplug lock. */
 static void release_events(struct work_struct *work)
 {
 	struct disabled_events *d = container_of(work, struct disabled_events, work);
 
-	/* If the user has closed one meanwhile, it is left to us to free. */
 	for (unsigned int i = 0; i < d->nr; i++)
-		if (!atomic_long_add_unless(&d->event[i]->refcount, -1, 1))
-			perf_event_release_kernel(d->event[i]);
+		l2c_event_put(d->held[i].event);
 	kvfree(d);
 }
 
@@ -64,11 +63,6 @@ static struct perf_event_context *find_context(struct l2c_cluster *cl, int cpu)
 	return found;
 }
 
-static bool migrates(struct l2c_cluster *cl, struct perf_event *event)
-{
-	return l2c_context_pmu(event) == &cl->pmu;
-}
-
 /* Muted events take no counter while the migration has them on. */
 static struct disabled_events *note_disabled(struct l2c_cluster *cl,
 					     struct perf_event_context *ctx)
@@ -78,19 +72,21 @@ static struct disabled_events *note_disabled(struct l2c_cluster *cl,
 	struct l2c_event *ev;
 
 	mutex_lock(&ctx->mutex);
-	d = kvzalloc(struct_size(d, event, ctx->nr_events), GFP_KERNEL | __GFP_NOFAIL);
+	d = kvzalloc(struct_size(d, held, ctx->nr_events), GFP_KERNEL | __GFP_NOFAIL);
 	list_for_each_entry(event, &ctx->event_list, event_entry) {
 		bool off = READ_ONCE(event->state) == PERF_EVENT_STATE_OFF;
 
-		if (!migrates(cl, event))
+		if (l2c_context_pmu(event) != &cl->pmu ||
+		    (!off && READ_ONCE(event->group_leader->state) != PERF_EVENT_STATE_OFF) ||
+		    !atomic_long_inc_not_zero(&event->refcount))
 			continue;
-		if (off && atomic_long_inc_not_zero(&event->refcount))
-			d->event[d->nr++] = event;
-		if (event->pmu != &cl->pmu)
-			continue;
-		ev = event->pmu_private;
-		WRITE_ONCE(ev->muted,
-			   off || READ_ONCE(event->group_leader->state) == PERF_EVENT_STATE_OFF);
+		d->held[d->nr].event = event;
+		d->held[d->nr++].off = off;
+		if (event->pmu == &cl->pmu) {
+			ev = event->pmu_private;
+			WRITE_ONCE(ev->muted, true);
+			l2c_sched_stop_moving(ev);
+		}
 	}
 	mutex_unlock(&ctx->mutex);
 	return d;
@@ -98,27 +94,28 @@ static struct disabled_events *note_disabled(struct l2c_cluster *cl,
 
 static void disable_again(struct l2c_cluster *cl, struct disabled_events *d)
 {
-	struct l2c_event *ev;
+	struct perf_event *event;
 	unsigned int i;
 
 	for (i = 0; i < d->nr; i++)
-		perf_event_disable(d->event[i]);
+		if (d->held[i].off)
+			perf_event_disable(d->held[i].event);
 
-	mutex_lock(&cl->mutex);
-	list_for_each_entry(ev, &cl->events, node)
-		WRITE_ONCE(ev->muted, false);
-	mutex_unlock(&cl->mutex);
-
-	/* What the user has enabled just now may have gone on muted. */
 	for (i = 0; i < d->nr; i++) {
-		if (READ_ONCE(d->event[i]->state) <= PERF_EVENT_STATE_OFF)
+		event = d->held[i].event;
+		if (event->pmu != &cl->pmu)
 			continue;
-		perf_event_disable(d->event[i]);
-		perf_event_enable(d->event[i]);
+		WRITE_ONCE(((struct l2c_event *)event->pmu_private)->muted, false);
+		/* The user has just enabled it, or closed its leader: it went on muted. */
+		smp_mb();
+		if (READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE) {
+			perf_event_disable(event);
+			perf_event_enable(event);
+		}
 	}
 
 	INIT_WORK(&d->work, release_events);
-	queue_work(release_queue, &d->work);
+	queue_work(l2c_workqueue, &d->work);
 }
 
 static void set_moving_from(struct l2c_cluster *cl, int cpu)
@@ -154,15 +151,4 @@ void l2c_migrate(struct l2c_cluster *cl, int to)
 		disable_again(cl, d);
 	}
 	set_moving_from(cl, L2C_NO_CPU);
-}
-
-int l2c_migrate_init(void)
-{
-	release_queue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
-	return release_queue ? 0 : -ENOMEM;
-}
-
-void l2c_migrate_exit(void)
-{
-	destroy_workqueue(release_queue);
 }

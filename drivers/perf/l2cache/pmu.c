@@ -26,24 +26,30 @@ static void l2c_pmu_start_txn(struct pmu *pmu, unsigned int flags)
 	struct l2c_cpu *me = this_cpu_ptr(&l2c_cpus);
 
 	INIT_LIST_HEAD(&me->txn);
-	me->reading = flags == PERF_PMU_TXN_READ;
+	me->txn_flags = flags;
 	me->group_read = false;
 }
 
 static void l2c_pmu_cancel_txn(struct pmu *pmu)
 {
-	__this_cpu_write(l2c_cpus.reading, false);
+	__this_cpu_write(l2c_cpus.txn_flags, 0);
 }
 
-/* The perf core always adds inside a transaction; the commit does the work. */
+/* The commit does the work. */
 static int l2c_pmu_add(struct perf_event *event, int flags)
 {
+	struct l2c_cpu *me = this_cpu_ptr(&l2c_cpus);
 	struct l2c_event *ev = event->pmu_private;
+	/* Some kernels leave an inherited group in its software leader's context. */
+	bool alone = me->txn_flags != PERF_PMU_TXN_ADD;
 
 	event->hw.state = flags & PERF_EF_START ? 0 : PERF_HES_STOPPED;
-	if (!READ_ONCE(ev->muted))
-		list_add_tail(&ev->txn_node, this_cpu_ptr(&l2c_cpus.txn));
-	return 0;
+	if (READ_ONCE(ev->muted))
+		return 0;
+	if (alone)
+		INIT_LIST_HEAD(&me->txn);
+	list_add_tail(&ev->txn_node, &me->txn);
+	return alone ? event->pmu->commit_txn(event->pmu) : 0;
 }
 
 /**
@@ -57,7 +63,7 @@ int l2c_pmu_commit(struct l2c_cluster *cl)
 	struct l2c_cpu *me = this_cpu_ptr(&l2c_cpus);
 	int err = 0;
 
-	me->reading = false;
+	me->txn_flags = 0;
 	if (list_empty(&me->txn))
 		return 0;
 	if (!cl)
@@ -118,11 +124,11 @@ static void l2c_pmu_read(struct perf_event *event)
 		return;
 
 	l2c_lock(cl);
-	if (!me->reading)
+	if (me->txn_flags != PERF_PMU_TXN_READ)
 		counters = held_counters(ev);
 	else if (!me->group_read)
 		counters = group_counters(event);
-	me->group_read = me->reading;
+	me->group_read = true;
 	if (counters && l2c_reachable(cl))
 		l2c_count_update(cl, counters & cl->running);
 	l2c_for_each_claim(claim, ev)

@@ -293,3 +293,13 @@ void l2c_sched_flush(struct l2c_cluster *cl, int cpu)
 	cl->reload = 0;
 	cl->dirty = !list_empty(&cl->leaving);
 }
+
+/* The event will not arrive on the other CPU. This one takes the lock itself. */
+void l2c_sched_stop_moving(struct l2c_event *ev)
+{
+	l2c_lock_irq(ev->cluster);
+	l2c_for_each_claim(claim, ev)
+		if (claim->state == L2C_MOVING)
+			l2c_sched_release(ev->cluster, claim);
+	l2c_unlock_irq(ev->cluster);
+}

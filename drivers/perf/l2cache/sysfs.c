@@ -264,7 +264,7 @@ int l2c_core_sysfs(struct device *dev, struct l2c_core_pmu *core)
 void l2c_sysfs_refresh(struct l2c_cluster *cl)
 {
 	mutex_lock(&cl->mutex);
-	if (cl->registered && cl->family->has_event &&
+	if (cl->published && cl->family->has_event &&
 	    sysfs_update_group(&cl->pmu.dev->kobj, &cl->sysfs.events))
 		dev_warn(cl->dev, "cannot list the events of cluster %u\n", cl->unit->id);
 	mutex_unlock(&cl->mutex);

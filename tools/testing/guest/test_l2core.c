@@ -49,6 +49,14 @@ TEST(l2core, a_program_alone, L2CORE)
 	EQUAL(stat_count(out, "inner"), 3 * nr_cpus * 5000000001);
 }
 
+TEST(l2core, inherited_with_a_software_leader, L2CORE)
+{
+	char *out = sh("perf stat -x, -e '{task-clock,l2core/event=%d/}' l2work family %d 11",
+		       code(0), code(0));
+
+	EQUAL(stat_count(out, "l2core"), 3 * nr_cpus * 11);
+}
+
 TEST(l2core, not_what_belongs_to_no_core, L2CORE)
 {
 	int fd = OPEN(&l2core, code(0)), whole = OPEN(A, code(0));
@@ -121,7 +129,6 @@ TEST(l2core, cgroup, L2CORE)
 {
 	char *out;
 
-	sh("mountpoint -q /sys/fs/cgroup || mount -t cgroup2 none /sys/fs/cgroup");
 	sh("mkdir -p /sys/fs/cgroup/victim");
 	start_neighbour();
 	out = sh("perf stat -x, -a -e l2core/event=%d/ -G victim -- sh -c "
@@ -147,7 +154,7 @@ TEST(l2core, no_counter_is_not_zero, L2CORE)
 }
 
 /* With a counter in only one cluster, the event runs just while it is there. */
-TEST(l2core, times_stay_true, L2CORE)
+TEST(rotate, l2core_times_stay_true, L2CORE)
 {
 	struct reading r;
 	int fd;
@@ -163,7 +170,7 @@ TEST(l2core, times_stay_true, L2CORE)
 	WITHIN(100 * r.running / r.enabled, 40, 60);
 }
 
-TEST(l2core, call_graphs, L2CORE)
+TEST(record, call_graphs, L2CORE)
 {
 	static const char *const ways[] = { "-g", "--call-graph dwarf -F 200" };
 
@@ -172,9 +179,9 @@ TEST(l2core, call_graphs, L2CORE)
 		char *script;
 		int n;
 
-		sh("perf record -o /tmp/perf.data %s -e l2core/event=%d/ l2work loop %d %d 600000",
+		sh(RECORD "%s -e l2core/event=%d/ l2work loop %d %d 600000",
 		   ways[i], code(0), code(0), sibling(A));
-		script = sh("perf script -i /tmp/perf.data --no-inline -F comm,ip,sym");
+		script = sh(SCRIPT "--no-inline -F comm,ip,sym");
 		n = count_text(script, "l2work");
 		CHECK(n > 20);
 		WITHIN(100 * count_text(script, " one_quarter") / n, 80, 100);
@@ -184,8 +191,8 @@ TEST(l2core, call_graphs, L2CORE)
 
 TEST(l2core, user_or_kernel, L2CORE | FALKOR)
 {
-	char *record = "perf record -o /tmp/perf.data -c 499 -e l2core/core-total-writes/";
-	char *modes = "perf script -i /tmp/perf.data -F misc | sort -u | xargs";
+	char *record = RECORD "-c 499 -e l2core/core-total-writes/";
+	char *modes = SCRIPT "-F misc | sort -u | xargs";
 
 	sh("%su ls -R /sys/bus/cpu", record);
 	SAME(sh("%s", modes), "U");
@@ -194,7 +201,7 @@ TEST(l2core, user_or_kernel, L2CORE | FALKOR)
 }
 
 /* The rest of a period goes with the task to the next core. */
-TEST(l2core, period_follows_the_task, L2CORE)
+TEST(sample, period_follows_the_task, L2CORE)
 {
 	int fd = OPEN(&l2core, code(0), EVERY(1000));
 	struct perf_event_mmap_page *ring = ring_map(fd, 8);

@@ -17,6 +17,20 @@ TEST(module, pinned_by_an_event, ANY)
 	SAME(sh("find /sys/module/l2cache_pmu/drivers/*/ -name '*bind'"), "");
 }
 
+/* The perf core leaves it in our PMU's context. */
+TEST(module, pinned_by_a_software_member, ANY)
+{
+	int leader = OPEN(A, code(0)), status;
+	int member = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(A)), IN(leader));
+
+	close(leader);
+	sh_status(&status, RMMOD);
+	CHECK(status);
+	close(member);
+	sh("for i in $(seq 30); do " RMMOD " && exit; sleep 0.1; done; false");
+	sh(INSMOD);
+}
+
 TEST(module, leaves_nothing_behind, ANY)
 {
 	int fd = OPEN(A, code(0), HERTZ(1000));

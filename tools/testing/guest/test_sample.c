@@ -233,15 +233,16 @@ TEST(sample, period_one_is_throttled, PRELOAD)
 	WITHIN(weight + reading(fd).lost, count(fd) * 99 / 100, count(fd));
 }
 
-static void check_split(const char *options, int bystander)
+/* The bystander shares the serving CPU, where the samples are written. */
+static void check_split(const char *options)
 {
 	char *report, *line;
 	double share;
 
-	sh("perf record -o /tmp/perf.data -a %s %s -e %s/event=%d/ -- l2work split %d %d %d %d %d",
+	sh(RECORD "-a %s %s -e %s/event=%d/ -- l2work split %d %d %d %d %d",
 	   abilities & NEW_PERF ? "" : "-e dummy", options, A->name, code(0), code(0),
-	   sibling(A), server(A), bystander, 2000000);
-	report = sh("perf report -i /tmp/perf.data --stdio -q -s sym | grep . | head");
+	   sibling(A), server(A), server(A), 2000000);
+	report = sh(REPORT "--stdio -q -s sym | grep . | head");
 	for (int i = 0; i < 3; i++) {
 		static const char *const names[] = { "three_quarters", "one_quarter", "bystander" };
 		static const int low[] = { 7300, 2300, 0 }, high[] = { 7700, 2700, 99 };
@@ -258,12 +259,12 @@ static void check_split(const char *options, int bystander)
 
 TEST(record, split_by_period, FILTER)
 {
-	check_split("-c 4001", B->cpus[0]);
+	check_split("-c 4001");
 }
 
 TEST(record, split_by_frequency, FILTER)
 {
-	check_split("", B->cpus[0]);
+	check_split("");
 }
 
 /* All the events come from the sibling, while the serving CPU runs the bystander or idles. */
@@ -273,11 +274,11 @@ TEST(record, serving_cpu_is_not_blamed, FILTER)
 		pid_t child = busy ? SPAWN({ pin(server(A)); for (;;) ; }) : 0;
 		char *script;
 
-		sh("perf record -o /tmp/perf.data -a -e dummy -e %s/event=%d/ --sample-cpu -- "
+		sh(RECORD "-a -e dummy -e %s/event=%d/ --sample-cpu -- "
 		   "l2work loop %d %d 1000000", A->name, code(0), code(0), sibling(A));
 		if (child)
 			kill(child, SIGKILL);
-		script = sh("perf script -i /tmp/perf.data -F cpu,ip,sym");
+		script = sh(SCRIPT "-F cpu,ip,sym");
 		CHECK(count_text(script, "\n") > 100);
 		EQUAL(count_text(script, str("[%03d]", server(A))), 0);
 		WITHIN(100 * count_text(script, "one_quarter") / count_text(script, "["), 90, 100);
@@ -288,12 +289,12 @@ TEST(record, without_a_cause, NO_FILTER)
 {
 	char *script;
 
-	sh("perf record -o /tmp/perf.data -a -e %s/event=%d/ -- l2work loop %d %d 500000",
+	sh(RECORD "-a -e %s/event=%d/ -- l2work loop %d %d 500000",
 	   A->name, code(0), code(0), sibling(A));
-	SAME(sh("perf script -i /tmp/perf.data -F tid | sort -u | xargs"), "-1");
+	SAME(sh(SCRIPT "-F tid | sort -u | xargs"), "-1");
 
-	sh("perf record -o /tmp/perf.data -a -e dummy -e %s/event=%d,spread=1/ -- "
+	sh(RECORD "-a -e dummy -e %s/event=%d,spread=1/ -- "
 	   "l2work loop %d %d 500000", A->name, code(0), code(0), sibling(A));
-	script = sh("perf script -i /tmp/perf.data -F ip,sym");
+	script = sh(SCRIPT "-F ip,sym");
 	WITHIN(100 * count_text(script, "one_quarter") / (count_text(script, "\n") + 1), 70, 100);
 }

@@ -123,7 +123,7 @@ static void check_rotated(const int *fd, int n, int codes, int low_percent, int 
 	}
 }
 
-TEST(share, twice_too_many_rotate, PRELOAD)
+TEST(rotate, twice_too_many, PRELOAD)
 {
 	int fd[16], n = 2 * A->counters;
 
@@ -132,7 +132,7 @@ TEST(share, twice_too_many_rotate, PRELOAD)
 	check_rotated(fd, n, n, 38, 62);
 }
 
-TEST(share, one_column_rotates, COLUMNS)
+TEST(rotate, one_column, COLUMNS)
 {
 	int fd[] = { OPEN(A, code(0), .attr.disabled = 1), OPEN(A, rival(0), .attr.disabled = 1) };
 
@@ -275,10 +275,10 @@ TEST(share, group_read_with_software, ANY)
 
 TEST(share, sampled_by_a_software_leader, ANY)
 {
-	sh("perf record -o /tmp/perf.data -C %d -e '{cpu-clock,%s/event=%d,name=ours/}:S' -- "
+	sh(RECORD "-C %d -e '{cpu-clock,%s/event=%d,name=ours/}:S' -- "
 	   "sh -c 'l2work loop %d %d 100000; timeout 0.2 taskset -c %d yes >/dev/null; true'",
 	   server(A), A->name, code(0), code(0), sibling(A), server(A));
-	SAME(sh("perf script -i /tmp/perf.data -F period,event | "
+	SAME(sh(SCRIPT "-F period,event | "
 		"awk '/ours/ { n += $1 } END { print n }'"), "100000");
 }
 
@@ -313,8 +313,9 @@ TEST(share, perf_stat_per_cluster, NEW_PERF)
 {
 	char *out = stat_both("-a --per-cluster");
 
-	EQUAL(count_text(out, ",1,21,,"), 1);
-	EQUAL(count_text(out, ",1,300,,"), 1);
+	/* Cluster ids are the firmware's to choose, but their order is ours too. */
+	EQUAL(stat_count(out, "-CLS"), 21);
+	EQUAL(stat_count(strchr(strstr(out, "-CLS"), '\n') + 1, "-CLS"), 300);
 }
 
 TEST(share, no_cpu_list_counts_twice, ANY)

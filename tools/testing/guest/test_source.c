@@ -4,9 +4,9 @@
 
 static char *source_of(const char *terms, int event)
 {
-	sh("perf record -o /tmp/perf.data -d -c 50000 -a -e %s/%s/ -- l2work loop %d %d 300000",
+	sh(RECORD "-d -c 50000 -a -e %s/%s/ -- l2work loop %d %d 300000",
 	   A->name, terms, event, sibling(A));
-	return sh("perf script -i /tmp/perf.data -F data_src | sort -u");
+	return sh(SCRIPT "-F data_src | sort -u");
 }
 
 TEST(source, unknown_by_default, FALKOR)
@@ -30,7 +30,7 @@ TEST(source, from_the_user, ANY)
 	char *source = source_of(str("event=%d,source=0x1131", code(0)), code(0));
 
 	HAS(source, "OP LOAD|LVL L3 hit|SNP Peer");
-	source = sh("perf report -i /tmp/perf.data --mem-mode --stdio -q -s mem,snoop");
+	source = sh(REPORT "--mem-mode --stdio -q -s mem,snoop");
 	HAS(source, "100.00%");
 	HAS(source, "L3 hit");
 	HAS(source, "Peer");
