@@ -8,13 +8,12 @@
 
 #include <linux/bits.h>
 #include <linux/cpumask.h>
+#include <linux/mod_devicetable.h>
 #include <linux/types.h>
 
 #include "l2cache_config.h"
 
-struct acpi_device_id;
 struct device;
-struct of_device_id;
 struct platform_device;
 
 #define L2C_MAX_COUNTERS	32

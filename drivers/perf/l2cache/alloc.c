@@ -25,14 +25,12 @@ static int pick_free(const struct l2c_alloc *alloc, u32 free, const struct l2c_s
 	return counter >= 0 ? counter : __ffs(free & ~alloc->seen ?: free);
 }
 
-static int pick_spare(const struct l2c_room *room, u32 spare)
+/* The counters that keep the event's group set to another code. */
+static u32 conflicts(const struct l2c_alloc *alloc, const struct l2c_selector *sel)
 {
-	int counter = __ffs(spare);
-
-	l2c_for_each_counter(i, spare)
-		if (room->rank[i] > room->rank[counter])
-			counter = i;
-	return counter;
+	if (sel->group == L2C_NO_GROUP || alloc->group[sel->group].code == sel->group_code)
+		return 0;
+	return alloc->group[sel->group].counters;
 }
 
 /**
@@ -56,50 +54,29 @@ void l2c_alloc_put(struct l2c_alloc *alloc, int counter)
 /**
  * l2c_alloc_get() - find a counter for an event
  * @alloc: the unit's state
- * @room: which counters to consider; updated with the outcome
+ * @present: the counters that exist
  * @sel: the event
  * @shareable: it may use the same counter as other shareable events
  *
  * Return: the counter, or -EAGAIN with nothing changed.
  */
-int l2c_alloc_get(struct l2c_alloc *alloc, struct l2c_room *room,
-		  const struct l2c_selector *sel, bool shareable)
+int l2c_alloc_get(struct l2c_alloc *alloc, u32 present, const struct l2c_selector *sel,
+		  bool shareable)
 {
-	u32 able = sel->counters & room->present;
-	u32 same = able & alloc->used & ~alloc->unshared;
+	u32 able = sel->counters & present, same = able & alloc->used & ~alloc->unshared;
 	int group = sel->group, counter;
-	u32 victims = 0, free;
 
-	if (group != L2C_NO_GROUP) {
-		if (alloc->groups & BIT(group) && alloc->group[group].code != sel->group_code)
-			victims = alloc->group[group].counters;
-		if (victims & ~room->spare)
-			return -EAGAIN;
-		same &= alloc->group[group].counters & ~victims;
-	}
-
-	counter = shareable ? find_same(alloc, same, sel) : -ENOENT;
-	if (counter >= 0) {
-		room->spare &= ~BIT(counter);
-		return counter;
-	}
-
-	free = able & (~alloc->used | victims);
-	if (free) {
-		counter = pick_free(alloc, free, sel);
-	} else if (able & room->spare) {
-		counter = pick_spare(room, able & room->spare);
-		victims |= BIT(counter);
-	} else {
+	if (conflicts(alloc, sel))
 		return -EAGAIN;
-	}
+	if (group != L2C_NO_GROUP)
+		same &= alloc->group[group].counters;
+	counter = shareable ? find_same(alloc, same, sel) : -ENOENT;
+	if (counter >= 0)
+		return counter;
+	if (!(able & ~alloc->used))
+		return -EAGAIN;
 
-	l2c_for_each_counter(i, victims)
-		l2c_alloc_put(alloc, i);
-	room->spare &= ~victims;
-	room->evicted |= victims;
-	room->fresh |= BIT(counter);
-
+	counter = pick_free(alloc, able & ~alloc->used, sel);
 	alloc->used |= BIT(counter);
 	alloc->seen |= BIT(counter);
 	if (!shareable)
@@ -110,5 +87,48 @@ int l2c_alloc_get(struct l2c_alloc *alloc, struct l2c_room *room,
 		alloc->group[group].code = sel->group_code;
 		alloc->group[group].counters |= BIT(counter);
 	}
+	return counter;
+}
+
+static void take(struct l2c_alloc *alloc, struct l2c_spare *spare, u32 counters)
+{
+	l2c_for_each_counter(i, counters)
+		l2c_alloc_put(alloc, i);
+	spare->counters &= ~counters;
+	spare->taken |= counters;
+}
+
+/**
+ * l2c_alloc_take() - l2c_alloc_get(), taking as few spare counters as will do
+ * @alloc: the unit's state; for trials, since a failure may leave it changed
+ * @present: the counters that exist
+ * @sel: the event
+ * @shareable: it may use the same counter as other shareable events
+ * @spare: updated with the outcome
+ *
+ * Return: the counter, or -EAGAIN.
+ */
+int l2c_alloc_take(struct l2c_alloc *alloc, u32 present, const struct l2c_selector *sel,
+		   bool shareable, struct l2c_spare *spare)
+{
+	u32 able;
+	int counter;
+
+	if (conflicts(alloc, sel) & ~spare->counters)
+		return -EAGAIN;
+	take(alloc, spare, conflicts(alloc, sel));
+
+	counter = l2c_alloc_get(alloc, present, sel, shareable);
+	able = spare->counters & sel->counters;
+	if (counter < 0 && able) {
+		counter = __ffs(able);
+		l2c_for_each_counter(i, able)
+			if (spare->rank[i] > spare->rank[counter])
+				counter = i;
+		take(alloc, spare, BIT(counter));
+		counter = l2c_alloc_get(alloc, present, sel, shareable);
+	}
+	if (counter >= 0)
+		spare->counters &= ~BIT(counter);
 	return counter;
 }

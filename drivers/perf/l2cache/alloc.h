@@ -26,23 +26,21 @@ struct l2c_alloc {
 };
 
 /**
- * struct l2c_room - where a run of allocations may look, and what it took
- * @present: the counters that exist
- * @spare: used counters that may be taken from their holders
- * @rank: for each of @spare; the highest goes first
- * @evicted: those that were taken from their holders
- * @fresh: those that were given a new selector
+ * struct l2c_spare - used counters that may be taken from their holders
+ * @counters: those still to be had
+ * @taken: those that have been
+ * @rank: for each of @counters; the highest goes first
  */
-struct l2c_room {
-	u32 present;
-	u32 spare;
-	const u64 *rank;
-	u32 evicted;
-	u32 fresh;
+struct l2c_spare {
+	u32 counters;
+	u32 taken;
+	u8 rank[L2C_MAX_COUNTERS];
 };
 
-int l2c_alloc_get(struct l2c_alloc *alloc, struct l2c_room *room,
-		  const struct l2c_selector *sel, bool shareable);
+int l2c_alloc_get(struct l2c_alloc *alloc, u32 present, const struct l2c_selector *sel,
+		  bool shareable);
+int l2c_alloc_take(struct l2c_alloc *alloc, u32 present, const struct l2c_selector *sel,
+		   bool shareable, struct l2c_spare *spare);
 void l2c_alloc_put(struct l2c_alloc *alloc, int counter);
 
 #endif /* L2CACHE_ALLOC_H */

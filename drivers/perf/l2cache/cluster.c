@@ -9,7 +9,7 @@
 
 DEFINE_PER_CPU(struct l2c_cpu, l2c_cpus);
 LIST_HEAD(l2c_clusters);
-DEFINE_MUTEX(l2c_clusters_mutex);
+DEFINE_MUTEX(l2c_clusters_mutex);	/* also guards the number of l2core's events */
 
 static irqreturn_t l2c_cluster_irq(int irq, void *data)
 {
@@ -22,7 +22,7 @@ static irqreturn_t l2c_cluster_irq(int irq, void *data)
 		goto out;
 	if (unlikely(!cl->ready)) {
 		/* Junk from firmware or from a power loss. */
-		l2c_count_prepare(cl);
+		l2c_sched_resume(cl);
 		handled = true;
 		goto out;
 	}
@@ -34,7 +34,7 @@ static irqreturn_t l2c_cluster_irq(int irq, void *data)
 	} while (flags && cl->edge);
 	handled = seen;
 
-	seen &= cl->alloc.unshared & cl->running & ~cl->outdated;
+	seen &= cl->alloc.unshared & cl->running;
 	if (seen) {
 		l2c_sample_due(cl, seen);
 		l2c_sample_service(cl);
@@ -109,12 +109,9 @@ static int request_overflow_irq(struct l2c_cluster *cl, const char *name)
 static void unlist(void *data)
 {
 	struct l2c_cluster *cl = data;
-	int cpu;
 
 	mutex_lock(&l2c_clusters_mutex);
 	list_del(&cl->node);
-	for_each_cpu(cpu, &cl->unit->cpus)
-		per_cpu(l2c_cpus, cpu).cluster = NULL;
 	mutex_unlock(&l2c_clusters_mutex);
 }
 
@@ -138,10 +135,8 @@ static const char *enlist(struct l2c_cluster *cl)
 	}
 
 	list_add_tail(&cl->node, &l2c_clusters);
-	for_each_cpu(cpu, &cl->unit->cpus) {
-		per_cpu(l2c_cpus, cpu).cluster = cl;
+	for_each_cpu(cpu, &cl->unit->cpus)
 		INIT_CSD(per_cpu_ptr(&l2c_cpus.csd, cpu), l2c_sample_call, cl);
-	}
 	return NULL;
 }
 
@@ -162,9 +157,6 @@ static int create(struct device *dev, struct l2c_unit *unit, const char **flaw)
 	cl->moving_from = L2C_NO_CPU;
 	raw_spin_lock_init(&cl->lock);
 	mutex_init(&cl->mutex);
-	INIT_LIST_HEAD(&cl->joining);
-	INIT_LIST_HEAD(&cl->leaving);
-	INIT_LIST_HEAD(&cl->moving);
 	INIT_LIST_HEAD(&cl->events);
 	INIT_CSD(&cl->csd, l2c_sample_call, cl);
 

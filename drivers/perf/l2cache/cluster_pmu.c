@@ -9,7 +9,7 @@ static void l2c_cluster_event_destroy(struct perf_event *event)
 	struct l2c_event *ev = event->pmu_private;
 	struct l2c_cluster *cl = ev->cluster;
 
-	l2c_sched_stop_moving(ev);
+	l2c_sched_abandon(ev);
 	mutex_lock(&cl->mutex);
 	list_del(&ev->node);
 	l2c_cluster_put(cl);
@@ -22,7 +22,7 @@ static void prepare(void *cluster)
 {
 	l2c_lock(cluster);
 	if (l2c_reachable(cluster))
-		l2c_count_prepare(cluster);
+		l2c_sched_resume(cluster);
 	l2c_unlock(cluster);
 }
 
@@ -92,11 +92,6 @@ static int l2c_cluster_commit_txn(struct pmu *pmu)
 	return l2c_pmu_commit(cl);
 }
 
-static void l2c_cluster_pmu_enable(struct pmu *pmu)
-{
-	l2c_pmu_flush(to_l2c_cluster(pmu));
-}
-
 /* Until the whole probe has succeeded, a cluster may yet be freed again. */
 void l2c_cluster_publish(struct l2c_cluster *cl, bool published)
 {
@@ -118,7 +113,6 @@ int l2c_cluster_pmu_register(struct l2c_cluster *cl, const char *name)
 	cl->pmu.task_ctx_nr = perf_invalid_context;
 	cl->pmu.event_init = l2c_cluster_event_init;
 	cl->pmu.commit_txn = l2c_cluster_commit_txn;
-	cl->pmu.pmu_enable = l2c_cluster_pmu_enable;
 	return l2c_cluster_sysfs(cl) ?:
 	       l2c_pmu_register(cl->dev, &cl->pmu, name) ?:
 	       devm_add_action_or_reset(cl->dev, withdraw, cl);

@@ -17,91 +17,91 @@
 #define L2C_NO_CPU	-1
 
 /**
- * enum l2c_claim_state - how far an event has a counter
- * @L2C_FREE: not at all
- * @L2C_JOINING: allocated; the next flush takes its baseline
- * @L2C_HELD: counting
- * @L2C_LEAVING: deleted, but counting until the flush in case it is added again
- * @L2C_MOVING: the same, until the end of a handover to another CPU
+ * enum l2c_state - how far an event is on the counters
+ * @L2C_OFF: not at all
+ * @L2C_ON: counting
+ * @L2C_LEAVING: deleted, but counting until pmu_enable() in case it comes back
+ * @L2C_EVICTED: being retired early, to make room
+ * @L2C_MOVING: deleted, but counting until the end of a handover to another CPU
  */
-enum l2c_claim_state {
-	L2C_FREE,
-	L2C_JOINING,
-	L2C_HELD,
+enum l2c_state {
+	L2C_OFF,
+	L2C_ON,
 	L2C_LEAVING,
+	L2C_EVICTED,
 	L2C_MOVING,
 };
 
 /**
  * struct l2c_claim - an event's use of one counter
- * @node: on the cluster's list for @state, unless free or held
  * @owner: the event
  * @sel: what it counts
  * @baseline: the counter's total when the event last took its share
  * @unsampled: events since the last sample
- * @state: see &enum l2c_claim_state
- * @counter: unless free
- * @planned: the counter that it gets if its whole group fits
+ * @counter: the one that it has, or had last
+ * @last: of the event's claims
  */
 struct l2c_claim {
-	struct list_head node;
 	struct l2c_event *owner;
 	struct l2c_selector sel;
 	u64 baseline;
 	u64 unsampled;
-	enum l2c_claim_state state;
-	u8 counter;
-	u8 planned;
+	unsigned int counter;
+	bool last;
 };
 
 /**
  * struct l2c_event - our side of a perf event
+ * @sched_node: on its CPU's list of leavers, or of the open transaction
  * @event: perf's side
  * @cluster: for l2core, where it was last added
  * @node: on the cluster's list of open events, except for l2core
- * @txn_node: on the CPU's list, during a transaction
  * @sampler: for a sampling event
- * @cpu: where it was last added
- * @placed: perf has added it, and it has its claims
+ * @state: its own CPU changes it between on and leaving without a lock
+ * @counters: those of its claims, unless it is off
+ * @cpu: where it was last put on
  * @muted: the user has it disabled, whatever a migration has made of that
  * @nr_claims: one, or one for each core when a whole cluster is sampled
  * @claims: its counters
  */
 struct l2c_event {
+	struct list_head sched_node;
 	struct perf_event *event;
 	struct l2c_cluster *cluster;
 	struct list_head node;
-	struct list_head txn_node;
 	struct l2c_sampler *sampler;
+	enum l2c_state state;
+	u32 counters;
 	int cpu;
-	bool placed;
 	bool muted;
 	unsigned int nr_claims;
 	struct l2c_claim claims[];
 };
 
+static inline struct l2c_event *to_l2c_event(struct perf_event *event)
+{
+	return event->pmu_private;
+}
+
+/* There is always one, so the first round needs no test. */
 #define l2c_for_each_claim(claim, ev) \
-	for (struct l2c_claim *claim = (ev)->claims, *__end = claim + (ev)->nr_claims; \
-	     claim < __end; claim++)
+	for (struct l2c_claim (*claim) = (ev)->claims; (claim); \
+	     (claim) = (claim)->last ? NULL : (claim) + 1)
 
 /**
  * struct l2c_counter - one hardware counter
  * @total: all that it has ever counted
  * @last: the register's value when @total was last brought up to date
- * @seen: a newer value, while it is not known whether the counter has wrapped
- * @sampling: the claim that holds it, if that is a sampling event's
+ * @max: the register's largest value
+ * @sampling: the claim that has it, if it is unshared
  * @holders: claims on it
- * @leaving: how many of those are leaving
- * @cpu: where they are leaving
  */
 struct l2c_counter {
 	u64 total;
 	u64 last;
-	u64 seen;
+	u64 max;
 	struct l2c_claim *sampling;
 	unsigned int holders;
-	unsigned int leaving;
-	int cpu;
 };
 
 /**
@@ -126,24 +126,15 @@ struct l2c_sysfs {
  * @touched: the unit has been reset at some time
  * @identified: the back end has had a look at it
  * @off: the system is shutting down
- * @dirty: a flush has work to do
+ * @disowned: a counter was given away while it could not be stopped
  * @running: counters that are started
  * @credited: counters whose overflow flag is set, but already in the total
- * @outdated: counters not yet programmed for their present holders
- * @evicted: counters taken from the claims that are leaving them
- * @lingering: counters that claims are leaving
- * @exclusive: counters of the exclusive group, if any of them is used
- * @reload: sampling counters to preload at the next flush
+ * @exclusive: counters whose holder wants the cluster for its group alone
  * @due: sampling counters that wait for the CPU that caused the overflow
  * @captured: sampling counters with a sample that waits for its writer
- * @joining: claims in that state
- * @leaving: claims in that state
- * @moving: claims in that state
  * @moving_from: the CPU that hands its events over, or L2C_NO_CPU
- * @departures: the source of @rank
  * @alloc: which counter counts what
  * @counter: totals and holders
- * @rank: for each of @lingering, when its first claim left
  * @attached: the cluster's CPUs that are online
  * @awake: those of @attached that are not in a power-down state
  * @csd: calls the CPU that writes samples
@@ -168,24 +159,15 @@ struct l2c_cluster {
 	bool touched;
 	bool identified;
 	bool off;
-	bool dirty;
+	bool disowned;
 	u32 running;
 	u32 credited;
-	u32 outdated;
-	u32 evicted;
-	u32 lingering;
 	u32 exclusive;
-	u32 reload;
 	u32 due;
 	u32 captured;
-	struct list_head joining;
-	struct list_head leaving;
-	struct list_head moving;
 	int moving_from;
-	u64 departures;
 	struct l2c_alloc alloc;
 	struct l2c_counter counter[L2C_MAX_COUNTERS];
-	u64 rank[L2C_MAX_COUNTERS];
 	struct cpumask attached;
 	struct cpumask awake;
 	call_single_data_t csd;
@@ -221,21 +203,19 @@ struct l2c_core_pmu {
 
 /**
  * struct l2c_cpu - what the core keeps for each CPU
- * @cluster: the one that it belongs to, if any
- * @attached: the same, but only while the CPU is online
+ * @attached: its cluster, while it is online
  * @busy: it holds a cluster's lock, or waits for it
  * @txn_flags: PERF_PMU_TXN_* of the open transaction, or 0
- * @group_read: the group of a read transaction has been read
  * @txn: the events of an add transaction
+ * @leaving: deleted events that are not retired yet
  * @csd: calls it to capture a sample; guarded by its cluster's lock
  */
 struct l2c_cpu {
-	struct l2c_cluster *cluster;
 	struct l2c_cluster *attached;
 	bool busy;
 	unsigned int txn_flags;
-	bool group_read;
 	struct list_head txn;
+	struct list_head leaving;
 	call_single_data_t csd;
 };
 
@@ -283,15 +263,19 @@ static inline bool l2c_reachable(const struct l2c_cluster *cl)
 	return (__this_cpu_read(l2c_cpus.attached) == cl || cl->family->any_cpu) && !cl->off;
 }
 
-/* Give the event what its counter's total has gained. */
-static inline void l2c_claim_update(struct l2c_cluster *cl, struct l2c_claim *claim)
+/* Give the event what its counters' totals have gained. */
+static __always_inline void l2c_event_update(struct l2c_cluster *cl, struct l2c_event *ev)
 {
-	u64 total = cl->counter[claim->counter].total;
-	u64 delta = total - claim->baseline;
+	u64 gain = 0;
 
-	claim->baseline = total;
-	claim->unsampled += delta;
-	local64_add(delta, &claim->owner->event->count);
+	l2c_for_each_claim(claim, ev) {
+		u64 delta = cl->counter[claim->counter].total - claim->baseline;
+
+		claim->baseline += delta;
+		claim->unsampled += delta;
+		gain += delta;
+	}
+	local64_add(gain, &ev->event->count);
 }
 
 /* access.c */
@@ -311,10 +295,17 @@ int l2c_core_pmu_register(struct device *dev);
 
 /* count.c */
 void l2c_count_prepare(struct l2c_cluster *cl);
-void l2c_count_update(struct l2c_cluster *cl, u32 counters);
+void l2c_count_read(struct l2c_cluster *cl, u32 counters);
 u32 l2c_count_overflows(struct l2c_cluster *cl);
 void l2c_count_preload(struct l2c_cluster *cl, int counter, u64 left);
 void l2c_count_forget(struct l2c_cluster *cl);
+
+/* Bring the totals of those of @counters that run up to date, if this CPU can. */
+static __always_inline void l2c_count_update(struct l2c_cluster *cl, u32 counters)
+{
+	if (counters & cl->running && l2c_reachable(cl))
+		l2c_count_read(cl, counters & cl->running);
+}
 
 /* event.c */
 int l2c_event_create(struct perf_event *event, const struct l2c_unit *unit, bool per_core);
@@ -342,17 +333,39 @@ void l2c_power_wake(struct l2c_cluster *cl);
 void l2c_power_sleep(struct l2c_cluster *cl);
 
 /* sched.c */
-int l2c_sched_group(struct l2c_cluster *cl, struct list_head *group);
-void l2c_sched_out(struct l2c_event *ev);
-void l2c_sched_release(struct l2c_cluster *cl, struct l2c_claim *claim);
-void l2c_sched_flush(struct l2c_cluster *cl, int cpu);
-void l2c_sched_stop_moving(struct l2c_event *ev);
+int l2c_sched_in(struct l2c_cluster *cl, struct list_head *group);
+void l2c_sched_retire(struct l2c_cluster *cl, struct list_head *gone);
+void l2c_sched_abandon(struct l2c_event *ev);
+void l2c_sched_resume(struct l2c_cluster *cl);
+u32 l2c_group_counters(struct perf_event *event);
 
 /* pmu.c */
+void l2c_pmu_init_cpus(void);
 void l2c_pmu_init(struct pmu *pmu, struct device *parent);
 int l2c_pmu_register(struct device *dev, struct pmu *pmu, const char *name);
-int l2c_pmu_commit(struct l2c_cluster *cl);
-void l2c_pmu_flush(struct l2c_cluster *cl);
+
+/**
+ * l2c_pmu_commit() - the body of commit_txn()
+ * @cl: the cluster to count in, or NULL if this CPU has none
+ *
+ * Return: 0, or an errno if the group has to stay off.
+ */
+static __always_inline int l2c_pmu_commit(struct l2c_cluster *cl)
+{
+	struct l2c_cpu *me = this_cpu_ptr(&l2c_cpus);
+	int err;
+
+	me->txn_flags = 0;
+	if (list_empty(&me->txn))
+		return 0;
+	if (!cl)
+		return -ENODEV;
+
+	l2c_lock(cl);
+	err = l2c_sched_in(cl, &me->txn);
+	l2c_unlock(cl);
+	return err;
+}
 
 /* source.c */
 int l2c_data_source(unsigned int source, u64 *data_src);

@@ -88,20 +88,13 @@ static int l2c_core_commit_txn(struct pmu *pmu)
 	struct l2c_cluster *cl = me->attached;
 	struct l2c_event *ev;
 
-	if (!cl || !cl->unit->core_filter)
-		return l2c_pmu_commit(NULL);
-
-	list_for_each_entry(ev, &me->txn, txn_node) {
-		/* If it is still leaving, that is here, and nothing changes. */
-		WRITE_ONCE(ev->cluster, cl);
-		WRITE_ONCE(ev->claims[0].sel.cpu, smp_processor_id());
+	if (cl && !cl->unit->core_filter)
+		cl = NULL;
+	list_for_each_entry(ev, &me->txn, sched_node) {
+		ev->cluster = cl;
+		ev->claims[0].sel.cpu = smp_processor_id();
 	}
 	return l2c_pmu_commit(cl);
-}
-
-static void l2c_core_pmu_enable(struct pmu *pmu)
-{
-	l2c_pmu_flush(__this_cpu_read(l2c_cpus.cluster));
 }
 
 /* Register l2core if a cluster of @dev has the origin filter. */
@@ -127,6 +120,5 @@ int l2c_core_pmu_register(struct device *dev)
 	core->pmu.task_ctx_nr = perf_hw_context;
 	core->pmu.event_init = l2c_core_event_init;
 	core->pmu.commit_txn = l2c_core_commit_txn;
-	core->pmu.pmu_enable = l2c_core_pmu_enable;
 	return l2c_core_sysfs(dev, core) ?: l2c_pmu_register(dev, &core->pmu, "l2core");
 }

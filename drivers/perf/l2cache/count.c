@@ -8,48 +8,47 @@
  */
 #include "core.h"
 
-static u64 counter_max(const struct l2c_cluster *cl, int counter)
+/*
+ * These counters have wrapped once since their last value. A lap of a 64-bit
+ * counter adds 2^64, so one that raises its flag at bit 32 does no harm.
+ */
+static void add_laps(struct l2c_cluster *cl, u32 counters)
 {
-	return cl->unit->wide & BIT(counter) ? U64_MAX : U32_MAX;
-}
+	l2c_for_each_counter(i, counters) {
+		struct l2c_counter *c = &cl->counter[i];
+		u64 value = cl->family->read(cl->unit, i);
 
-/* A lap of a 64-bit counter adds 2^64, so a flag at bit 32 does no harm. */
-static __always_inline void advance(struct l2c_cluster *cl, int counter, u64 value, bool wrapped)
-{
-	struct l2c_counter *c = &cl->counter[counter];
-	u64 max = counter_max(cl, counter);
-
-	c->total += wrapped ? value - c->last + max + 1 : (value - c->last) & max;
-	c->last = value;
+		c->total += value - c->last + c->max + 1;
+		c->last = value;
+	}
 }
 
 /**
- * l2c_count_update() - bring totals up to date
+ * l2c_count_read() - bring totals up to date
  * @cl: a reachable cluster
- * @counters: running, or stopped since their last update
+ * @counters: at least one; running, or stopped since their last update
  *
  * An overflow flag stays set, so that the interrupt still comes.
  */
-void l2c_count_update(struct l2c_cluster *cl, u32 counters)
+void l2c_count_read(struct l2c_cluster *cl, u32 counters)
 {
-	const struct l2c_family *family = cl->family;
-	struct l2c_unit *unit = cl->unit;
-	u32 wrapped;
+	u32 went_back = 0, wrapped;
 
-	if (!counters)
-		return;
+	l2c_for_each_counter(i, counters) {
+		struct l2c_counter *c = &cl->counter[i];
+		u64 value = cl->family->read(cl->unit, i);
 
-	/* Values first: a wrap after the flags are read is then not in them. */
-	l2c_for_each_counter(i, counters)
-		cl->counter[i].seen = family->read(unit, i);
-	wrapped = family->overflows(unit) & counters & ~cl->credited;
-	cl->credited |= wrapped;
+		went_back |= (u32)(value < c->last) << i;
+		c->total += (value - c->last) & c->max;
+		c->last = value;
+	}
 
-	l2c_for_each_counter(i, counters & ~wrapped)
-		advance(cl, i, cl->counter[i].seen, false);
-	/* These values may be from before the wrap. */
-	l2c_for_each_counter(i, wrapped)
-		advance(cl, i, family->read(unit, i), true);
+	/* A wrap that the value did not show is a full lap, or came just after it. */
+	wrapped = cl->family->overflows(cl->unit) & counters & ~cl->credited;
+	if (unlikely(wrapped)) {
+		cl->credited |= wrapped;
+		add_laps(cl, wrapped & ~went_back);
+	}
 }
 
 /**
@@ -65,8 +64,7 @@ u32 l2c_count_overflows(struct l2c_cluster *cl)
 	if (!flags)
 		return 0;
 	cl->family->acknowledge(cl->unit, flags);
-	l2c_for_each_counter(i, flags & cl->running & ~cl->credited)
-		advance(cl, i, cl->family->read(cl->unit, i), true);
+	add_laps(cl, flags & cl->running & ~cl->credited);
 	/* A credited counter's last value is from after its wrap already. */
 	cl->credited &= ~flags;
 	return flags;
@@ -81,19 +79,18 @@ u32 l2c_count_overflows(struct l2c_cluster *cl)
 void l2c_count_preload(struct l2c_cluster *cl, int counter, u64 left)
 {
 	struct l2c_counter *c = &cl->counter[counter];
-	u64 max = counter_max(cl, counter);
 	/* A wrap of the old value would pass for one of the new. */
-	bool pause = cl->running & BIT(counter) && c->last > max / 2;
+	bool pause = cl->running & BIT(counter) && c->last > c->max / 2;
 
 	if (pause) {
 		cl->family->stop(cl->unit, BIT(counter));
-		l2c_count_update(cl, BIT(counter));
+		l2c_count_read(cl, BIT(counter));
 	}
 	if (cl->credited & BIT(counter)) {
 		cl->family->acknowledge(cl->unit, BIT(counter));
 		cl->credited &= ~BIT(counter);
 	}
-	c->last = -min_t(u64, left, S32_MAX) & max;
+	c->last = -min_t(u64, left, S32_MAX) & c->max;
 	cl->family->write(cl->unit, counter, c->last);
 	if (pause)
 		cl->family->start(cl->unit, BIT(counter));
@@ -107,8 +104,10 @@ void l2c_count_prepare(struct l2c_cluster *cl)
 
 	cl->family->quiesce(cl->unit);
 	cl->family->reset(cl->unit);
-	l2c_for_each_counter(i, cl->unit->counters)
+	l2c_for_each_counter(i, cl->unit->counters) {
 		cl->counter[i].last = 0;
+		cl->counter[i].max = cl->unit->wide & BIT(i) ? U64_MAX : U32_MAX;
+	}
 	cl->ready = true;
 	cl->touched = true;
 }
@@ -117,6 +116,7 @@ void l2c_count_prepare(struct l2c_cluster *cl)
 void l2c_count_forget(struct l2c_cluster *cl)
 {
 	cl->ready = false;
+	cl->disowned = false;
 	cl->running = 0;
 	cl->credited = 0;
 	cl->due = 0;

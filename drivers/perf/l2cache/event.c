@@ -114,6 +114,7 @@ int l2c_event_create(struct perf_event *event, const struct l2c_unit *unit, bool
 	ev->event = event;
 	ev->cpu = L2C_NO_CPU;
 	ev->nr_claims = nr_claims;
+	ev->claims[nr_claims - 1].last = true;
 	l2c_for_each_claim(claim, ev) {
 		if (each_core)
 			sel.cpu = cpumask_next(sel.cpu, &unit->cpus);
@@ -131,7 +132,7 @@ int l2c_event_create(struct perf_event *event, const struct l2c_unit *unit, bool
 }
 
 static bool member_fits(struct perf_event *member, struct pmu *pmu, struct l2c_alloc *alloc,
-			struct l2c_room *room)
+			u32 present)
 {
 	struct l2c_event *ev = member->pmu_private;
 	struct l2c_selector sel;
@@ -144,7 +145,7 @@ static bool member_fits(struct perf_event *member, struct pmu *pmu, struct l2c_a
 		/* All members of an l2core group are on one core, whichever it is. */
 		if (pmu->task_ctx_nr != perf_invalid_context)
 			sel.cpu = L2C_ANY_CPU;
-		if (l2c_alloc_get(alloc, room, &sel, !ev->sampler) < 0)
+		if (l2c_alloc_get(alloc, present, &sel, !ev->sampler) < 0)
 			return false;
 	}
 	return true;
@@ -159,15 +160,15 @@ static bool member_fits(struct perf_event *member, struct pmu *pmu, struct l2c_a
  */
 int l2c_group_fits(struct perf_event *event, const struct l2c_unit *unit)
 {
-	struct l2c_room room = { .present = data_race(unit->counters) ?: U32_MAX };
+	u32 present = READ_ONCE(unit->counters) ?: U32_MAX;
 	struct perf_event *leader = event->group_leader, *member;
 	struct l2c_alloc alloc = {};
-	bool fits = member_fits(event, event->pmu, &alloc, &room);
+	bool fits = member_fits(event, event->pmu, &alloc, present);
 
 	if (leader != event) {
-		fits &= member_fits(leader, event->pmu, &alloc, &room);
+		fits &= member_fits(leader, event->pmu, &alloc, present);
 		for_each_sibling_event(member, leader)
-			fits &= member_fits(member, event->pmu, &alloc, &room);
+			fits &= member_fits(member, event->pmu, &alloc, present);
 	}
 	return fits ? 0 : refuse(-EINVAL, "the group can never fit");
 }

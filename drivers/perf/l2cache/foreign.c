@@ -35,8 +35,12 @@ static DECLARE_DELAYED_WORK(foreign_work, check_foreigners);
 /* put_event() is not exported. Once the user has closed an event, releasing it is ours. */
 void l2c_event_put(struct perf_event *event)
 {
-	if (!atomic_long_add_unless(&event->refcount, -1, 1))
-		perf_event_release_kernel(event);
+	long refs = atomic_long_read(&event->refcount);
+
+	while (refs > 1)
+		if (atomic_long_try_cmpxchg(&event->refcount, &refs, refs - 1))
+			return;
+	perf_event_release_kernel(event);
 }
 
 /* Nothing tells us of the close, so look, less and less often. */

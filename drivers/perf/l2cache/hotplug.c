@@ -81,8 +81,7 @@ static void detach(struct l2c_cluster *cl)
 	l2c_lock(cl);
 	l2c_sample_service(cl);
 	/* The perf core is about to end this CPU's l2core events. */
-	if (l2c_reachable(cl))
-		l2c_count_update(cl, cl->running);
+	l2c_count_update(cl, cl->running);
 	__cpumask_clear_cpu(smp_processor_id(), &cl->attached);
 	if (cpumask_empty(&cl->attached) && !cl->family->any_cpu && cl->ready)
 		quiesce(cl);

@@ -129,6 +129,7 @@ static int __init l2c_init(void)
 {
 	int err;
 
+	l2c_pmu_init_cpus();
 	l2c_workqueue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
 	if (!l2c_workqueue)
 		return -ENOMEM;
@@ -164,5 +165,5 @@ static void __exit l2c_exit(void)
 }
 module_exit(l2c_exit);
 
-MODULE_DESCRIPTION("One perf PMU for each L2 cluster of Qualcomm and Arm machines");
+MODULE_DESCRIPTION("One perf PMU for each L2 cluster");
 MODULE_LICENSE("GPL");

@@ -85,7 +85,7 @@ static struct disabled_events *note_disabled(struct l2c_cluster *cl,
 		if (event->pmu == &cl->pmu) {
 			ev = event->pmu_private;
 			WRITE_ONCE(ev->muted, true);
-			l2c_sched_stop_moving(ev);
+			l2c_sched_abandon(ev);
 		}
 	}
 	mutex_unlock(&ctx->mutex);
@@ -105,7 +105,7 @@ static void disable_again(struct l2c_cluster *cl, struct disabled_events *d)
 		event = d->held[i].event;
 		if (event->pmu != &cl->pmu)
 			continue;
-		WRITE_ONCE(((struct l2c_event *)event->pmu_private)->muted, false);
+		WRITE_ONCE(to_l2c_event(event)->muted, false);
 		/* The user has just enabled it, or closed its leader: it went on muted. */
 		smp_mb();
 		if (READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE) {
@@ -120,15 +120,13 @@ static void disable_again(struct l2c_cluster *cl, struct disabled_events *d)
 
 static void set_moving_from(struct l2c_cluster *cl, int cpu)
 {
-	struct l2c_claim *claim, *next;
-
 	l2c_lock_irq(cl);
 	WRITE_ONCE(cl->moving_from, cpu);
-	/* What has not arrived by the end was disabled, or did not fit. */
-	list_for_each_entry_safe(claim, next, &cl->moving, node)
-		l2c_sched_release(cl, claim);
-	if (cl->dirty)
-		l2c_sched_flush(cl, L2C_NO_CPU);
+	/* Events on a CPU outside the cluster go by these totals, and wait for this start. */
+	if (cl->ready && l2c_reachable(cl)) {
+		l2c_sched_resume(cl);
+		l2c_count_update(cl, cl->running);
+	}
 	l2c_unlock_irq(cl);
 }
 
@@ -138,6 +136,7 @@ void l2c_migrate(struct l2c_cluster *cl, int to)
 	struct perf_event_context *ctx;
 	struct disabled_events *d;
 	int from = cl->cpu;
+	struct l2c_event *ev;
 
 	set_moving_from(cl, from);
 	mutex_lock(&cl->mutex);
@@ -151,4 +150,10 @@ void l2c_migrate(struct l2c_cluster *cl, int to)
 		disable_again(cl, d);
 	}
 	set_moving_from(cl, L2C_NO_CPU);
+
+	/* What has not arrived by now was disabled, or did not fit. */
+	mutex_lock(&cl->mutex);
+	list_for_each_entry(ev, &cl->events, node)
+		l2c_sched_abandon(ev);
+	mutex_unlock(&cl->mutex);
 }

@@ -6,19 +6,26 @@
 #include "core.h"
 #include "sample.h"
 
+/* In place of PERF_PMU_TXN_READ, once its first read has served the whole group. */
+#define GROUP_WAS_READ	U32_MAX
+
 /* The unit keeps running, because other CPUs' events are on it too. */
 static void l2c_pmu_disable(struct pmu *pmu)
 {
 }
 
-/* For pmu_enable(). What this CPU has made dirty, it sees without the lock. */
-void l2c_pmu_flush(struct l2c_cluster *cl)
+/* Several clusters can have events on one CPU, if they are parked there. */
+static void l2c_pmu_enable(struct pmu *pmu)
 {
-	if (!cl || !data_race(cl->dirty))
-		return;
-	l2c_lock(cl);
-	l2c_sched_flush(cl, smp_processor_id());
-	l2c_unlock(cl);
+	struct list_head *leaving = this_cpu_ptr(&l2c_cpus.leaving);
+	struct l2c_cluster *cl;
+
+	while (!list_empty(leaving)) {
+		cl = list_first_entry(leaving, struct l2c_event, sched_node)->cluster;
+		l2c_lock(cl);
+		l2c_sched_retire(cl, leaving);
+		l2c_unlock(cl);
+	}
 }
 
 static void l2c_pmu_start_txn(struct pmu *pmu, unsigned int flags)
@@ -27,7 +34,6 @@ static void l2c_pmu_start_txn(struct pmu *pmu, unsigned int flags)
 
 	INIT_LIST_HEAD(&me->txn);
 	me->txn_flags = flags;
-	me->group_read = false;
 }
 
 static void l2c_pmu_cancel_txn(struct pmu *pmu)
@@ -35,48 +41,32 @@ static void l2c_pmu_cancel_txn(struct pmu *pmu)
 	__this_cpu_write(l2c_cpus.txn_flags, 0);
 }
 
-/* The commit does the work. */
+/* Some kernels leave an inherited group in its software leader's context. */
+static noinline int add_alone(struct perf_event *event, struct l2c_cpu *me)
+{
+	INIT_LIST_HEAD(&me->txn);
+	list_add(&to_l2c_event(event)->sched_node, &me->txn);
+	return event->pmu->commit_txn(event->pmu);
+}
+
+/* An event that was only leaving is simply back. For others, the commit does the work. */
 static int l2c_pmu_add(struct perf_event *event, int flags)
 {
 	struct l2c_cpu *me = this_cpu_ptr(&l2c_cpus);
 	struct l2c_event *ev = event->pmu_private;
-	/* Some kernels leave an inherited group in its software leader's context. */
-	bool alone = me->txn_flags != PERF_PMU_TXN_ADD;
 
 	event->hw.state = flags & PERF_EF_START ? 0 : PERF_HES_STOPPED;
+	if (ev->state == L2C_LEAVING) {
+		list_del(&ev->sched_node);
+		ev->state = L2C_ON;
+		return 0;
+	}
 	if (READ_ONCE(ev->muted))
 		return 0;
-	if (alone)
-		INIT_LIST_HEAD(&me->txn);
-	list_add_tail(&ev->txn_node, &me->txn);
-	return alone ? event->pmu->commit_txn(event->pmu) : 0;
-}
-
-/**
- * l2c_pmu_commit() - the body of commit_txn()
- * @cl: the cluster to count in, or NULL if this CPU has none
- *
- * Return: 0, or an errno if the group has to stay off.
- */
-int l2c_pmu_commit(struct l2c_cluster *cl)
-{
-	struct l2c_cpu *me = this_cpu_ptr(&l2c_cpus);
-	int err = 0;
-
-	me->txn_flags = 0;
-	if (list_empty(&me->txn))
-		return 0;
-	if (!cl)
-		return -ENODEV;
-
-	l2c_lock(cl);
-	if (unlikely(!cl->touched) && l2c_reachable(cl))
-		l2c_count_prepare(cl);
-	/* A cluster that has never been up has nothing to count, or to count with. */
-	if (cl->touched)
-		err = l2c_sched_group(cl, &me->txn);
-	l2c_unlock(cl);
-	return err;
+	if (unlikely(me->txn_flags != PERF_PMU_TXN_ADD))
+		return add_alone(event, me);
+	list_add_tail(&ev->sched_node, &me->txn);
+	return 0;
 }
 
 static void l2c_pmu_del(struct perf_event *event, int flags)
@@ -84,33 +74,27 @@ static void l2c_pmu_del(struct perf_event *event, int flags)
 	struct l2c_event *ev = event->pmu_private;
 
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	if (!ev->placed)
+	if (ev->state != L2C_ON)
 		return;
-	l2c_lock(ev->cluster);
-	l2c_sched_out(ev);
-	l2c_unlock(ev->cluster);
+	ev->state = L2C_LEAVING;
+	list_add_tail(&ev->sched_node, this_cpu_ptr(&l2c_cpus.leaving));
 }
 
-static u32 held_counters(struct l2c_event *ev)
+static void update_member(struct l2c_cluster *cl, struct perf_event *member, struct pmu *pmu)
 {
-	u32 counters = 0;
-
-	l2c_for_each_claim(claim, ev)
-		if (claim->state == L2C_HELD)
-			counters |= BIT(claim->counter);
-	return counters;
+	if (member->pmu == pmu && to_l2c_event(member)->state == L2C_ON)
+		l2c_event_update(cl, to_l2c_event(member));
 }
 
-/* In a transaction, the first read fetches the totals of the whole group. */
-static u32 group_counters(struct perf_event *event)
+/* One pass over the registers serves every member. */
+static noinline void read_group(struct l2c_cluster *cl, struct perf_event *event)
 {
 	struct perf_event *leader = event->group_leader, *member;
-	u32 counters = leader->pmu == event->pmu ? held_counters(leader->pmu_private) : 0;
 
+	l2c_count_update(cl, l2c_group_counters(event));
+	update_member(cl, leader, event->pmu);
 	list_for_each_entry(member, &leader->sibling_list, sibling_list)
-		if (member->pmu == event->pmu)
-			counters |= held_counters(member->pmu_private);
-	return counters;
+		update_member(cl, member, event->pmu);
 }
 
 static void l2c_pmu_read(struct perf_event *event)
@@ -118,22 +102,18 @@ static void l2c_pmu_read(struct perf_event *event)
 	struct l2c_cpu *me = this_cpu_ptr(&l2c_cpus);
 	struct l2c_event *ev = event->pmu_private;
 	struct l2c_cluster *cl = ev->cluster;
-	u32 counters = 0;
 
-	if (me->busy || !ev->placed)
+	if (me->busy || me->txn_flags == GROUP_WAS_READ || ev->state != L2C_ON)
 		return;
 
 	l2c_lock(cl);
-	if (me->txn_flags != PERF_PMU_TXN_READ)
-		counters = held_counters(ev);
-	else if (!me->group_read)
-		counters = group_counters(event);
-	me->group_read = true;
-	if (counters && l2c_reachable(cl))
-		l2c_count_update(cl, counters & cl->running);
-	l2c_for_each_claim(claim, ev)
-		if (claim->state == L2C_HELD)
-			l2c_claim_update(cl, claim);
+	if (me->txn_flags == PERF_PMU_TXN_READ) {
+		read_group(cl, event);
+		me->txn_flags = GROUP_WAS_READ;
+	} else {
+		l2c_count_update(cl, ev->counters);
+		l2c_event_update(cl, ev);
+	}
 	l2c_unlock(cl);
 }
 
@@ -154,19 +134,28 @@ static void l2c_pmu_start(struct perf_event *event, int flags)
 	struct l2c_event *ev = event->pmu_private;
 
 	event->hw.state = 0;
-	if (!ev->sampler || !ev->placed)
+	if (!ev->sampler || ev->state != L2C_ON)
 		return;
 	l2c_lock(ev->cluster);
 	l2c_sample_new_period(ev);
 	l2c_unlock(ev->cluster);
 }
 
-/* The caller adds event_init(), pmu_enable(), commit_txn() and its attributes. */
+void l2c_pmu_init_cpus(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		INIT_LIST_HEAD(per_cpu_ptr(&l2c_cpus.leaving, cpu));
+}
+
+/* The caller adds event_init(), commit_txn() and its attributes. */
 void l2c_pmu_init(struct pmu *pmu, struct device *parent)
 {
 	l2c_pmu_set_parent(pmu, parent);
 	pmu->module = THIS_MODULE;
 	pmu->pmu_disable = l2c_pmu_disable;
+	pmu->pmu_enable = l2c_pmu_enable;
 	pmu->start_txn = l2c_pmu_start_txn;
 	pmu->cancel_txn = l2c_pmu_cancel_txn;
 	pmu->add = l2c_pmu_add;

@@ -10,18 +10,15 @@
 
 static void save(struct l2c_cluster *cl)
 {
-	if (l2c_reachable(cl))
-		l2c_count_update(cl, cl->running);
+	l2c_count_update(cl, cl->running);
 	l2c_count_forget(cl);
 }
 
 static void restore(struct l2c_cluster *cl)
 {
 	/* With the interrupt masked, junk does no harm until the next user. */
-	if (cl->ready || !READ_ONCE(cl->users) || !l2c_reachable(cl))
-		return;
-	l2c_count_prepare(cl);
-	l2c_sched_flush(cl, L2C_NO_CPU);
+	if (!cl->ready && READ_ONCE(cl->users) && l2c_reachable(cl))
+		l2c_sched_resume(cl);
 }
 
 /* This CPU of the cluster may lose power. Under the lock, as is waking. */

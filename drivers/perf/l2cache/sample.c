@@ -96,8 +96,8 @@ static void capture(struct l2c_cluster *cl, struct l2c_claim *claim)
 	u64 start = ktime_get_ns(), rest = 0;
 
 	cl->due &= ~BIT(claim->counter);
-	l2c_count_update(cl, BIT(claim->counter) & cl->running);
-	l2c_claim_update(cl, claim);
+	l2c_count_update(cl, BIT(claim->counter));
+	l2c_event_update(cl, ev);
 
 	if (pace->interval)
 		sample->periods = claim->unsampled > 0;
@@ -157,6 +157,7 @@ static bool can_write(struct perf_event *event, const struct l2c_sample *sample)
 static void write_sample(struct l2c_event *ev, struct l2c_sample *sample)
 {
 	struct perf_event *event = ev->event;
+	perf_overflow_handler_t handler = READ_ONCE(event->overflow_handler);
 	u64 copies = 1, written = sample->periods;
 	struct perf_sample_data data;
 
@@ -181,7 +182,7 @@ static void write_sample(struct l2c_event *ev, struct l2c_sample *sample)
 		data.data_src.val = ev->sampler->data_src;
 		data.sample_flags |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
 				     PERF_SAMPLE_DATA_SRC;
-		READ_ONCE(event->overflow_handler)(event, &data, &sample->regs);
+		handler(event, &data, &sample->regs);
 	}
 }
 

@@ -36,7 +36,7 @@ struct l2c_sample {
 /**
  * struct l2c_sampler - the state of a sampling event, under its cluster's lock
  * @owner: the event
- * @timer: runs on the event's CPU while the event is placed
+ * @timer: runs on the event's CPU while the event is on
  * @expires: when @timer is due, or 0
  * @pace: its period and throttling
  * @data_src: for every sample
@@ -77,8 +77,6 @@ static inline void l2c_sample_lost(struct l2c_event *ev, u64 samples)
 int l2c_sample_create(struct l2c_event *ev, const struct l2c_unit *unit, u64 data_src);
 void l2c_sample_sched_in(struct l2c_event *ev);
 void l2c_sample_sched_out(struct l2c_event *ev);
-void l2c_sample_left(struct l2c_cluster *cl, struct l2c_claim *claim);
-void l2c_sample_unbind(struct l2c_cluster *cl, int counter);
 void l2c_sample_new_period(struct l2c_event *ev);
 void l2c_sample_arm(struct l2c_cluster *cl, struct l2c_claim *claim);
 void l2c_sample_taken(struct l2c_cluster *cl, struct l2c_claim *claim, u64 start);

@@ -27,17 +27,37 @@ void l2c_sample_arm(struct l2c_cluster *cl, struct l2c_claim *claim)
 	struct l2c_sampler *s = claim->owner->sampler;
 	u64 period = s->pace.period;
 
-	l2c_claim_update(cl, claim);
+	l2c_event_update(cl, claim->owner);
 	if (s->polled || s->throttled || s->away)
 		return;
 	l2c_count_preload(cl, claim->counter, period - min(claim->unsampled, period - 1));
 }
 
-static void reload_at_flush(struct l2c_event *ev)
+static void refresh(struct l2c_cluster *cl, struct l2c_event *ev)
 {
-	l2c_for_each_claim(claim, ev)
-		ev->cluster->reload |= BIT(claim->counter);
-	ev->cluster->dirty = true;
+	l2c_count_update(cl, ev->counters);
+	l2c_event_update(cl, ev);
+}
+
+/*
+ * Begin a period afresh: the next event is not to blame for all those before
+ * it. After a pause, the periods that they make up count as lost samples.
+ */
+static void restart(struct l2c_cluster *cl, struct l2c_event *ev, bool paused)
+{
+	u32 armable = l2c_reachable(cl) ? cl->running : 0;
+
+	l2c_for_each_claim(claim, ev) {
+		/* A sample is on its way, and its capture will arm the counter. */
+		if (cl->due & BIT(claim->counter))
+			continue;
+		if (paused)
+			skip_periods(claim);
+		else
+			claim->unsampled = 0;
+		if (armable & BIT(claim->counter))
+			l2c_sample_arm(cl, claim);
+	}
 }
 
 static void set_timer(struct l2c_sampler *s, u64 expires)
@@ -62,43 +82,23 @@ static void timer_work(struct l2c_cluster *cl, struct l2c_event *ev, u64 now)
 	struct l2c_sampler *s = ev->sampler;
 	bool resume = s->throttled;
 	u64 unsampled = 0;
-	u32 counters = 0;
 
 	s->throttled = false;
-	l2c_for_each_claim(claim, ev) {
-		if (claim->state != L2C_HELD || !l2c_reachable(cl))
-			return;
-		counters |= BIT(claim->counter);
-	}
 	if (s->polled) {
-		l2c_sample_due(cl, counters);
+		l2c_sample_due(cl, ev->counters);
 		return;
 	}
 	if (!resume && now - s->pace.since < l2c_pace_patience(&s->pace))
 		return;
 
-	l2c_count_update(cl, counters & cl->running);
-	l2c_for_each_claim(claim, ev) {
-		l2c_claim_update(cl, claim);
+	refresh(cl, ev);
+	l2c_for_each_claim(claim, ev)
 		unsampled += claim->unsampled;
-	}
 	if (resume)
 		s->pace.events += unsampled;
 	else
 		l2c_pace_starved(&s->pace, now, unsampled);
-
-	l2c_for_each_claim(claim, ev) {
-		/* A sample is on its way, and its capture will arm the counter. */
-		if (cl->due & BIT(claim->counter))
-			continue;
-		/* The next event is not to blame for all those before it. */
-		if (resume)
-			skip_periods(claim);
-		else
-			claim->unsampled = 0;
-		if (cl->running & BIT(claim->counter))
-			l2c_sample_arm(cl, claim);
-	}
+	restart(cl, ev, resume);
 }
 
 static enum hrtimer_restart l2c_sample_timer(struct hrtimer *timer)
@@ -154,11 +154,11 @@ void l2c_sample_new_period(struct l2c_event *ev)
 {
 	if (!read_period(ev))
 		return;
-	l2c_for_each_claim(claim, ev)
-		claim->unsampled = 0;
-	reload_at_flush(ev);
+	refresh(ev->cluster, ev);
+	restart(ev->cluster, ev, false);
 }
 
+/* The event has its counters and baselines; those that are new will be armed. */
 void l2c_sample_sched_in(struct l2c_event *ev)
 {
 	struct l2c_sampler *s = ev->sampler;
@@ -175,51 +175,33 @@ void l2c_sample_sched_in(struct l2c_event *ev)
 	if (s->away)
 		return;
 	if (was_away) {
-		l2c_for_each_claim(claim, ev) {
-			if (claim->state == L2C_HELD)
-				l2c_claim_update(cl, claim);
-			skip_periods(claim);
-		}
-		reload_at_flush(ev);
+		l2c_event_update(cl, ev);
+		restart(cl, ev, true);
 	}
 	if (s->expires)
 		set_timer(s, s->expires);
 	keep_timer(s, now);
 }
 
-/* The timer is pinned here and interrupts are off, so it cannot be running. */
+/* The event is off or moving, with its count up to date. On its own CPU. */
 void l2c_sample_sched_out(struct l2c_event *ev)
 {
-	hrtimer_try_to_cancel(&ev->sampler->timer);
-	ev->sampler->pace.off_since = ktime_get_ns();
-}
+	struct l2c_sampler *s = ev->sampler;
+	struct l2c_cluster *cl = ev->cluster;
 
-static void drop_in_flight(struct l2c_cluster *cl, struct l2c_claim *claim)
-{
-	if (cl->captured & BIT(claim->counter))
-		l2c_sample_lost(claim->owner, l2c_claim_sample(claim)->periods);
-	cl->captured &= ~BIT(claim->counter);
-	cl->due &= ~BIT(claim->counter);
-}
+	/* It is pinned here and interrupts are off, so it cannot be running. */
+	hrtimer_try_to_cancel(&s->timer);
+	s->pace.off_since = ktime_get_ns();
+	s->away |= ev->state == L2C_MOVING;
 
-/* The counter is no longer this event's. */
-void l2c_sample_unbind(struct l2c_cluster *cl, int counter)
-{
-	drop_in_flight(cl, cl->counter[counter].sampling);
-	cl->counter[counter].sampling = NULL;
-}
-
-/* A claim has stopped counting, or is moving to another CPU. */
-void l2c_sample_left(struct l2c_cluster *cl, struct l2c_claim *claim)
-{
-	struct l2c_sampler *s = claim->owner->sampler;
-
-	if (claim->state == L2C_MOVING) {
-		drop_in_flight(cl, claim);
-		s->away = true;
+	l2c_for_each_claim(claim, ev) {
+		if (cl->captured & BIT(claim->counter))
+			l2c_sample_lost(ev, l2c_claim_sample(claim)->periods);
+		cl->captured &= ~BIT(claim->counter);
+		cl->due &= ~BIT(claim->counter);
+		if (s->away || (s->throttled && !s->polled))
+			skip_periods(claim);
 	}
-	if (s->away || (s->throttled && !s->polled))
-		skip_periods(claim);
 }
 
 int l2c_sample_create(struct l2c_event *ev, const struct l2c_unit *unit, u64 data_src)
@@ -239,7 +221,7 @@ int l2c_sample_create(struct l2c_event *ev, const struct l2c_unit *unit, u64 dat
 	s->last_cause = L2C_NO_CPU;
 	s->spread = event->attr.config1 & L2C_CONFIG1_SPREAD;
 	s->polled = !unit->family->write;
-	s->pace.period = parent ? data_race(parent->sampler->pace.period) : 1;
+	s->pace.period = parent ? READ_ONCE(parent->sampler->pace.period) : 1;
 	read_period(ev);
 	hrtimer_setup(&s->timer, l2c_sample_timer, CLOCK_MONOTONIC, TIMER_MODE);
 	return 0;

@@ -3,303 +3,274 @@
  * Putting events on counters and taking them off.
  *
  * The perf core deletes and re-adds every flexible event whenever one is opened
- * or rotated. So adding and deleting only change claims, and the hardware
- * follows in a flush at pmu_enable(): an event that is back by then has lost
- * nothing. All of this runs under the cluster's lock.
+ * or rotated. So a deleted event only goes on its CPU's list of leavers, still
+ * counting. It is retired at pmu_enable(), or sooner if another event needs its
+ * counter; if it is back before that, it has lost nothing.
+ *
+ * All of this runs under the cluster's lock.
  */
 #include "core.h"
 #include "sample.h"
 
-/* Counters that only claims deleted on this CPU are holding. */
-static u32 spare_counters(const struct l2c_cluster *cl, int cpu)
+/* The counters that the group of @event has in this cluster. Under perf's lock. */
+u32 l2c_group_counters(struct perf_event *event)
 {
-	u32 spare = 0;
+	struct perf_event *leader = event->group_leader, *member;
+	u32 counters = leader->pmu == event->pmu ? to_l2c_event(leader)->counters : 0;
 
-	l2c_for_each_counter(i, cl->lingering)
-		if (cl->counter[i].leaving == cl->counter[i].holders && cl->counter[i].cpu == cpu)
-			spare |= BIT(i);
-	return spare;
+	list_for_each_entry(member, &leader->sibling_list, sibling_list)
+		if (member->pmu == event->pmu)
+			counters |= to_l2c_event(member)->counters;
+	return counters;
 }
 
-static bool is_evicted(const struct l2c_cluster *cl, const struct l2c_claim *claim)
+static __always_inline void put_counters(struct l2c_cluster *cl, struct l2c_event *ev)
 {
-	return claim->state == L2C_LEAVING && cl->evicted & BIT(claim->counter);
+	l2c_for_each_counter(i, ev->counters)
+		if (!--cl->counter[i].holders)
+			l2c_alloc_put(&cl->alloc, i);
+	cl->exclusive &= cl->alloc.used;
+	ev->counters = 0;
 }
 
-static bool needs_counter(const struct l2c_cluster *cl, const struct l2c_claim *claim)
+/* Stop the counters that have no holder, and read @also in the same pass. */
+static __always_inline void stop_unused(struct l2c_cluster *cl, u32 also)
 {
-	return claim->state == L2C_FREE || is_evicted(cl, claim);
-}
+	u32 stop = cl->running & ~cl->alloc.used;
 
-static void stop_lingering(struct l2c_cluster *cl, int counter)
-{
-	if (!--cl->counter[counter].leaving)
-		cl->lingering &= ~BIT(counter);
-}
-
-static void put_counter(struct l2c_cluster *cl, int counter)
-{
-	if (--cl->counter[counter].holders)
+	if (!l2c_reachable(cl))
 		return;
-	if (cl->counter[counter].sampling)
-		l2c_sample_unbind(cl, counter);
-	l2c_alloc_put(&cl->alloc, counter);
-}
-
-/* Drop a claim that is joining or moving. The next flush stops its counter. */
-void l2c_sched_release(struct l2c_cluster *cl, struct l2c_claim *claim)
-{
-	list_del(&claim->node);
-	claim->state = L2C_FREE;
-	put_counter(cl, claim->counter);
-	cl->dirty = true;
-}
-
-/*
- * End the claims that were evicted, or deleted on @cpu, and stop the counters
- * that have lost their holders. The totals of @also are read in the same pass.
- */
-static void settle(struct l2c_cluster *cl, int cpu, u32 also)
-{
-	bool handover = cpu == cl->moving_from;
-	struct l2c_claim *claim, *next;
-	u32 read = also, stop;
-	LIST_HEAD(gone);
-
-	list_for_each_entry_safe(claim, next, &cl->leaving, node) {
-		if (cl->evicted & BIT(claim->counter)) {
-			claim->state = L2C_FREE;
-		} else if (claim->owner->cpu == cpu) {
-			stop_lingering(cl, claim->counter);
-			if (handover && claim->owner->event->pmu == &cl->pmu) {
-				claim->state = L2C_MOVING;
-			} else {
-				claim->state = L2C_FREE;
-				put_counter(cl, claim->counter);
-			}
-		} else {
-			continue;
-		}
-		read |= BIT(claim->counter);
-		list_move_tail(&claim->node, &gone);
-	}
-	cl->evicted = 0;
-
-	if (cl->running && l2c_reachable(cl)) {
-		stop = cl->running & (~cl->alloc.used | cl->outdated);
-		if (stop)
-			cl->family->stop(cl->unit, stop);
-		l2c_count_update(cl, (read | stop) & cl->running);
-		cl->running &= ~stop;
-	}
-
-	list_for_each_entry_safe(claim, next, &gone, node) {
-		l2c_claim_update(cl, claim);
-		if (claim->owner->sampler)
-			l2c_sample_left(cl, claim);
-		if (claim->state == L2C_MOVING)
-			list_move_tail(&claim->node, &cl->moving);
-	}
-}
-
-static void evict(struct l2c_cluster *cl, u32 counters)
-{
-	l2c_for_each_counter(i, counters) {
-		if (cl->counter[i].sampling)
-			l2c_sample_unbind(cl, i);
-		cl->counter[i].holders = 0;
-		cl->counter[i].leaving = 0;
-	}
-	cl->lingering &= ~counters;
-	cl->evicted |= counters;
-}
-
-/* Plan a counter for each claim that needs one: for all of them, or for none. */
-static noinline int plan(struct l2c_cluster *cl, struct list_head *group,
-			 unsigned int needed, u32 spare)
-{
-	struct l2c_room room = { .present = cl->unit->counters, .spare = spare, .rank = cl->rank };
-	struct l2c_alloc trial, *alloc = &cl->alloc;
-	bool unsettled = false;
-	struct l2c_event *ev;
-	int counter;
-
-	if (needed > 1) {
-		trial = cl->alloc;
-		alloc = &trial;
-	}
-	list_for_each_entry(ev, group, txn_node) {
-		l2c_for_each_claim(claim, ev) {
-			if (!needs_counter(cl, claim))
-				continue;
-			counter = l2c_alloc_get(alloc, &room, &claim->sel, !ev->sampler);
-			if (counter < 0)
-				return counter;
-			claim->planned = counter;
-			unsettled |= claim->state != L2C_FREE;
-		}
-	}
-	if (needed > 1)
-		cl->alloc = trial;
-
-	evict(cl, room.evicted);
-	cl->outdated |= room.fresh;
-	/* An evicted claim takes what it has counted before it gets another counter. */
-	if (unsettled)
-		settle(cl, L2C_NO_CPU, 0);
-	return 0;
-}
-
-static void join(struct l2c_cluster *cl, struct l2c_claim *claim)
-{
-	claim->state = L2C_JOINING;
-	list_add_tail(&claim->node, &cl->joining);
-}
-
-static void hold(struct l2c_cluster *cl, struct l2c_claim *claim, int cpu)
-{
-	if (claim->state == L2C_FREE) {
-		claim->counter = claim->planned;
-		cl->counter[claim->counter].holders++;
-		join(cl, claim);
-		return;
-	}
-
-	list_del(&claim->node);
-	if (claim->state == L2C_LEAVING) {
-		stop_lingering(cl, claim->counter);
-	} else if (claim->owner->cpu == cpu) {
-		/* Not migrated after all, but really off for a while. */
-		join(cl, claim);
-		return;
-	}
-	claim->state = L2C_HELD;
+	if (stop)
+		cl->family->stop(cl->unit, stop);
+	if (stop || also & cl->running)
+		l2c_count_read(cl, stop | (also & cl->running));
+	cl->running &= ~stop;
 }
 
 /**
- * l2c_sched_group() - put a group on the counters, whole or not at all
+ * l2c_sched_retire() - make deletions final
  * @cl: the cluster
- * @group: its events, linked by &l2c_event.txn_node
+ * @gone: leavers of this CPU; those of @cl are taken off the list
  *
- * Return: 0, or -EAGAIN if there is no room.
+ * During a handover they keep their counters and baselines for the next CPU.
  */
-int l2c_sched_group(struct l2c_cluster *cl, struct list_head *group)
+void l2c_sched_retire(struct l2c_cluster *cl, struct list_head *gone)
 {
-	struct l2c_event *ev = list_first_entry(group, struct l2c_event, txn_node);
-	bool exclusive = ev->event->group_leader->attr.exclusive;
-	int cpu = smp_processor_id();
-	unsigned int needed = 0;
-	u32 own = 0, spare;
+	struct l2c_event *ev, *next;
+	u32 counters = 0;
 
-	list_for_each_entry(ev, group, txn_node) {
-		l2c_for_each_claim(claim, ev) {
-			if (needs_counter(cl, claim))
-				needed++;
-			else
-				own |= BIT(claim->counter);
+	list_for_each_entry(ev, gone, sched_node) {
+		if (ev->cluster != cl)
+			continue;
+		counters |= ev->counters;
+		if (unlikely(ev->cpu == cl->moving_from) && ev->state == L2C_LEAVING &&
+		    ev->event->pmu == &cl->pmu) {
+			ev->state = L2C_MOVING;
+		} else {
+			ev->state = L2C_OFF;
+			put_counters(cl, ev);
 		}
 	}
 
-	if (needed || exclusive || cl->exclusive) {
-		spare = spare_counters(cl, cpu);
-		if (cl->alloc.used & ~spare & ~own & (exclusive ? U32_MAX : cl->exclusive))
-			return -EAGAIN;
-		if (needed && plan(cl, group, needed, spare & ~own))
-			return -EAGAIN;
-		cl->exclusive = 0;
-	}
+	stop_unused(cl, counters);
 
-	list_for_each_entry(ev, group, txn_node) {
-		l2c_for_each_claim(claim, ev) {
-			hold(cl, claim, cpu);
-			if (exclusive)
-				cl->exclusive |= BIT(claim->counter);
-		}
-		ev->cpu = cpu;
-		ev->placed = true;
+	list_for_each_entry_safe(ev, next, gone, sched_node) {
+		if (ev->cluster != cl)
+			continue;
+		list_del(&ev->sched_node);
+		l2c_event_update(cl, ev);
 		if (ev->sampler)
-			l2c_sample_sched_in(ev);
+			l2c_sample_sched_out(ev);
 	}
-	cl->dirty = true;
-	return 0;
 }
 
-/* Let go of an event's counters, as of this CPU's next flush. */
-void l2c_sched_out(struct l2c_event *ev)
+/* If the event is moving, it will not arrive after all. This one takes the lock. */
+void l2c_sched_abandon(struct l2c_event *ev)
 {
 	struct l2c_cluster *cl = ev->cluster;
 
-	ev->placed = false;
-	if (ev->sampler)
-		l2c_sample_sched_out(ev);
+	l2c_lock_irq(cl);
+	if (ev->state == L2C_MOVING) {
+		ev->state = L2C_OFF;
+		put_counters(cl, ev);
+		stop_unused(cl, 0);
+	}
+	l2c_unlock_irq(cl);
+}
 
-	l2c_for_each_claim(claim, ev) {
-		struct l2c_counter *c = &cl->counter[claim->counter];
+/* Give each event that is off its counters: all of them, or none. */
+static __always_inline bool allocate(struct l2c_cluster *cl, struct list_head *group, u32 *fresh)
+{
+	u32 used = cl->alloc.used;
+	struct l2c_event *ev;
+	int counter;
 
-		if (claim->state == L2C_JOINING) {
-			l2c_sched_release(cl, claim);
+	list_for_each_entry(ev, group, sched_node) {
+		if (ev->state != L2C_OFF)
 			continue;
-		}
-		claim->state = L2C_LEAVING;
-		list_add_tail(&claim->node, &cl->leaving);
-		/* perf re-adds in the same order, so the last is the least likely back. */
-		if (!c->leaving++) {
-			cl->rank[claim->counter] = ++cl->departures;
-			cl->lingering |= BIT(claim->counter);
-			c->cpu = ev->cpu;
+		l2c_for_each_claim(claim, ev) {
+			counter = l2c_alloc_get(&cl->alloc, cl->unit->counters, &claim->sel,
+						!ev->sampler);
+			if (counter < 0)
+				goto undo;
+			claim->counter = counter;
+			ev->counters |= BIT(counter);
+			cl->counter[counter].holders++;
 		}
 	}
-	cl->dirty = true;
+	*fresh = cl->alloc.used & ~used;
+	return true;
+
+undo:
+	list_for_each_entry(ev, group, sched_node)
+		if (ev->state == L2C_OFF)
+			put_counters(cl, ev);
+	return false;
+}
+
+/*
+ * The counters that only this CPU's leavers hold, in the order of their first
+ * deletion. perf re-adds in that order, so the last is the least likely back.
+ */
+static u32 find_spare(struct l2c_cluster *cl, struct l2c_spare *spare)
+{
+	unsigned int leavers[L2C_MAX_COUNTERS] = {};
+	struct l2c_event *ev;
+	u8 rank = 0;
+
+	list_for_each_entry(ev, this_cpu_ptr(&l2c_cpus.leaving), sched_node) {
+		if (ev->cluster != cl)
+			continue;
+		l2c_for_each_counter(i, ev->counters) {
+			if (!leavers[i]++)
+				spare->rank[i] = rank++;
+			if (leavers[i] == cl->counter[i].holders)
+				spare->counters |= BIT(i);
+		}
+	}
+	return spare->counters;
+}
+
+/* Retire the leavers that are in the way of @group, if that makes it fit. */
+static noinline bool make_room(struct l2c_cluster *cl, struct list_head *group, u32 blockers)
+{
+	struct l2c_spare spare = {};
+	struct l2c_event *ev, *next;
+	struct l2c_alloc trial;
+	LIST_HEAD(gone);
+
+	if (!find_spare(cl, &spare) || blockers & ~spare.counters)
+		return false;
+
+	trial = cl->alloc;
+	list_for_each_entry(ev, group, sched_node) {
+		if (ev->state != L2C_OFF)
+			continue;
+		l2c_for_each_claim(claim, ev)
+			if (l2c_alloc_take(&trial, cl->unit->counters, &claim->sel, !ev->sampler,
+					   &spare) < 0)
+				return false;
+	}
+
+	/* Whole groups, so that their members stop together. */
+	list_for_each_entry_safe(ev, next, this_cpu_ptr(&l2c_cpus.leaving), sched_node) {
+		if (ev->cluster == cl && l2c_group_counters(ev->event) & (spare.taken | blockers)) {
+			ev->state = L2C_EVICTED;
+			list_move_tail(&ev->sched_node, &gone);
+		}
+	}
+	l2c_sched_retire(cl, &gone);
+	return true;
+}
+
+/* Program, preload and start counters that are allocated but not running. */
+static __always_inline void start_counters(struct l2c_cluster *cl, u32 counters)
+{
+	l2c_for_each_counter(i, counters)
+		cl->family->program(cl->unit, i, &cl->alloc.selector[i]);
+	l2c_for_each_counter(i, counters & cl->alloc.unshared)
+		l2c_sample_arm(cl, cl->counter[i].sampling);
+	cl->family->start(cl->unit, counters);
+	cl->running |= counters;
 }
 
 /**
- * l2c_sched_flush() - make the hardware agree with the claims
- * @cl: the cluster
- * @cpu: the CPU whose deletions are final now, or L2C_NO_CPU
+ * l2c_sched_resume() - make the hardware agree with the allocator
+ * @cl: a reachable cluster
  *
- * This is also how a cluster gets its state back after a power loss. Where the
- * registers are out of reach, new claims wait for a flush that can reach them.
+ * For after a power loss, and after events were added where the registers were
+ * out of reach.
  */
-void l2c_sched_flush(struct l2c_cluster *cl, int cpu)
+void l2c_sched_resume(struct l2c_cluster *cl)
 {
-	u32 read = cl->reload, start;
-	struct l2c_claim *claim;
-
-	list_for_each_entry(claim, &cl->joining, node)
-		read |= BIT(claim->counter);
-	if (cl->running || !list_empty(&cl->leaving))
-		settle(cl, cpu, read);
-	if (!l2c_reachable(cl))
-		return;
-
-	list_for_each_entry(claim, &cl->joining, node) {
-		claim->baseline = cl->counter[claim->counter].total;
-		claim->state = L2C_HELD;
+	if (cl->disowned) {
+		l2c_count_update(cl, cl->running);
+		l2c_count_forget(cl);
 	}
-	INIT_LIST_HEAD(&cl->joining);
-
-	start = cl->alloc.used & ~cl->running;
-	if (start && !cl->ready)
-		l2c_count_prepare(cl);
-	l2c_for_each_counter(i, start)
-		cl->family->program(cl->unit, i, &cl->alloc.selector[i]);
-	l2c_for_each_counter(i, (start | cl->reload) & cl->alloc.unshared)
-		l2c_sample_arm(cl, cl->counter[i].sampling);
-	if (start)
-		cl->family->start(cl->unit, start);
-
-	cl->running |= start;
-	cl->outdated = 0;
-	cl->reload = 0;
-	cl->dirty = !list_empty(&cl->leaving);
+	l2c_count_prepare(cl);
+	stop_unused(cl, 0);
+	if (cl->alloc.used & ~cl->running)
+		start_counters(cl, cl->alloc.used & ~cl->running);
 }
 
-/* The event will not arrive on the other CPU. This one takes the lock itself. */
-void l2c_sched_stop_moving(struct l2c_event *ev)
+/* Those that keep an exclusive group from having the cluster to itself. */
+static noinline u32 find_blockers(struct l2c_cluster *cl, struct perf_event *event)
 {
-	l2c_lock_irq(ev->cluster);
-	l2c_for_each_claim(claim, ev)
-		if (claim->state == L2C_MOVING)
-			l2c_sched_release(ev->cluster, claim);
-	l2c_unlock_irq(ev->cluster);
+	return (event->group_leader->attr.exclusive ? cl->alloc.used : cl->exclusive) &
+	       ~l2c_group_counters(event);
+}
+
+/**
+ * l2c_sched_in() - put a group on the counters, whole or not at all
+ * @cl: the cluster
+ * @group: those of its events that are off or moving
+ *
+ * Return: 0, or -EAGAIN if there is no room.
+ */
+int l2c_sched_in(struct l2c_cluster *cl, struct list_head *group)
+{
+	struct l2c_event *ev, *first = list_first_entry(group, struct l2c_event, sched_node);
+	bool exclusive = first->event->group_leader->attr.exclusive;
+	u32 blockers = 0, counters = 0, fresh;
+	bool reachable = l2c_reachable(cl);
+	int cpu = smp_processor_id();
+
+	if (unlikely(reachable && (!cl->ready || cl->disowned || cl->running != cl->alloc.used)))
+		l2c_sched_resume(cl);
+	/* A cluster that has never been up has nothing to count, or to count with. */
+	if (unlikely(!cl->touched))
+		return 0;
+
+	if (unlikely(exclusive || cl->exclusive))
+		blockers = find_blockers(cl, first->event);
+	for (bool retry = false; blockers || !allocate(cl, group, &fresh); retry = true) {
+		if (retry || !make_room(cl, group, blockers))
+			return -EAGAIN;
+		blockers = 0;
+	}
+	if (unlikely(exclusive) && !cl->exclusive)
+		cl->exclusive = first->counters;
+
+	list_for_each_entry(ev, group, sched_node)
+		counters |= ev->counters;
+	if (unlikely(fresh & cl->running)) {
+		/* Freed and taken again where it cannot be stopped. */
+		cl->running &= ~fresh;
+		cl->disowned = true;
+	}
+	l2c_count_update(cl, counters);
+
+	list_for_each_entry(ev, group, sched_node) {
+		/* Only a migration keeps the baseline; otherwise the event was really off. */
+		if (ev->state == L2C_OFF || ev->cpu == cpu)
+			l2c_for_each_claim(claim, ev)
+				claim->baseline = cl->counter[claim->counter].total;
+		ev->state = L2C_ON;
+		ev->cpu = cpu;
+		if (ev->sampler)
+			l2c_sample_sched_in(ev);
+	}
+	if (reachable && fresh)
+		start_counters(cl, fresh);
+	return 0;
 }

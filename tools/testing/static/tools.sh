@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # set for the scripts that include this
 # The checkers. Each takes files or a folder, and fails on any finding.
 
-STATIC_PACKAGES=(sparse coccinelle ocaml-nox libpython3-dev shellcheck perl git)
+MORE_PACKAGES+=(sparse coccinelle ocaml-nox libpython3-dev shellcheck perl git)
 SCRIPTS=$CACHE/linux-scripts/scripts
 
 # Debian's linux-kbuild has neither checkpatch nor the Coccinelle rules.

@@ -9,7 +9,10 @@
 . "$TOP/tools/vm/lib/kernel.sh"
 . "$TOP/tools/vm/lib/guest.sh"
 
+# A script adds to this what it needs besides, so that all is installed at once.
+MORE_PACKAGES=()
+
 need_host() {
 	host_packages debian-archive-keyring "${QEMU_PACKAGES[@]}" \
-		"${KERNEL_PACKAGES[@]}" "${GUEST_PACKAGES[@]}" "$@"
+		"${KERNEL_PACKAGES[@]}" "${GUEST_PACKAGES[@]}" "${MORE_PACKAGES[@]}"
 }

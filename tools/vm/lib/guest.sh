@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # set for the scripts that include this
 # The guest's files: Debian's busybox and perf, and the programs built here.
 
 GUEST_PACKAGES=(cpio)
@@ -37,7 +37,7 @@ userland_fetch() {
 }
 
 programs_build() {
-	make -C "$TOP/tools" -j "$JOBS" O="$PWD" CROSS_COMPILE=$CROSS_COMPILE guest
+	make -C "$TOP/tools" -j "$JOBS" O="$PWD" CROSS_COMPILE="$CROSS_COMPILE" guest
 }
 
 need_guest() {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # set for the scripts that include this
 # Stock Debian arm64 kernels with their headers, and the module built for them.
 
 KERNELS="6.1 6.12"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # set for the scripts that include this
 # QEMU from Debian's source package, with our models built in.
 
 QEMU=$BUILD/qemu/qemu-system-aarch64

@@ -16,7 +16,7 @@
  * No other driver uses the select register on this chip, so the cluster's lock
  * is enough. The kernel's accessors would take one lock for all 24 clusters.
  */
-static void falkor_set(u64 reg, u64 value)
+static __always_inline void l2_set(u64 reg, u64 value)
 {
 	write_sysreg_s(reg, L2CPUSRSELR_EL1);
 	isb();
@@ -24,12 +24,14 @@ static void falkor_set(u64 reg, u64 value)
 	isb();
 }
 
-static u64 falkor_get(u64 reg)
+static __always_inline u64 l2_get(u64 reg)
 {
 	write_sysreg_s(reg, L2CPUSRSELR_EL1);
 	isb();
 	return read_sysreg_s(L2CPUSRDR_EL1);
 }
+
+#include "qcom_sysreg_ops.h"
 
 #define L2_LOAD		(L2C_SOURCE_L2 | L2C_SOURCE_LOAD)
 #define L2_STORE	(L2C_SOURCE_L2 | L2C_SOURCE_STORE)
@@ -66,8 +68,6 @@ static int falkor_probe_child(struct device *child, void *parent)
 	l2 = devm_kzalloc(parent, sizeof(*l2), GFP_KERNEL);
 	if (!l2)
 		return -ENOMEM;
-	l2->set = falkor_set;
-	l2->get = falkor_get;
 	l2->unit.family = &l2c_falkor;
 	l2->unit.id = id;
 	l2->unit.irq = platform_get_irq_optional(to_platform_device(child), 0);

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What Falkor and Kryo have in common. */
+/* What Falkor and Kryo have in common: event codes and the origin filter. */
 #include <linux/bitfield.h>
 #include <linux/kernel.h>
 #include <linux/moduleparam.h>
 #include <linux/string.h>
 #include <linux/sysfs.h>
-#include <asm/cputype.h>
 
 #include "qcom_sysreg.h"
 
@@ -70,106 +69,7 @@ int qcom_l2_decode(u64 config, u64 config2, struct l2c_selector *sel)
 	return 0;
 }
 
-void qcom_l2_identify(struct l2c_unit *unit)
-{
-	unsigned int n = FIELD_GET(L2PMCR_COUNTERS, to_qcom_l2(unit)->get(L2PMCR));
-	u32 midr = read_cpuid_id();
-
-	unit->counters = (BIT(min(n, QCOM_L2_MAX_COUNTERS + 0U)) - 1) | BIT(L2C_CYCLE_COUNTER);
-	/* The PMU has no revision of its own, but it is part of the core's design. */
-	snprintf(unit->revision, sizeof(unit->revision), "r%up%u",
-		 (unsigned int)MIDR_VARIANT(midr), (unsigned int)MIDR_REVISION(midr));
-}
-
-void qcom_l2_quiesce(struct l2c_unit *unit)
-{
-	struct qcom_l2 *l2 = to_qcom_l2(unit);
-
-	l2->set(L2PMCR, L2PMCR_ZERO_COUNTERS);
-	l2->set(L2PMCNTENCLR, unit->counters);
-	l2->set(L2PMINTENCLR, unit->counters);
-	l2->set(L2PMOVSCLR, unit->counters);
-}
-
-void qcom_l2_reset(struct l2c_unit *unit)
-{
-	struct qcom_l2 *l2 = to_qcom_l2(unit);
-
-	l2->programmed = 0;
-	l2->resr = L2PMRESR_ENABLE;
-	l2->resr_written = 0;
-	l2->set(L2PMINTENSET, unit->counters);
-	l2->set(L2PMCR, L2PMCR_ENABLE);
-}
-
-void qcom_l2_program(struct l2c_unit *unit, int counter, const struct l2c_selector *sel)
-{
-	struct qcom_l2 *l2 = to_qcom_l2(unit);
-	bool first = !(l2->programmed & BIT(counter));
-	u8 origins = L2PMXEVFILTER_ALL;
-	int shift = 8 * sel->group;
-
-	l2->programmed |= BIT(counter);
-	if (first)
-		l2->set(counter == L2C_CYCLE_COUNTER ? L2PMCCNTCR : L2PMXEVCNTCR(counter), 0);
-	if (counter == L2C_CYCLE_COUNTER)
-		return;
-
-	if (sel->cpu != L2C_ANY_CPU)
-		origins = L2PMXEVFILTER_CORE(sel->cpu == l2->cpu[1]);
-	if (first || l2->counter[counter].group != sel->group)
-		l2->set(L2PMXEVTYPER(counter), sel->group);
-	if (first || l2->counter[counter].origins != origins)
-		l2->set(L2PMXEVFILTER(counter), L2PMXEVFILTER_SUBUNITS | origins);
-	l2->counter[counter].group = sel->group;
-	l2->counter[counter].origins = origins;
-
-	/* One write when they start serves all the counters being programmed. */
-	l2->resr = (l2->resr & ~(0xffULL << shift)) | sel->group_code << shift | L2PMRESR_ENABLE;
-}
-
-void qcom_l2_start(struct l2c_unit *unit, u32 counters)
-{
-	struct qcom_l2 *l2 = to_qcom_l2(unit);
-
-	if (l2->resr != l2->resr_written) {
-		l2->set(L2PMRESR, l2->resr);
-		l2->resr_written = l2->resr;
-	}
-	l2->set(L2PMCNTENSET, counters);
-}
-
-void qcom_l2_stop(struct l2c_unit *unit, u32 counters)
-{
-	to_qcom_l2(unit)->set(L2PMCNTENCLR, counters);
-}
-
-static unsigned int count_register(int counter)
-{
-	return counter == L2C_CYCLE_COUNTER ? L2PMCCNTR : L2PMXEVCNTR(counter);
-}
-
-u64 qcom_l2_read(struct l2c_unit *unit, int counter)
-{
-	return to_qcom_l2(unit)->get(count_register(counter));
-}
-
-void qcom_l2_write(struct l2c_unit *unit, int counter, u64 value)
-{
-	to_qcom_l2(unit)->set(count_register(counter), value);
-}
-
-u32 qcom_l2_overflows(struct l2c_unit *unit)
-{
-	return to_qcom_l2(unit)->get(L2PMOVSSET) & unit->counters;
-}
-
-void qcom_l2_acknowledge(struct l2c_unit *unit, u32 counters)
-{
-	to_qcom_l2(unit)->set(L2PMOVSCLR, counters);
-}
-
-/* The caller has set the accessors, and the unit's family, id, CPUs and interrupt. */
+/* The caller has set the unit's family, id, CPUs and interrupt. */
 int qcom_l2_register(struct device *dev, struct qcom_l2 *l2)
 {
 	struct l2c_unit *unit = &l2->unit;

@@ -40,20 +40,14 @@
 /**
  * struct qcom_l2 - one cluster, and what its registers are known to hold
  * @unit: for the core
- * @set: write a register; 64-bit values are the family's to split
- * @get: read a register
  * @cpu: the CPU behind each bit of the origin filter
- * @programmed: counters that have been set up since the reset
  * @resr: the groups' codes, as the counters need them
  * @resr_written: the same, as the register has them
- * @counter: the group and filter of each of @programmed
+ * @counter: the group and filter of each counter
  */
 struct qcom_l2 {
 	struct l2c_unit unit;
-	void (*set)(u64 reg, u64 value);
-	u64 (*get)(u64 reg);
 	int cpu[QCOM_L2_CORES];
-	u32 programmed;
 	u64 resr;
 	u64 resr_written;
 	struct {
@@ -68,30 +62,5 @@ extern const struct l2c_format qcom_l2_formats[];
 
 int qcom_l2_register(struct device *dev, struct qcom_l2 *l2);
 int qcom_l2_decode(u64 config, u64 config2, struct l2c_selector *sel);
-void qcom_l2_identify(struct l2c_unit *unit);
-void qcom_l2_quiesce(struct l2c_unit *unit);
-void qcom_l2_reset(struct l2c_unit *unit);
-void qcom_l2_program(struct l2c_unit *unit, int counter, const struct l2c_selector *sel);
-void qcom_l2_start(struct l2c_unit *unit, u32 counters);
-void qcom_l2_stop(struct l2c_unit *unit, u32 counters);
-u64 qcom_l2_read(struct l2c_unit *unit, int counter);
-void qcom_l2_write(struct l2c_unit *unit, int counter, u64 value);
-u32 qcom_l2_overflows(struct l2c_unit *unit);
-void qcom_l2_acknowledge(struct l2c_unit *unit, u32 counters);
-
-#define QCOM_L2_OPERATIONS				\
-	.formats	= qcom_l2_formats,		\
-	.nr_groups	= QCOM_L2_GROUPS,		\
-	.decode		= qcom_l2_decode,		\
-	.identify	= qcom_l2_identify,		\
-	.quiesce	= qcom_l2_quiesce,		\
-	.reset		= qcom_l2_reset,		\
-	.program	= qcom_l2_program,		\
-	.start		= qcom_l2_start,		\
-	.stop		= qcom_l2_stop,			\
-	.read		= qcom_l2_read,			\
-	.write		= qcom_l2_write,		\
-	.overflows	= qcom_l2_overflows,		\
-	.acknowledge	= qcom_l2_acknowledge
 
 #endif /* L2CACHE_QCOM_SYSREG_H */
