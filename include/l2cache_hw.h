@@ -14,6 +14,7 @@
 #include "l2cache_config.h"
 
 struct device;
+struct device_node;
 struct platform_device;
 
 #define L2C_MAX_COUNTERS	32
@@ -154,9 +155,12 @@ extern const struct l2c_family *const l2c_families[];
 
 int l2c_register(struct device *dev, struct l2c_unit *unit);
 
+u64 l2c_of_mpidr(struct device_node *cpu);
 u64 l2c_cpu_mpidr(unsigned int cpu);
 unsigned int l2c_cpu_core(unsigned int cpu);
+unsigned int l2c_cpu_cluster(unsigned int cpu);
 void l2c_cluster_cpus(u64 cluster_id, struct cpumask *cpus);
+unsigned int l2c_shared_cache_level(const struct cpumask *cpus);
 
 /* The lowest bit first, in a copy of the mask. */
 #define l2c_for_each_counter(i, mask) \

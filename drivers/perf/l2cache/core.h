@@ -85,7 +85,7 @@ static inline struct l2c_event *to_l2c_event(struct perf_event *event)
 
 /* There is always one, so the first round needs no test. */
 #define l2c_for_each_claim(claim, ev) \
-	for (struct l2c_claim (*claim) = (ev)->claims; (claim); \
+	for (typeof(&(ev)->claims[0]) claim = (ev)->claims; (claim); \
 	     (claim) = (claim)->last ? NULL : (claim) + 1)
 
 /**

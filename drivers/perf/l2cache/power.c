@@ -35,10 +35,34 @@ void l2c_power_wake(struct l2c_cluster *cl)
 	restore(cl);
 }
 
+/*
+ * For units outside their cluster's power domain. On arm64 this comes only from
+ * system suspend, when nothing else runs and so the list cannot change.
+ */
+static int system_notify(bool suspend)
+{
+	struct l2c_cluster *cl;
+
+	list_for_each_entry(cl, &l2c_clusters, node) {
+		if (!cl->family->any_cpu)
+			continue;
+		l2c_lock(cl);
+		if (suspend)
+			save(cl);
+		else
+			restore(cl);
+		l2c_unlock(cl);
+	}
+	return NOTIFY_OK;
+}
+
 static int l2c_power_notify(struct notifier_block *block, unsigned long action, void *unused)
 {
 	struct l2c_cluster *cl = __this_cpu_read(l2c_cpus.attached);
 
+	if (action == CPU_CLUSTER_PM_ENTER || action == CPU_CLUSTER_PM_EXIT ||
+	    action == CPU_CLUSTER_PM_ENTER_FAILED)
+		return system_notify(action == CPU_CLUSTER_PM_ENTER);
 	if (!cl)
 		return NOTIFY_DONE;
 

@@ -21,6 +21,15 @@ static u64 acpi_mpidr(unsigned int cpu)
 	return INVALID_HWID;
 }
 
+/* The affinity fields in a CPU's node, which may be NULL, or INVALID_HWID. */
+u64 l2c_of_mpidr(struct device_node *cpu)
+{
+	int length, cells = cpu ? of_n_addr_cells(cpu) : 0;
+	const __be32 *reg = of_get_property(cpu, "reg", &length);
+
+	return reg && length >= cells * 4 ? of_read_number(reg, cells) : INVALID_HWID;
+}
+
 /**
  * l2c_cpu_mpidr() - a CPU's affinity fields
  * @cpu: online or not
@@ -30,16 +39,13 @@ static u64 acpi_mpidr(unsigned int cpu)
 u64 l2c_cpu_mpidr(unsigned int cpu)
 {
 	struct device_node *node;
-	u64 mpidr = INVALID_HWID;
-	const __be32 *reg;
+	u64 mpidr;
 
 	if (!acpi_disabled)
 		return acpi_mpidr(cpu);
 
 	node = of_get_cpu_node(cpu, NULL);
-	reg = of_get_property(node, "reg", NULL);
-	if (reg)
-		mpidr = of_read_number(reg, of_n_addr_cells(node));
+	mpidr = l2c_of_mpidr(node);
 	of_node_put(node);
 	return mpidr;
 }
@@ -56,6 +62,11 @@ static unsigned int affinity(u64 mpidr, int level)
 unsigned int l2c_cpu_core(unsigned int cpu)
 {
 	return affinity(l2c_cpu_mpidr(cpu), 0);
+}
+
+unsigned int l2c_cpu_cluster(unsigned int cpu)
+{
+	return affinity(l2c_cpu_mpidr(cpu), 1);
 }
 
 /* Add to @cpus the possible CPUs whose MPIDR has this cluster id. */

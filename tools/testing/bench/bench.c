@@ -5,7 +5,6 @@
  *
  * l2bench PMU FIRST-CODE COUNTERS SYMBOL-PATTERN
  */
-#include <regex.h>
 #include <sys/resource.h>
 
 #include "l2test.h"
@@ -22,32 +21,6 @@ static struct cost {
 static int nth(int n)
 {
 	return first_code + n % 8 + n / 8 * 0x10;
-}
-
-/* Every function whose line of /proc/kallsyms matches, up to the next symbol. */
-static void profile(const char *pattern)
-{
-	FILE *symbols = popen("grep -i ' t ' /proc/kallsyms | sort", "r");
-	uint64_t start = 0, last = 0, address;
-	char line[512];
-	regex_t regex;
-
-	CHECK(symbols && !regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB | REG_NEWLINE));
-	while (fgets(line, sizeof(line), symbols)) {
-		address = strtoull(line, NULL, 16);
-		if (!regexec(&regex, line, 0, NULL, 0)) {
-			start = start ?: address;
-			last = address;
-		} else if (start) {
-			port_at(PORT_PROFILE, address - start < 1 << 20 ? address - start :
-					      last + 4096 - start, start);
-			start = 0;
-		}
-	}
-	if (start)
-		port_at(PORT_PROFILE, last + 4096 - start, start);
-	CHECK(last);
-	pclose(symbols);
 }
 
 static struct cost spent(void)
@@ -206,7 +179,7 @@ int main(int argc, char **argv)
 	bench_group("group", atoi(argv[3]));
 	bench_rotation();
 	bench_overflow("", 1);
-	if (!nr_pmus || !A->nr_cpus)
+	if (!nr_pmus || !A->nr_cpus || !(abilities & FALKOR))
 		return 0;
 
 	bench_overflow("-100", 100);
@@ -214,7 +187,6 @@ int main(int argc, char **argv)
 	if (abilities & L2CORE)
 		bench_switch();
 	bench_sample("sample", server(A));
-	if (abilities & FILTER)
-		bench_sample("sample-sibling", sibling(A));
+	bench_sample("sample-sibling", sibling(A));
 	return 0;
 }

@@ -51,6 +51,7 @@ static void tidy_up(const char *online, const char *paranoid)
 {
 	port(PORT_ACCESS_EVENT, PORT_OFF);
 	port(PORT_USER_ONLY, 0);
+	port(PORT_INJECTED_ONLY, 0);
 	port(PORT_FREE_LINE, PORT_ALL_CLUSTERS);
 	spill(paranoid, "/proc/sys/kernel/perf_event_paranoid");
 	if (strcmp(online, slurp("/sys/devices/system/cpu/online")))

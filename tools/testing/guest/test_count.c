@@ -149,6 +149,25 @@ TEST(count, cycles, ANY)
 	WITHIN(count(fd), inner, outer);
 }
 
+/* Each access adds to the cycles, so their lower half wraps in the middle of some reads. */
+TEST(count, cycles_do_not_tear, ANY)
+{
+	const uint64_t step = LAP / 16 + 12345;
+	int fd = OPEN(A, cycles_code);
+	uint64_t last = 0, now;
+
+	pin(server(A));
+	port(PORT_ACCESS_EVENT, PORT_CYCLES | step << PORT_INJECT_COUNT_SHIFT);
+	for (int i = 0; i < 300; i++) {
+		uint64_t start = now_ns(), accesses = port(PORT_ACCESSES, A->id);
+
+		last = count(fd);
+		now = count(fd);
+		accesses = port(PORT_ACCESSES, A->id) - accesses;
+		WITHIN(now - last, step, accesses * step + now_ns() - start);
+	}
+}
+
 TEST(count, perf_stat, ANY)
 {
 	char *out = sh("perf stat -x, -a -e %s/event=%d/ -e %s/event=%d/ -e l2cache/event=%d/ "

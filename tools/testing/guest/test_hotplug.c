@@ -204,7 +204,7 @@ TEST(maxcpus, parked_until_a_cpu_comes, ANY)
 	EQUAL(B->counters, A->counters);
 }
 
-/* Booted with CPU 0 in isolcpus, and the first CPU of the second cluster in nohz_full. */
+/* The first CPU of A is in isolcpus, that of B in nohz_full, and CPU 0 in neither cluster. */
 TEST(isolation, housekeeping_cpus_serve, ANY)
 {
 	int fd = OPEN(B, code(0));
@@ -218,7 +218,7 @@ TEST(isolation, housekeeping_cpus_serve, ANY)
 	cause(B->cpus[0], code(0), LAP + 1);
 	pin(A->cpus[1]);
 	set_online(B->cpus[0], false);
-	EQUAL(server(B), A->cpus[1]);
+	EQUAL(server(B), 0);
 	set_cluster_online(B, true);
 	EQUAL(server(B), B->cpus[1]);
 	EQUAL(count(fd), LAP + 1);

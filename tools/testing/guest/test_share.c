@@ -294,7 +294,8 @@ TEST(share, perf_stat_views, ANY)
 	long sum = 0;
 	char *out;
 
-	out = stat_both("-a -A");
+	/* perf 6.1 would add the clusters up, and give the sum to one CPU. */
+	out = stat_both(abilities & NEW_PERF ? "-a -A" : "-a -A --no-merge");
 	EQUAL(stat_count(out, str("CPU%d,", server(A))), 21);
 	EQUAL(stat_count(out, str("CPU%d,", server(B))), 300);
 

@@ -25,6 +25,11 @@ TEST(source, from_the_table, FALKOR)
 	HAS(source_of("clrex", 0x422), "OP N/A|LVL N/A");
 }
 
+TEST(source, snoops_are_peer, SM6115)
+{
+	HAS(source_of("snoop_read", 3), "OP LOAD|LVL N/A|SNP Peer");
+}
+
 TEST(source, from_the_user, ANY)
 {
 	char *source = source_of(str("event=%d,source=0x1131", code(0)), code(0));

@@ -94,7 +94,10 @@ enum ability {
 	LOCAL		= 0x40,	/* only the cluster's own CPUs reach it */
 	REMOTE		= 0x80,
 	FALKOR		= 0x100,
-	NEW_PERF	= 0x200,	/* 6.12 or later */
+	KRYO		= 0x200,
+	DSU		= 0x400,
+	SM6115		= 0x800,
+	NEW_PERF	= 0x1000,	/* 6.12 or later */
 };
 
 extern struct pmu pmus[], l2core;
@@ -152,6 +155,9 @@ void enable(int fd);
 void disable(int fd);
 /* The count in a line of "perf stat -x," that has @what; fails unless it ran throughout. */
 uint64_t stat_count(const char *output, const char *what);
+
+/* profile.c */
+void profile(const char *pattern);
 
 /* ring.c */
 #define SAMPLE_TYPE	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \

@@ -2,7 +2,8 @@
 # shellcheck shell=bash disable=SC2034 # set for the scripts that include this
 # The checkers. Each takes files or a folder, and fails on any finding.
 
-MORE_PACKAGES+=(sparse coccinelle ocaml-nox libpython3-dev shellcheck perl git)
+MORE_PACKAGES+=(sparse coccinelle ocaml-nox libpython3-dev shellcheck perl git
+	dt-schema device-tree-compiler)
 SCRIPTS=$CACHE/linux-scripts/scripts
 
 # Debian's linux-kbuild has neither checkpatch nor the Coccinelle rules.

@@ -22,9 +22,12 @@ take() {
 }
 
 userland_fetch() {
+	local perf=linux-perf
+
 	start_afresh
-	apt_use "$PERF_SUITE" arm64
-	unpack_closure all busybox-static linux-perf kexec-tools
+	apt_use "${PERF_SUITE%-backports}" arm64
+	[[ $PERF_SUITE != *-backports ]] || perf+=/$PERF_SUITE
+	unpack_closure all busybox-static "$perf" kexec-tools
 	mkdir -p root/{dev,etc,proc,root,sys,tmp,usr/{bin,lib,sbin}}
 	ln -st root usr/{bin,lib,sbin}
 	take usr/bin/busybox

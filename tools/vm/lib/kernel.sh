@@ -2,55 +2,85 @@
 # shellcheck shell=bash disable=SC2034 # set for the scripts that include this
 # Stock Debian arm64 kernels with their headers, and the module built for them.
 
-KERNELS="6.1 6.12"
+KERNELS="6.1 6.12 7"
 CROSS_COMPILE=aarch64-linux-gnu-
 if [[ $HOST_ARCH == arm64 ]]; then
 	KERNEL_PACKAGES=(gcc gcc-12 libc6-dev)
 else
 	KERNEL_PACKAGES=(gcc-aarch64-linux-gnu gcc-12-aarch64-linux-gnu libc6-dev-arm64-cross)
 fi
-KERNEL_PACKAGES+=(make libelf-dev xz-utils)
+KERNEL_PACKAGES+=(make libelf-dev xz-utils patchelf)
 
 # kernel_select NAME: set KERNEL and what follows from it.
 kernel_select() {
-	KERNEL=$1
+	KERNEL=$1 KERNEL_SUITE=bookworm PERF_SUITE=trixie
 	case $KERNEL in
-	6.1)	KERNEL_META=arm64	PERF_SUITE=bookworm ;;
-	6.12)	KERNEL_META=6.12-arm64	PERF_SUITE=trixie ;;
-	*)	die "no kernel '$KERNEL'; choose from: $KERNELS" ;;
+	6.1)	KERNEL_META=linux-image-arm64 PERF_SUITE=bookworm ;;
+	6.12)	KERNEL_META=linux-image-6.12-arm64 ;;
+	rt)	KERNEL_META=linux-image-6.12-rt-arm64 ;;
+	7)	KERNEL_META=linux-image-arm64/trixie-backports KERNEL_SUITE=trixie
+		PERF_SUITE=trixie-backports ;;
+	*)	die "no kernel '$KERNEL'; choose from: $KERNELS rt" ;;
 	esac
 	KERNEL_DIR=$CACHE/linux-$KERNEL
 	MODULE_DIR=$BUILD/module-$KERNEL
 }
 
+# Make the programs below root/ use the C library there, which is newer than the host's.
+use_own_libraries() {
+	local libraries loader file
+
+	libraries=$(dirname "$PWD"/root/usr/lib/*/libc.so.6)
+	loader=$(echo "$libraries"/ld-linux-*)
+	find root/usr/{bin,libexec,lib/linux-kbuild-*} -type f -perm -u+x | while read -r file; do
+		patchelf --print-interpreter "$file" >/dev/null 2>&1 || continue
+		patchelf --set-interpreter "$loader" "$file"
+		patchelf --force-rpath --set-rpath "$libraries" "$file"
+	done
+	mkdir bin
+	ln -st bin "$PWD"/root/usr/bin/aarch64-linux-gnu-*
+}
+
 kernel_fetch() {
-	local image headers common kbuild release
+	local image headers common kbuild release parts
 
 	start_afresh
 	# Only the meta-packages are sure to name a complete set.
-	apt_use bookworm arm64
-	image=$(depends_on "linux-image-$KERNEL_META" '^linux-image-')
+	apt_use "$KERNEL_SUITE" arm64
+	image=$(depends_on "$KERNEL_META" '^linux-image-')
 	release=${image#linux-image-}
 	release=${release%=*}
 	headers=linux-headers-$release
 	common=$(depends_on "$headers" '^linux-headers-.*-common')
 	kbuild=$(depends_on "$headers" '^linux-kbuild-')
-	unpack root "$headers" "$common"
-	apt-get download "$image"
-	dpkg-deb --fsys-tarfile linux-image-*.deb | tar -xC root --wildcards \
-		'./boot/vmlinuz-*' '*/arm_dsu_pmu.ko*'
-	rm linux-image-*.deb
-	apt_use bookworm "$HOST_ARCH"
-	unpack root "${kbuild%=*}"
+	parts=("$image")
+	[[ $KERNEL_SUITE == bookworm ]] || parts=(linux-{base,binary,modules}-"$release")
+	unpack image "${parts[@]}"
+	unpack headers "$headers" "$common"
 
+	apt_use "$KERNEL_SUITE" "$HOST_ARCH"
+	if [[ $KERNEL_SUITE == bookworm ]]; then
+		unpack root "${kbuild%=*}"
+	else
+		unpack_closure root "${kbuild%=*}" gcc-14-aarch64-linux-gnu
+		use_own_libraries
+	fi
+	cp -al headers/usr root/
 	sed -i "s| /usr/src/| $PWD/root/usr/src/|" "root/usr/src/$headers/Makefile"
 	ln -s "root/usr/src/$headers" build
-	ln -s root/boot/vmlinuz-* Image
 	echo "$release" >release
+
+	mkdir in-tree boards
+	find image -type f -name 'vmlinuz*' -exec mv {} Image \;
+	find image -path '*/qcom/*.dtb' -type f -exec mv -t boards {} +
+	find image \( -name 'arm_dsu_pmu.ko*' -o -name 'qcom-apcs-ipc-mailbox.ko*' \) \
+		-exec mv -t in-tree {} +
+	find in-tree -name '*.xz' -exec unxz {} +
+	rm -r image headers
 }
 
 need_kernel() {
-	step "$KERNEL_DIR" "1 $KERNEL_DIR" "fetching Linux $KERNEL and its headers" kernel_fetch
+	step "$KERNEL_DIR" "3 $KERNEL_DIR" "fetching Linux $KERNEL and its headers" kernel_fetch
 }
 
 MODULE_SOURCES=(Makefile Kbuild drivers include)
@@ -64,7 +94,7 @@ module_copy() {
 
 # module_make DIR [ARGUMENT]...: the make command that a user would type.
 module_make() {
-	make -C "$1" -j "$JOBS" KDIR="$KERNEL_DIR/build" ARCH=arm64 \
+	PATH=$KERNEL_DIR/bin:$PATH make -C "$1" -j "$JOBS" KDIR="$KERNEL_DIR/build" ARCH=arm64 \
 		CROSS_COMPILE=$CROSS_COMPILE "${@:2}"
 }
 

@@ -79,9 +79,8 @@ void l2vm_acpi_dsdt(Aml *scope)
 
 		aml_append(container, aml_name_decl("_HID", aml_string("ACPI0010")));
 		aml_append(container, aml_name_decl("_UID", aml_int(c->id)));
-		for (int cpu = 0; cpu < vm->nr_cpus; cpu++)
-			if (vm->core[cpu].cluster == c)
-				aml_append(container, processor(cpu));
+		for_each_cpu_of(cpu, c)
+			aml_append(container, processor(cpu));
 		if (vm->family->acpi_cluster)
 			vm->family->acpi_cluster(container, c);
 		aml_append(scope, container);
@@ -93,13 +92,13 @@ void l2vm_acpi_dsdt(Aml *scope)
 /* Section 5.2.29. Each of these returns its offset in the table. */
 enum { CACHE_DATA, CACHE_INSTRUCTION, CACHE_UNIFIED };
 
-static uint32_t pptt_cache(GArray *blob, uint32_t table, int type, uint32_t size)
+static uint32_t pptt_cache(GArray *blob, uint32_t table, int type, uint32_t size, uint32_t next)
 {
 	uint32_t offset = blob->len - table;
 
 	build_append_int_noprefix(blob, 1 | 24 << 8, 4);	/* type, length */
 	build_append_int_noprefix(blob, 0x57, 4);		/* valid fields */
-	build_append_int_noprefix(blob, 0, 4);			/* next level */
+	build_append_int_noprefix(blob, next, 4);
 	build_append_int_noprefix(blob, size, 4);
 	build_append_int_noprefix(blob, size / 8 / 64, 4);	/* sets */
 	build_append_int_noprefix(blob, 8, 1);			/* ways */
@@ -135,13 +134,15 @@ void l2vm_acpi_pptt(GArray *blob, BIOSLinker *linker)
 	acpi_table_begin(&pptt, blob);
 	package = pptt_node(blob, table, NODE_PACKAGE, 0, 0, NULL, 0);
 	for_each_cluster(c) {
-		shared = pptt_cache(blob, table, CACHE_UNIFIED, 512 * KiB);
-		node = pptt_node(blob, table, 0, package, c->id, &shared, 1);
-		for (int cpu = 0; cpu < vm->nr_cpus; cpu++) {
-			if (vm->core[cpu].cluster != c)
-				continue;
-			own[0] = pptt_cache(blob, table, CACHE_DATA, 32 * KiB);
-			own[1] = pptt_cache(blob, table, CACHE_INSTRUCTION, 64 * KiB);
+		shared = pptt_cache(blob, table, CACHE_UNIFIED, shared_cache_size(c->cache_level), 0);
+		node = pptt_node(blob, table, 0, package, c->id, &shared, !!c->cache_level);
+		for_each_cpu_of(cpu, c) {
+			uint32_t l2 = 0;
+
+			if (c->cache_level != 2)
+				l2 = pptt_cache(blob, table, CACHE_UNIFIED, 512 * KiB, 0);
+			own[0] = pptt_cache(blob, table, CACHE_DATA, 32 * KiB, l2);
+			own[1] = pptt_cache(blob, table, CACHE_INSTRUCTION, 64 * KiB, l2);
 			pptt_node(blob, table, NODE_LEAF, node, cpu, own, 2);
 		}
 	}

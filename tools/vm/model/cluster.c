@@ -4,11 +4,16 @@
 #include "qemu/main-loop.h"
 #include "model.h"
 
+static uint64_t to_next_flag(const struct counter *k)
+{
+	return k->flag_at_32 ? UINT32_MAX - (uint32_t)k->value : k->max - k->value;
+}
+
 void cluster_add(struct cluster *c, int counter, uint64_t n)
 {
 	struct counter *k = &c->counter[counter];
 
-	if (n > k->max - k->value)
+	if (n > to_next_flag(k))
 		c->overflowed |= BIT(counter);
 	k->value = (k->value + n) & k->max;
 }
@@ -62,7 +67,7 @@ void cluster_unlock(struct cluster *c)
 		const struct counter *k = &c->counter[i];
 
 		if (k->code == CYCLES_CODE)
-			next_wrap = MIN(next_wrap, k->max - k->value);
+			next_wrap = MIN(next_wrap, to_next_flag(k));
 		else
 			listening |= insn_kinds_for(k->code);
 	}
@@ -99,6 +104,15 @@ void cluster_event(struct cluster *c, int origin, int code, uint64_t n)
 	}
 }
 
+/* One select register for the whole cluster is the stricter reading. */
+void check_selected(const struct core *core, const struct core *selected_by)
+{
+	if (selected_by != core)
+		violation(core->cluster, "the select register was not written by this CPU");
+	else if (!core->synchronized)
+		violation(core->cluster, "no ISB between select and data");
+}
+
 void access_begin(struct cluster *c, bool write)
 {
 	if (c->id == vm->failed)
@@ -114,7 +128,7 @@ void access_end(struct cluster *c, int origin)
 	if (vm->access_event != PORT_OFF) {
 		vm->family->decode(c);
 		update_line(c);
-		count(c, origin, vm->access_event, 1);
+		count(c, origin, (int16_t)vm->access_event, vm->access_events);
 	}
 	cluster_unlock(c);
 	insn_trace(c->listening);

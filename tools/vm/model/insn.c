@@ -117,6 +117,8 @@ uint32_t insn_kinds_for(int selected)
 {
 	uint32_t kinds = 0;
 
+	if (vm->injected_only)
+		return 0;
 	for (const struct insn_event *e = vm->family->events; e->kinds; e++)
 		if (e->code == selected ||
 		    (vm->family->counts && vm->family->counts(selected, e->code)))

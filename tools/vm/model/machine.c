@@ -11,8 +11,7 @@
 struct machine *vm;
 
 static const struct family *const families[] = {
-	&falkor_family,
-	&none_family,
+	&dsu_family, &falkor_family, &kryo_family, &none_family, &sm6115_family,
 };
 
 #define fatal(...) do { error_report(__VA_ARGS__); exit(1); } while (0)
@@ -38,6 +37,15 @@ int list_option(const char *list, const struct cluster *c, int fallback)
 uint64_t junk(void)
 {
 	return (uint64_t)g_rand_int(vm->rand) << 32 | g_rand_int(vm->rand);
+}
+
+/* One that is only in the firmware's tables. */
+struct cluster *ghost_cluster(void)
+{
+	static struct cluster ghost = { .rank = MAX_CPUS, .spi = 400 };
+
+	ghost.id = vm->ghost;
+	return &ghost;
 }
 
 /* The runner fails the run if it sees one of these lines. */
@@ -127,6 +135,7 @@ void l2vm_create(VirtMachineState *vms)
 	insn_init();
 
 	for_each_cluster(c) {
+		c->cache_level = 2;
 		vm->family->create(c);
 		c->irq = qdev_get_gpio_in(vms->gic, c->spi);
 		cluster_init(c);
@@ -136,12 +145,18 @@ void l2vm_create(VirtMachineState *vms)
 			vm->family->add_cpu(ARM_CPU(cs));
 		port_add_cpu(ARM_CPU(cs));
 	}
+	fdt_describe(MACHINE(vms)->fdt);
 }
 
 static const Property properties[] = {
 	DEFINE_PROP_STRING("family", struct machine, family_name),
 	DEFINE_PROP_STRING("cpus", struct machine, cpus),
 	DEFINE_PROP_STRING("counters", struct machine, counters),
+	DEFINE_PROP_STRING("generation", struct machine, generation),
+	DEFINE_PROP_STRING("cache-level", struct machine, cache_level),
+	DEFINE_PROP_STRING("gate", struct machine, gate),
+	DEFINE_PROP_BOOL("early-cycle-flag", struct machine, early_cycle_flag, false),
+	DEFINE_PROP_BOOL("enable-masks-line", struct machine, enable_masks_line, false),
 	DEFINE_PROP_BOOL("edge", struct machine, edge, false),
 	DEFINE_PROP_BOOL("idle-states", struct machine, idle_states, false),
 	DEFINE_PROP_BOOL("keep-state", struct machine, keep_state, false),

@@ -2,10 +2,13 @@
 arm_ss.add(files(
   'acpi.c',
   'cluster.c',
+  'dsu.c',
+  'fdt.c',
   'insn.c',
   'machine.c',
   'none.c',
   'port.c',
   'power.c',
   'qcom-sysreg.c',
+  'sm6115.c',
 ))

@@ -36,6 +36,7 @@ enum insn_kind {
 struct counter {
 	uint64_t value;
 	uint64_t max;
+	bool flag_at_32;	/* as well as at its own wrap */
 	/* Decoded from the registers by the family. */
 	int code;
 	uint32_t origins;
@@ -45,6 +46,7 @@ struct cluster {
 	int id;
 	int rank;		/* among the clusters, by id */
 	int nr_counters;
+	int cache_level;	/* of the cache that its cores share, or 0 */
 	int spi;
 	qemu_irq irq;
 	QEMUTimer *timer;
@@ -84,6 +86,7 @@ struct insn_event {
  * struct family - one kind of PMU
  * @name: the value of the "family" option
  * @core_shift: where MPIDR has the core; the cluster is the next byte
+ * @outside_cluster: it loses power only in system suspend
  * @events: which instructions cause which codes; ends with an empty entry
  * @create: give a cluster its registers, counter widths and interrupt number
  * @add_cpu: define the system registers
@@ -98,6 +101,7 @@ struct insn_event {
 struct family {
 	const char *name;
 	int core_shift;
+	bool outside_cluster;
 	const struct insn_event *events;
 	void (*create)(struct cluster *c);
 	void (*add_cpu)(ARMCPU *cpu);
@@ -117,11 +121,16 @@ struct machine {
 	char *family_name;
 	char *cpus;
 	char *counters;
+	char *generation;
+	char *cache_level;
+	char *gate;
 	bool edge;
 	bool idle_states;
 	bool keep_state;
 	bool swap_filter;
 	bool one_per_group;
+	bool early_cycle_flag;
+	bool enable_masks_line;
 	uint32_t seed;
 	int32_t hidden_code;
 	int32_t no_irq, duplicate, ghost, failed;
@@ -133,18 +142,35 @@ struct machine {
 	int nr_clusters;
 	struct cluster *target;
 	int access_event;
+	uint64_t access_events;
 	bool user_only;
+	bool injected_only;
 	GRand *rand;
 };
 
 extern struct machine *vm;
-extern const struct family falkor_family, none_family;
+extern const struct family dsu_family, falkor_family, kryo_family, none_family, sm6115_family;
 
 #define for_each_cluster(c) \
 	for (struct cluster *c = vm->cluster; c < vm->cluster + vm->nr_clusters; c++)
 
+#define for_each_cpu_of(cpu, c) \
+	for (int cpu = next_cpu_of(c, -1); (cpu) < vm->nr_cpus; (cpu) = next_cpu_of(c, cpu))
+
 #define for_each_bit(i, mask) \
 	for (uint32_t _left = (mask), i; i = ctz32(_left), _left; _left &= _left - 1)
+
+static inline int next_cpu_of(const struct cluster *c, int cpu)
+{
+	while (++cpu < vm->nr_cpus && vm->core[cpu].cluster != c)
+		;
+	return cpu;
+}
+
+static inline uint32_t shared_cache_size(int level)
+{
+	return level == 2 ? 512 << 10 : 2 << 20;
+}
 
 static inline struct core *core_of(CPUARMState *env)
 {
@@ -161,6 +187,7 @@ static inline struct core *core_of(CPUARMState *env)
 /* machine.c */
 int list_option(const char *list, const struct cluster *c, int fallback);
 uint64_t junk(void);
+struct cluster *ghost_cluster(void);
 void G_GNUC_PRINTF(2, 3) violation(const struct cluster *c, const char *fmt, ...);
 
 /* cluster.c */
@@ -170,6 +197,7 @@ void cluster_unlock(struct cluster *c);
 void cluster_junk(struct cluster *c);
 void cluster_add(struct cluster *c, int counter, uint64_t n);
 void cluster_event(struct cluster *c, int origin, int code, uint64_t n);
+void check_selected(const struct core *core, const struct core *selected_by);
 void access_begin(struct cluster *c, bool write);
 void access_end(struct cluster *c, int origin);
 
@@ -185,6 +213,12 @@ void port_add_cpu(ARMCPU *cpu);
 /* power.c */
 #define PSCI_POWER_DOWN	BIT(16)
 void power_on(struct core *core);
+
+/* fdt.c */
+void fdt_describe(void *fdt);
+void fdt_interrupt(uint32_t *cells, const struct cluster *c);
+void fdt_pmu_node(void *fdt, const char *path, const struct cluster *c);
+uint32_t fdt_cpu_phandle(void *fdt, int cpu);
 
 /* acpi.c */
 Aml *acpi_pmu_device(const char *name, const char *hid, int uid, struct cluster *c);

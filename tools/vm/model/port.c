@@ -60,10 +60,14 @@ static void command(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 
 	switch (value & 0xff) {
 	case PORT_ACCESS_EVENT:
-		vm->access_event = arg;
+		vm->access_event = arg & PORT_INJECT_CODE;
+		vm->access_events = arg >> PORT_INJECT_COUNT_SHIFT ?: 1;
 		break;
 	case PORT_USER_ONLY:
 		vm->user_only = arg;
+		break;
+	case PORT_INJECTED_ONLY:
+		vm->injected_only = arg;
 		break;
 	case PORT_PROFILE:
 		insn_profile(env->xregs[0], arg);

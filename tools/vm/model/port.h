@@ -18,6 +18,7 @@
 
 #define PORT_ALL_CLUSTERS	0xffff
 #define PORT_OFF		0xffff
+#define PORT_CYCLES		0xfffe	/* as the code of PORT_ACCESS_EVENT */
 
 enum port_command {
 	/* Totals for the cluster id in the argument, or PORT_ALL_CLUSTERS. */
@@ -35,8 +36,9 @@ enum port_command {
 	PORT_FREE_LINE,		/* ...until this */
 	PORT_TARGET,		/* see PORT_INJECT_TARGET */
 
-	PORT_ACCESS_EVENT,	/* each access causes this code, or PORT_OFF */
+	PORT_ACCESS_EVENT,	/* each access causes this code and count, or PORT_OFF */
 	PORT_USER_ONLY,		/* 1: kernel instructions cause no events */
+	PORT_INJECTED_ONLY,	/* 1: no instructions do */
 
 	/* Count the instructions run in some ranges of kernel addresses. */
 	PORT_PROFILE,		/* add a range of this length; 0 drops them all */

@@ -40,6 +40,18 @@ static void power_off(struct core *core)
 	cluster_unlock(c);
 }
 
+static void system_power_off(void)
+{
+	if (!vm->family->outside_cluster || vm->keep_state)
+		return;
+	for_each_cluster(c) {
+		cluster_lock(c);
+		c->power_losses++;
+		cluster_junk(c);
+		cluster_unlock(c);
+	}
+}
+
 /* The core will wake up at @entry, with its MMU off and interrupts masked. */
 static void resume_at(CPUARMState *env, uint64_t entry, uint64_t context)
 {
@@ -50,6 +62,18 @@ static void resume_at(CPUARMState *env, uint64_t entry, uint64_t context)
 	env->pc = entry;
 	tlb_flush(env_cpu(env));
 	arm_rebuild_hflags(env);
+}
+
+/*
+ * Linux turns the GIC's CPU interface off, and relies on a wake request from the
+ * redistributor, which QEMU lacks. The interface loses its state here anyway.
+ */
+static void allow_wake_up(ARMCPU *cpu)
+{
+	uint32_t key = ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 12, 12, 3, 0, 7);
+	const ARMCPRegInfo *igrpen1 = get_arm_cp_reginfo(cpu->cp_regs, key);
+
+	igrpen1->writefn(&cpu->env, igrpen1, 1);
 }
 
 /* Returns true if the call needs nothing more from QEMU. */
@@ -66,9 +90,11 @@ bool l2vm_psci_call(ARMCPU *cpu)
 		if (!(x[1] & PSCI_POWER_DOWN))
 			return false;
 		resume_at(env, x[2], x[3]);
+		allow_wake_up(cpu);
 		helper_wfi(env, 4);
 		return true;
 	case PSCI_SYSTEM_SUSPEND:
+		system_power_off();
 		/* The wake-up comes at once. */
 		resume_at(env, x[1], x[2]);
 		return true;

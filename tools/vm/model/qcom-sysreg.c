@@ -4,6 +4,7 @@
  * forbidden access, because nobody knows what the hardware would make of it.
  */
 #include "qemu/osdep.h"
+#include "system/device_tree.h"
 #include "model.h"
 
 #define PMCR		0x400
@@ -15,7 +16,9 @@
 #define OVSSET		0x408
 #define CCNTCR		0x409
 #define CCNTR		0x40a
+#define CCNTR_HIGH	0x40b	/* Kryo */
 #define RESR		0x410
+#define RESR_HIGH	0x411	/* Kryo */
 /* For each event counter, at 0x420 + 0x10 n */
 #define EVENT_BASE	0x420
 #define EVCNTCR		0
@@ -58,6 +61,7 @@ static void decode(struct cluster *c)
 			continue;
 		if (i == CYCLE_COUNTER) {
 			k->code = CYCLES_CODE;
+			k->origins = UINT32_MAX;
 			continue;
 		}
 		if (!(r->resr >> 63) || (filter & ~FILTER_ORIGINS) != FILTER_SUBUNITS)
@@ -169,7 +173,28 @@ static bool write_register(struct cluster *c, uint64_t index, uint64_t value)
 	return false;
 }
 
-/* One select register for the whole cluster is the stricter reading. */
+/* Kryo has the two 64-bit registers in halves. */
+static bool read_half(struct cluster *c, uint64_t index, uint64_t *value)
+{
+	bool high = index == CCNTR_HIGH || index == RESR_HIGH;
+
+	if (!read_register(c, index - high, value))
+		return false;
+	*value = extract64(*value, 32 * high, 32);
+	return true;
+}
+
+static bool write_half(struct cluster *c, uint64_t index, uint64_t value)
+{
+	bool high = index == CCNTR_HIGH || index == RESR_HIGH;
+	uint64_t whole = 0;
+
+	if (index - high == CCNTR || index - high == RESR)
+		read_register(c, index - high, &whole);
+	return write_register(c, index - high, deposit64(whole, 32 * high, 32, value)) &&
+	       value <= UINT32_MAX;
+}
+
 static void write_select(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 {
 	struct core *core = core_of(env);
@@ -185,16 +210,13 @@ static uint64_t access_data(CPUARMState *env, bool write, uint64_t value)
 	struct core *core = core_of(env);
 	struct cluster *c = core->cluster;
 	struct regs *r = c->regs;
+	bool kryo = vm->family == &kryo_family;
 
-	if (r->selected_by != core)
-		violation(c, "the select register was not written by this CPU");
-	else if (!core->synchronized)
-		violation(c, "no ISB between select and data");
-
+	check_selected(core, r->selected_by);
 	access_begin(c, write);
-	if (write && !write_register(c, r->select, value))
+	if (write && !(kryo ? write_half : write_register)(c, r->select, value))
 		violation(c, "write of %#" PRIx64 " to %#" PRIx64, value, r->select);
-	if (!write && !read_register(c, r->select, &value))
+	if (!write && !(kryo ? read_half : read_register)(c, r->select, &value))
 		violation(c, "read of %#" PRIx64, r->select);
 	access_end(c, core->index);
 	return value;
@@ -260,9 +282,40 @@ static void falkor_acpi(Aml *scope)
 			aml_append(parent, acpi_pmu_device("DUPL", "LVMM0001", c->id, c));
 	}
 	if (vm->ghost >= 0)
-		aml_append(parent, acpi_pmu_device("GHST", "LVMM0001", vm->ghost,
-						   &(struct cluster){ .id = vm->ghost, .spi = 255 }));
+		aml_append(parent, acpi_pmu_device("GHST", "LVMM0001", vm->ghost, ghost_cluster()));
 	aml_append(scope, parent);
+}
+
+static void kryo_create(struct cluster *c)
+{
+	falkor_create(c);
+	c->counter[CYCLE_COUNTER].flag_at_32 = vm->early_cycle_flag;
+	if (c->rank < 2)
+		c->spi = 8 * c->rank;
+}
+
+/* Entries go by position, so only the last cluster can lack its interrupt. */
+static void kryo_fdt(void *fdt)
+{
+	uint32_t interrupts[MAX_CPUS + 1][3], first_cpus[MAX_CPUS + 1];
+	const char *path = "/l2-pmu";
+	int n = 0;
+
+	for_each_cluster(c) {
+		for (int copy = 0; copy <= (c->id == vm->duplicate); copy++) {
+			fdt_interrupt(interrupts[n], c);
+			first_cpus[n++] = cpu_to_be32(next_cpu_of(c, -1));
+		}
+	}
+	if (vm->ghost >= 0) {
+		fdt_interrupt(interrupts[n], ghost_cluster());
+		first_cpus[n++] = cpu_to_be32(vm->nr_cpus);
+	}
+	qemu_fdt_add_subnode(fdt, path);
+	qemu_fdt_setprop_string(fdt, path, "compatible", "qcom,qcom-l2cache-pmu");
+	qemu_fdt_setprop(fdt, path, "qcom,cpu-affinity", first_cpus, n * sizeof(*first_cpus));
+	qemu_fdt_setprop(fdt, path, "interrupts", interrupts,
+			 (n - (vm->no_irq >= 0)) * sizeof(*interrupts));
 }
 
 static const struct insn_event events[] = {
@@ -287,4 +340,15 @@ const struct family falkor_family = {
 	.decode		= decode,
 	.junk		= fill_with_junk,
 	.acpi		= falkor_acpi,
+};
+
+/* No code of Kryo's is published, so this borrows Falkor's. */
+const struct family kryo_family = {
+	.name		= "kryo",
+	.events		= events,
+	.create		= kryo_create,
+	.add_cpu	= add_cpu,
+	.decode		= decode,
+	.junk		= fill_with_junk,
+	.fdt		= kryo_fdt,
 };

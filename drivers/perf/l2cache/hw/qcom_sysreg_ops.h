@@ -21,7 +21,8 @@ static void qcom_l2_identify(struct l2c_unit *unit)
 	unsigned int n = FIELD_GET(L2PMCR_COUNTERS, l2_get(L2PMCR));
 	u32 midr = read_cpuid_id();
 
-	unit->counters = (BIT(min_t(unsigned int, n, QCOM_L2_MAX_COUNTERS)) - 1) | BIT(L2C_CYCLE_COUNTER);
+	n = min_t(unsigned int, n, QCOM_L2_MAX_COUNTERS);
+	unit->counters = (BIT(n) - 1) | BIT(L2C_CYCLE_COUNTER);
 	/* The PMU has no revision of its own, but it is part of the core's design. */
 	snprintf(unit->revision, sizeof(unit->revision), "r%up%u",
 		 (unsigned int)MIDR_VARIANT(midr), (unsigned int)MIDR_REVISION(midr));

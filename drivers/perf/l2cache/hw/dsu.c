@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Arm DynamIQ Shared Unit: DSU, DSU-110 and DSU-120. Fields are as documented in
+ * the DSU-120AE manual; register encodings, and what earlier generations do, are
+ * as seen in shipping drivers.
+ *
+ * Firmware may trap every write, even fatally, and nothing can probe for that.
+ * Only dsu_identify() runs before a user opens an event, and it only reads.
+ */
+#include <linux/bitfield.h>
+#include <linux/module.h>
+#include <linux/platform_device.h>
+#include <linux/string.h>
+#include <asm/barrier.h>
+#include <asm/sysreg.h>
+
+#include "dsu.h"
+#include "families.h"
+
+#define CLUSTERIDR		sys_reg(3, 0, 15, 3, 1)
+#define  CLUSTERIDR_VARIANT	GENMASK(7, 4)
+#define  CLUSTERIDR_REVISION	GENMASK(3, 0)
+#define CLUSTERPMCR		sys_reg(3, 0, 15, 5, 0)
+#define  CLUSTERPMCR_E		BIT(0)
+#define  CLUSTERPMCR_FZO	BIT(9)
+#define  CLUSTERPMCR_N		GENMASK(15, 11)
+#define CLUSTERPMCNTENSET	sys_reg(3, 0, 15, 5, 1)
+#define CLUSTERPMCNTENCLR	sys_reg(3, 0, 15, 5, 2)
+#define CLUSTERPMOVSCLR		sys_reg(3, 0, 15, 5, 4)
+#define CLUSTERPMSELR		sys_reg(3, 0, 15, 5, 5)
+#define CLUSTERPMINTENSET	sys_reg(3, 0, 15, 5, 6)
+#define CLUSTERPMINTENCLR	sys_reg(3, 0, 15, 5, 7)
+#define CLUSTERPMCCNTR		sys_reg(3, 0, 15, 6, 0)
+#define CLUSTERPMXEVTYPER	sys_reg(3, 0, 15, 6, 1)
+#define CLUSTERPMXEVCNTR	sys_reg(3, 0, 15, 6, 2)
+#define CLUSTERPMCEID0		sys_reg(3, 0, 15, 6, 4)
+#define CLUSTERPMCEID1		sys_reg(3, 0, 15, 6, 5)
+
+#define DSU_CYCLES		0x11
+#define DSU_CHAIN		0x1e
+#define DSU_COMMON_EVENTS	64
+
+#define dsu_set(reg, value) do { write_sysreg_s(value, reg); isb(); } while (0)
+
+/**
+ * struct dsu - one unit
+ * @unit: for the core
+ * @common_events: the discoverable events that it has
+ * @type: each counter's event, or -1 if not known
+ */
+struct dsu {
+	struct l2c_unit unit;
+	u64 common_events;
+	s32 type[L2C_CYCLE_COUNTER];
+};
+
+#define to_dsu(u)	container_of(u, struct dsu, unit)
+
+static int dsu_decode(u64 config, u64 config2, struct l2c_selector *sel)
+{
+	/* It would count the overflows of whichever counter is its neighbour. */
+	if (config == DSU_CHAIN)
+		return -EINVAL;
+
+	sel->code = config;
+	sel->counters = config == DSU_CYCLES ? U32_MAX : (u32)~BIT(L2C_CYCLE_COUNTER);
+	return 0;
+}
+
+static bool dsu_has_event(const struct l2c_unit *unit, u16 code)
+{
+	return code >= DSU_COMMON_EVENTS || to_dsu(unit)->common_events & BIT_ULL(code);
+}
+
+static void dsu_identify(struct l2c_unit *unit)
+{
+	u64 idr = read_sysreg_s(CLUSTERIDR);
+
+	unit->counters = BIT(FIELD_GET(CLUSTERPMCR_N, read_sysreg_s(CLUSTERPMCR))) - 1;
+	/* The manual contradicts itself about the upper halves. */
+	to_dsu(unit)->common_events = lower_32_bits(read_sysreg_s(CLUSTERPMCEID0)) |
+				      read_sysreg_s(CLUSTERPMCEID1) << 32;
+	snprintf(unit->revision, sizeof(unit->revision), "r%lup%lu",
+		 FIELD_GET(CLUSTERIDR_VARIANT, idr), FIELD_GET(CLUSTERIDR_REVISION, idr));
+}
+
+/* The selector may be shared by the cores or banked, so it is always written. */
+static u64 dsu_read(struct l2c_unit *unit, int counter)
+{
+	if (counter == L2C_CYCLE_COUNTER)
+		return read_sysreg_s(CLUSTERPMCCNTR);
+	dsu_set(CLUSTERPMSELR, counter);
+	return read_sysreg_s(CLUSTERPMXEVCNTR);
+}
+
+static void dsu_write(struct l2c_unit *unit, int counter, u64 value)
+{
+	if (counter == L2C_CYCLE_COUNTER) {
+		dsu_set(CLUSTERPMCCNTR, value);
+	} else {
+		dsu_set(CLUSTERPMSELR, counter);
+		dsu_set(CLUSTERPMXEVCNTR, value);
+	}
+}
+
+static void dsu_enable(bool on)
+{
+	u64 pmcr = read_sysreg_s(CLUSTERPMCR) & ~(CLUSTERPMCR_E | CLUSTERPMCR_FZO);
+
+	dsu_set(CLUSTERPMCR, pmcr | (on ? CLUSTERPMCR_E : 0));
+}
+
+/* No register names the generation, so see which bits stick. */
+static void dsu_measure(struct l2c_unit *unit)
+{
+	dsu_write(unit, 0, U64_MAX);
+	unit->wide = upper_32_bits(dsu_read(unit, 0)) ? unit->counters : 0;
+
+	dsu_write(unit, L2C_CYCLE_COUNTER, U64_MAX);
+	if (dsu_read(unit, L2C_CYCLE_COUNTER)) {
+		unit->counters |= BIT(L2C_CYCLE_COUNTER);
+		unit->wide |= BIT(L2C_CYCLE_COUNTER);
+	}
+	unit->width_unknown = false;
+}
+
+static void dsu_quiesce(struct l2c_unit *unit)
+{
+	dsu_enable(false);
+	if (unit->width_unknown)
+		dsu_measure(unit);
+	dsu_set(CLUSTERPMCNTENCLR, unit->counters);
+	dsu_set(CLUSTERPMINTENCLR, unit->counters);
+	dsu_set(CLUSTERPMOVSCLR, unit->counters);
+}
+
+/* One by one, because the bits of PMCR that do it are reserved on DSU-120. */
+static void dsu_reset(struct l2c_unit *unit)
+{
+	l2c_for_each_counter(i, unit->counters)
+		dsu_write(unit, i, 0);
+	memset(to_dsu(unit)->type, -1, sizeof(to_dsu(unit)->type));
+	dsu_set(CLUSTERPMINTENSET, unit->counters);
+	dsu_enable(true);
+}
+
+static void dsu_program(struct l2c_unit *unit, int counter, const struct l2c_selector *sel)
+{
+	if (counter == L2C_CYCLE_COUNTER || to_dsu(unit)->type[counter] == sel->code)
+		return;
+	to_dsu(unit)->type[counter] = sel->code;
+	dsu_set(CLUSTERPMSELR, counter);
+	dsu_set(CLUSTERPMXEVTYPER, sel->code);
+}
+
+static void dsu_start(struct l2c_unit *unit, u32 counters)
+{
+	dsu_set(CLUSTERPMCNTENSET, counters);
+}
+
+static void dsu_stop(struct l2c_unit *unit, u32 counters)
+{
+	dsu_set(CLUSTERPMCNTENCLR, counters);
+}
+
+static u32 dsu_overflows(struct l2c_unit *unit)
+{
+	/* The core counts on the flags being newer than the values before them. */
+	isb();
+	return read_sysreg_s(CLUSTERPMOVSCLR) & unit->counters;
+}
+
+static void dsu_acknowledge(struct l2c_unit *unit, u32 counters)
+{
+	dsu_set(CLUSTERPMOVSCLR, counters);
+}
+
+static int dsu_probe(struct platform_device *pdev)
+{
+	struct dsu *dsu = devm_kzalloc(&pdev->dev, sizeof(*dsu), GFP_KERNEL);
+	int err;
+
+	if (!dsu)
+		return -ENOMEM;
+	err = dsu_locate(&pdev->dev, &dsu->unit);
+	if (err)
+		return err;
+
+	dsu->unit.family = &l2c_dsu;
+	dsu->unit.irq = platform_get_irq_optional(pdev, 0);
+	dsu->unit.cache_level = l2c_shared_cache_level(&dsu->unit.cpus);
+	dsu->unit.width_unknown = true;
+	/* Until a CPU can look, so that l2cache/NAME/ works with the cluster offline. */
+	dsu->common_events = U64_MAX;
+	return l2c_register(&pdev->dev, &dsu->unit);
+}
+
+/* The events that a unit can say it has. The level in their names may not be the cache's. */
+static const struct l2c_named_event dsu_events[] = {
+	{ "cycles",		DSU_CYCLES },
+	{ "bus_access",		0x19 },
+	{ "memory_error",	0x1a },
+	{ "bus_cycles",		0x1d },
+	{ "l3d_cache_allocate",	0x29, L2C_SOURCE_STORE },
+	{ "l3d_cache_refill",	0x2a },
+	{ "l3d_cache",		0x2b },
+	{ "l3d_cache_wb",	0x2c },
+	{}
+};
+
+static const struct l2c_format dsu_formats[] = {
+	{ "event", "config", GENMASK_ULL(15, 0) },
+	{}
+};
+
+static const struct acpi_device_id dsu_acpi_ids[] = {
+	{ DSU_ACPI_ID },
+	{}
+};
+MODULE_DEVICE_TABLE(acpi, dsu_acpi_ids);
+
+static const struct of_device_id dsu_of_ids[] = {
+	{ .compatible = DSU_COMPATIBLE },
+	{}
+};
+MODULE_DEVICE_TABLE(of, dsu_of_ids);
+
+const struct l2c_family l2c_dsu = {
+	.name		= "arm_dsu",
+	.acpi_ids	= dsu_acpi_ids,
+	.of_ids		= dsu_of_ids,
+	.remedy		= "run rmmod arm_dsu_pmu, then load this module again",
+	.events		= dsu_events,
+	.formats	= dsu_formats,
+	.probe		= dsu_probe,
+	.decode		= dsu_decode,
+	.has_event	= dsu_has_event,
+	.identify	= dsu_identify,
+	.quiesce	= dsu_quiesce,
+	.reset		= dsu_reset,
+	.program	= dsu_program,
+	.start		= dsu_start,
+	.stop		= dsu_stop,
+	.read		= dsu_read,
+	.write		= dsu_write,
+	.overflows	= dsu_overflows,
+	.acknowledge	= dsu_acknowledge,
+};
