@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
+ifneq ($(shell test $$(($(VERSION) * 100 + $(PATCHLEVEL))) -ge 601 && echo y),y)
+$(error l2cache_pmu needs Linux 6.1 or later, and this is $(VERSION).$(PATCHLEVEL))
+endif
+
 # What $(src) is relative to differs between kernels.
 l2c-include := $(dir $(lastword $(MAKEFILE_LIST)))include
 

@@ -3,13 +3,7 @@
 #ifndef L2CACHE_COMPAT_H
 #define L2CACHE_COMPAT_H
 
-#include <linux/version.h>
-
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
-#error "l2cache_pmu needs Linux 6.1 or later"
-#endif
 
 /* Kbuild defines each L2C_HAVE_* that it finds in the kernel's headers. */
 

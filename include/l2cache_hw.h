@@ -155,6 +155,7 @@ extern const struct l2c_family *const l2c_families[];
 
 int l2c_register(struct device *dev, struct l2c_unit *unit);
 
+bool l2c_device_works(struct device *dev);
 u64 l2c_of_mpidr(struct device_node *cpu);
 u64 l2c_cpu_mpidr(unsigned int cpu);
 unsigned int l2c_cpu_core(unsigned int cpu);

@@ -31,6 +31,8 @@ static int l2c_probe(struct platform_device *pdev)
 	bool any = false;
 	int err;
 
+	if (!l2c_device_works(&pdev->dev))
+		return -ENODEV;
 	err = driver->family->probe(pdev) ?: l2c_core_pmu_register(&pdev->dev);
 	if (err)
 		return err;

@@ -10,6 +10,18 @@
 
 #include "l2cache_hw.h"
 
+/* Linux makes a device even of one that ACPI marks as disabled or failed. */
+bool l2c_device_works(struct device *dev)
+{
+#ifdef CONFIG_ACPI
+	struct acpi_device *adev = ACPI_COMPANION(dev);
+
+	if (adev)
+		return adev->status.enabled && adev->status.functional;
+#endif
+	return true;
+}
+
 static u64 acpi_mpidr(unsigned int cpu)
 {
 #ifdef CONFIG_ACPI

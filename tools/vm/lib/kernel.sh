@@ -66,7 +66,7 @@ kernel_fetch() {
 		use_own_libraries
 	fi
 	cp -al headers/usr root/
-	sed -i "s| /usr/src/| $PWD/root/usr/src/|" "root/usr/src/$headers/Makefile"
+	sed -i "s|\([ =]\)/usr/src/|\1$PWD/root/usr/src/|" "root/usr/src/$headers/Makefile"
 	ln -s "root/usr/src/$headers" build
 	echo "$release" >release
 

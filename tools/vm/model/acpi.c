@@ -15,8 +15,9 @@ Aml *acpi_pmu_device(const char *name, const char *hid, int uid, struct cluster 
 
 	aml_append(dev, aml_name_decl("_HID", aml_string("%s", hid)));
 	aml_append(dev, aml_name_decl("_UID", aml_int(uid)));
+	/* Present, but neither enabled nor working. */
 	if (c->id == vm->failed)
-		aml_append(dev, aml_name_decl("_STA", aml_int(0)));
+		aml_append(dev, aml_name_decl("_STA", aml_int(1)));
 	if (c->id != vm->no_irq)
 		aml_append(crs, aml_interrupt(AML_CONSUMER, vm->edge ? AML_EDGE : AML_LEVEL,
 					      AML_ACTIVE_HIGH, AML_EXCLUSIVE, &irq, 1));

@@ -152,5 +152,6 @@ void cluster_init(struct cluster *c)
 {
 	qemu_mutex_init(&c->lock);
 	c->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, cycles_wrap, c);
-	cluster_junk(c);
+	if (vm->junk)
+		cluster_junk(c);
 }

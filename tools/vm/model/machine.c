@@ -157,6 +157,7 @@ static const Property properties[] = {
 	DEFINE_PROP_STRING("gate", struct machine, gate),
 	DEFINE_PROP_BOOL("early-cycle-flag", struct machine, early_cycle_flag, false),
 	DEFINE_PROP_BOOL("enable-masks-line", struct machine, enable_masks_line, false),
+	DEFINE_PROP_BOOL("junk", struct machine, junk, true),
 	DEFINE_PROP_BOOL("edge", struct machine, edge, false),
 	DEFINE_PROP_BOOL("idle-states", struct machine, idle_states, false),
 	DEFINE_PROP_BOOL("keep-state", struct machine, keep_state, false),

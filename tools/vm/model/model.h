@@ -62,6 +62,7 @@ struct cluster {
 	int64_t clock;
 	bool line;
 	bool stuck;
+	bool answering;		/* an acknowledgement of several accesses has begun */
 	bool junk;		/* and nobody has written a register since */
 	int powered_cpus;
 	int64_t down_since;
@@ -124,6 +125,7 @@ struct machine {
 	char *generation;
 	char *cache_level;
 	char *gate;
+	bool junk;
 	bool edge;
 	bool idle_states;
 	bool keep_state;

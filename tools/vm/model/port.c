@@ -27,7 +27,7 @@ static uint64_t cluster_command(struct cluster *c, int command)
 	case PORT_RUNNING:
 		return ctpop32(c->running);
 	case PORT_UNANSWERED:
-		return c->junk ? 0 : ctpop32(c->overflowed & c->unmasked);
+		return c->junk ? 0 : ctpop32(c->overflowed & c->unmasked) + c->answering;
 	case PORT_WAKE_UPS:
 		return c->wake_ups;
 	case PORT_JUNK:

@@ -44,6 +44,7 @@ static void decode(struct cluster *c)
 	struct regs *r = c->regs;
 
 	c->running = 0;
+	c->answering = false;
 	for (int i = 0; i < NR_COUNTERS; i++) {
 		uint32_t config = r->config[bits[i].reg];
 
@@ -51,8 +52,10 @@ static void decode(struct cluster *c)
 			c->counter[i].value = 0;
 		else if (config & BIT(bits[i].enable))
 			c->running |= BIT(i);
-		if (config & BIT(bits[i].clear))
+		if (config & BIT(bits[i].clear)) {
 			c->overflowed &= ~BIT(i);
+			c->answering = true;
+		}
 	}
 	if (!(c->running & BIT(TENURE)))
 		c->running &= BIT(TENURE) - 1;

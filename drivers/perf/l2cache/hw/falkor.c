@@ -62,7 +62,8 @@ static int falkor_probe_child(struct device *child, void *parent)
 	struct qcom_l2 *l2;
 	u64 id;
 
-	if (!dev_is_platform(child) || acpi_dev_uid_to_integer(ACPI_COMPANION(child), &id))
+	if (!dev_is_platform(child) || !l2c_device_works(child) ||
+	    acpi_dev_uid_to_integer(ACPI_COMPANION(child), &id))
 		return 0;
 
 	l2 = devm_kzalloc(parent, sizeof(*l2), GFP_KERNEL);
