@@ -45,7 +45,8 @@ static void check_level(int paranoid, bool perfmon)
 	ALLOWED_IF(everything, A, CLREX);
 	ALLOWED_IF(everything, &l2core, TOTAL_READS);
 	ALLOWED_IF(everything || paranoid <= 1, &l2core, CLREX);
-	ALLOWED_IF(everything || paranoid <= 1, &l2core, CLREX, EVERY(1000), .attr.exclude_kernel = 1);
+	ALLOWED_IF(everything || paranoid <= 1, &l2core, CLREX, EVERY(1000),
+		   .attr.exclude_kernel = 1);
 	ALLOWED_IF(everything || paranoid <= 0, &l2core, CLREX, ON(0));
 	ALLOWED_IF(everything, &l2core, CLREX, .pid = 1);
 }

@@ -88,9 +88,10 @@ TEST(intree_dsu, counts_exactly, ANY)
 
 TEST(intree_dsu, the_remedy_works, ANY)
 {
-	sh("rmmod arm_dsu_pmu; insmod /l2cache_pmu.ko");
-	EQUAL(stat_count(sh("perf stat -x, -a -e l2cache/event=0xc0/ l2work clrex 3 77"), "l2cache"),
-	      77);
+	char *out = sh("rmmod arm_dsu_pmu && insmod /l2cache_pmu.ko && "
+		       "perf stat -x, -a -e l2cache/event=0xc0/ l2work clrex 3 77");
+
+	EQUAL(stat_count(out, "l2cache"), 77);
 }
 
 TEST(family, sm6115_counts_while_offline, SM6115)

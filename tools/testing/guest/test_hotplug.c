@@ -28,7 +28,8 @@ TEST(hotplug, sibling_takes_over, ANY)
 /* The perf core has the event off for a grace period, and the counter runs on. */
 TEST(hotplug, no_blind_window, ANY)
 {
-	uint64_t *caused = mmap(NULL, 16, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	uint64_t *caused = mmap(NULL, 16, PROT_READ | PROT_WRITE,
+				MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	int fd = OPEN(B, code(0), .attr.disabled = 1), first = server(B);
 	uint64_t start = now_ns();
 	pid_t child;
@@ -46,7 +47,8 @@ TEST(hotplug, no_blind_window, ANY)
 	caused[1] = true;
 	join(child);
 	disable(fd);
-	printf("# perf had the event off for %llu ms\n", (now_ns() - start - reading(fd).enabled) / MS);
+	printf("# perf had the event off for %llu ms\n",
+	       (now_ns() - start - reading(fd).enabled) / MS);
 	EQUAL(count(fd), caused[0]);
 }
 

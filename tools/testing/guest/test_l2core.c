@@ -43,7 +43,8 @@ TEST(l2core, a_program_alone, L2CORE)
 	char *stat = str("perf stat -x, -e l2core/event=%d,name=", code(0)), *out;
 
 	start_neighbour();
-	out = sh("%souter/ %smiddle/ %sinner/ l2work family %d 5000000001", stat, stat, stat, code(0));
+	out = sh("%souter/ %smiddle/ %sinner/ l2work family %d 5000000001",
+		 stat, stat, stat, code(0));
 	EQUAL(stat_count(out, "outer"), 3 * nr_cpus * 5000000001);
 	EQUAL(stat_count(out, "middle"), 3 * nr_cpus * 5000000001);
 	EQUAL(stat_count(out, "inner"), 3 * nr_cpus * 5000000001);
@@ -192,7 +193,7 @@ TEST(record, call_graphs, L2CORE)
 TEST(l2core, user_or_kernel, L2CORE | FALKOR)
 {
 	char *record = RECORD "-c 499 -e l2core/core-total-writes/";
-	char *modes = SCRIPT "-F misc | sort -u | xargs";
+	char *modes = SCRIPT "-F misc 2>/dev/null | sort -u | xargs";
 
 	sh("%su ls -R /sys/bus/cpu", record);
 	SAME(sh("%s", modes), "U");

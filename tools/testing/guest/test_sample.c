@@ -16,6 +16,13 @@ static noinline void cause_here(int event, uint64_t n, struct perf_event_mmap_pa
 			break;
 }
 
+static void spin_on(int cpu)
+{
+	pin(cpu);
+	for (;;)
+		;
+}
+
 static bool in_cause_here(const struct sample *s)
 {
 	return s->ip - (uintptr_t)cause_here < 256 &&
@@ -128,21 +135,21 @@ TEST(sample, spread_goes_to_busy_cores, ANY)
 
 	pin(A->cpus[1]);
 	for (int busy = 1; busy <= 2; busy++) {
-		int n = 0, ours = 0, childs = 0;
+		int n = 0, ours = 0, theirs = 0;
 
 		if (busy == 2)
-			child = SPAWN({ pin(A->cpus[0]); for (;;) ; });
+			child = SPAWN({ spin_on(A->cpus[0]); });
 		enable(fd);
 		cause_steadily(1, 600);
 		disable(fd);
 		for_each_sample(s, ring) {
 			ours += s.pid == getpid() && (int)s.cpu == A->cpus[1];
-			childs += s.pid == child;
+			theirs += s.pid == child;
 			n++;
 		}
 		CHECK(n >= 40);
 		WITHIN(100 * ours / n, busy == 1 ? 85 : 35, busy == 1 ? 100 : 65);
-		WITHIN(100 * childs / n, busy == 1 ? 0 : 35, busy == 1 ? 0 : 65);
+		WITHIN(100 * theirs / n, busy == 1 ? 0 : 35, busy == 1 ? 0 : 65);
 	}
 }
 
@@ -253,7 +260,7 @@ static void check_split(const char *options)
 		share = line ? atof(line) : 0;
 		printf("# %s: %.2f%%\n", names[i], share);
 		if (100 * share < low[i] || 100 * share > high[i])
-			fail_at(__FILE__, __LINE__, "the share of %s is off:\n%s", names[i], report);
+			fail_at(__FILE__, __LINE__, "%s is off:\n%s", names[i], report);
 	}
 }
 
@@ -271,7 +278,7 @@ TEST(record, split_by_frequency, FILTER)
 TEST(record, serving_cpu_is_not_blamed, FILTER)
 {
 	for (int busy = 0; busy < 2; busy++) {
-		pid_t child = busy ? SPAWN({ pin(server(A)); for (;;) ; }) : 0;
+		pid_t child = busy ? SPAWN({ spin_on(server(A)); }) : 0;
 		char *script;
 
 		sh(RECORD "-a -e dummy -e %s/event=%d/ --sample-cpu -- "

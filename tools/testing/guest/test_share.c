@@ -89,13 +89,15 @@ TEST(share, rotation_costs_others_nothing, PRELOAD)
 static void sample_too_fast(void)
 {
 	int fd = OPEN(A, code(1), EVERY(1));
+	struct perf_event_mmap_page *ring = ring_map(fd, 64);
 
-	ring_map(fd, 64);
 	pin(sibling(A));
-	for (uint64_t end = now_ns() + 200 * MS; now_ns() < end;)
-		burst(code(1), 1);
-	disable(fd);
-	CHECK(reading(fd).lost);
+	/* The ring is emptied, so only throttling loses samples. */
+	for (int i = 0; i < 20 || !reading(fd).lost; i++) {
+		for (uint64_t end = now_ns() + 10 * MS; now_ns() < end;)
+			burst(code(1), 1);
+		ring->data_tail = ring->data_head;
+	}
 }
 
 TEST(share, throttling_costs_others_nothing, PRELOAD)
@@ -321,15 +323,14 @@ TEST(share, perf_stat_per_cluster, NEW_PERF)
 
 TEST(share, no_cpu_list_counts_twice, ANY)
 {
-	char *lists[] = { str("%d", server(A)), str("%d,%d", server(A), sibling(A)) };
+	char *rest = str("-x, -e %s/event=%d/ l2work cause %d %d 777", A->name, code(0), code(0),
+			 sibling(A));
+	char *out = sh("perf stat -C %d %s", server(A), rest);
 	int status;
 
-	for (int i = 0; i < 2; i++) {
-		char *out = sh_status(&status, "perf stat -x, -C %s -e %s/event=%d/ -- "
-				      "l2work cause %d %d 777", lists[i], A->name, code(0), code(0),
-				      sibling(A));
-
-		if (i == 0 || !strstr(out, "<not supported>"))
-			EQUAL(stat_count(out, A->name), 777);
-	}
+	EQUAL(stat_count(out, A->name), 777);
+	/* Each version of perf has its own way with a refusal. */
+	out = sh_status(&status, "perf stat -C %d,%d %s", server(A), sibling(A), rest);
+	CHECK(strstr(out, "777,,") || strstr(out, "not supported") || strstr(out, "Invalid"));
+	CHECK(!strstr(out, "1554"));
 }

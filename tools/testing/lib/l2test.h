@@ -45,13 +45,13 @@ void check_text(const char *file, int line, const char *text, const char *wanted
 #define HAS(text, wanted)	check_text(__FILE__, __LINE__, text, wanted, false)
 
 /* system.c; strings are never freed, since each test is a short process. */
-char * __printf(1, 2) str(const char *fmt, ...);
-char * __printf(1, 2) slurp(const char *fmt, ...);
+__printf(1, 2) char *str(const char *fmt, ...);
+__printf(1, 2) char *slurp(const char *fmt, ...);
 bool __printf(1, 2) exists(const char *fmt, ...);
 int __printf(2, 3) spill(const char *text, const char *fmt, ...);
 /* Both return standard output and error together; sh() fails unless the status is 0. */
-char * __printf(1, 2) sh(const char *fmt, ...);
-char * __printf(2, 3) sh_status(int *status, const char *fmt, ...);
+__printf(1, 2) char *sh(const char *fmt, ...);
+__printf(2, 3) char *sh_status(int *status, const char *fmt, ...);
 int count_text(const char *text, const char *wanted);
 uint64_t now_ns(void);
 void sleep_ms(int ms);

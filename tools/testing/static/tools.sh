@@ -72,7 +72,7 @@ run_compiler() {
 	local output objects checked
 
 	output=$(module_make "$1" W=1 KCFLAGS=-Werror C=2 CF=-Wsparse-error 2>&1) ||
-		{ echo "$output"; return 1; }
+		{ grep -vE '^  (CC|CHECK)' <<<"$output"; return 1; }
 	if grep -E 'warning:|error:' <<<"$output"; then
 		return 1
 	fi

@@ -135,7 +135,8 @@ void l2vm_acpi_pptt(GArray *blob, BIOSLinker *linker)
 	acpi_table_begin(&pptt, blob);
 	package = pptt_node(blob, table, NODE_PACKAGE, 0, 0, NULL, 0);
 	for_each_cluster(c) {
-		shared = pptt_cache(blob, table, CACHE_UNIFIED, shared_cache_size(c->cache_level), 0);
+		shared = pptt_cache(blob, table, CACHE_UNIFIED,
+				    shared_cache_size(c->cache_level), 0);
 		node = pptt_node(blob, table, 0, package, c->id, &shared, !!c->cache_level);
 		for_each_cpu_of(cpu, c) {
 			uint32_t l2 = 0;

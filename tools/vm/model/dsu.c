@@ -56,7 +56,8 @@ static int event_code(const struct cluster *c, int type)
 
 static bool is_sum_of(int selected, int code)
 {
-	return (selected == 0x19 && (code | 1) == 0x61) || (selected == 0x2a && (code | 1) == 0xa3) ||
+	return (selected == 0x19 && (code | 1) == 0x61) ||
+	       (selected == 0x2a && (code | 1) == 0xa3) ||
 	       (selected == 0x2b && (code | 1) == 0xa1);
 }
 
@@ -79,7 +80,8 @@ static uint32_t pmcr(const struct cluster *c)
 {
 	struct regs *r = c->regs;
 
-	return (r->generation < 120 ? 0x41410000 | PMCR_RES1 : 0) | c->nr_counters << 11 | r->enabled;
+	return (r->generation < 120 ? 0x41410000 | PMCR_RES1 : 0) |
+	       c->nr_counters << 11 | r->enabled;
 }
 
 static uint64_t read_register(struct cluster *c, int reg)
@@ -277,8 +279,8 @@ static void describe_acpi(Aml *container, struct cluster *c)
 
 static void add_node(void *fdt, const char *name, struct cluster *c)
 {
-	static const char dsu110[] = "arm,dsu-110-pmu\0arm,dsu-pmu";
 	g_autofree char *path = g_strdup_printf("/%s%d", name, c->id);
+	static const char dsu110[] = "arm,dsu-110-pmu\0arm,dsu-pmu";
 	struct regs *r = c->regs;
 	uint32_t cpus[MAX_CPUS];
 	int n = 0;

@@ -18,7 +18,8 @@ void fdt_interrupt(uint32_t *cells, const struct cluster *c)
 {
 	cells[0] = cpu_to_be32(GIC_FDT_IRQ_TYPE_SPI);
 	cells[1] = cpu_to_be32(c->spi);
-	cells[2] = cpu_to_be32(vm->edge ? GIC_FDT_IRQ_FLAGS_EDGE_LO_HI : GIC_FDT_IRQ_FLAGS_LEVEL_HI);
+	cells[2] = cpu_to_be32(vm->edge ? GIC_FDT_IRQ_FLAGS_EDGE_LO_HI :
+					  GIC_FDT_IRQ_FLAGS_LEVEL_HI);
 }
 
 /* A node with the interrupt of @c, and the faults that the options ask for. */

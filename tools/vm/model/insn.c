@@ -90,7 +90,7 @@ uint32_t l2vm_after_insn(uint32_t insn, int el)
 	return el ? kinds | CALL_KERNEL : kinds;
 }
 
-void HELPER(l2vm_insn)(CPUARMState *env, uint32_t call)
+void helper_l2vm_insn(CPUARMState *env, uint32_t call)
 {
 	struct core *core = core_of(env);
 	struct cluster *c = core->cluster;

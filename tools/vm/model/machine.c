@@ -16,7 +16,7 @@ static const struct family *const families[] = {
 
 #define fatal(...) do { error_report(__VA_ARGS__); exit(1); } while (0)
 
-static int number(const char *text, int max)
+static int parse_int(const char *text, int max)
 {
 	int n;
 
@@ -31,7 +31,7 @@ int list_option(const char *list, const struct cluster *c, int fallback)
 	g_auto(GStrv) words = g_strsplit(list ?: "", ":", -1);
 	int n = g_strv_length(words);
 
-	return n ? number(words[MIN(c->rank, n - 1)], INT_MAX) : fallback;
+	return n ? parse_int(words[MIN(c->rank, n - 1)], INT_MAX) : fallback;
 }
 
 uint64_t junk(void)
@@ -52,8 +52,8 @@ struct cluster *ghost_cluster(void)
 void violation(const struct cluster *c, const char *fmt, ...)
 {
 	static int reported;
-	g_autofree char *text = NULL;
 	va_list args;
+	char *text;
 
 	if (qatomic_fetch_inc(&reported) >= 20)
 		return;
@@ -62,6 +62,7 @@ void violation(const struct cluster *c, const char *fmt, ...)
 	va_end(args);
 	fprintf(stderr, "l2vm: forbidden access: cluster %d, CPU %d: %s\n", c->id,
 		current_cpu ? current_cpu->cpu_index : -1, text);
+	g_free(text);
 }
 
 /* "cpus" lists each CPU's cluster id, with ".core" unless it is the next one. */
@@ -81,8 +82,8 @@ static void parse_topology(void)
 
 		if (dot)
 			*dot++ = '\0';
-		id[cpu] = number(words[cpu], 255);
-		index = dot ? number(dot, 15) : cto32(cores[id[cpu]]);
+		id[cpu] = parse_int(words[cpu], 255);
+		index = dot ? parse_int(dot, 15) : cto32(cores[id[cpu]]);
 		if (index > 15 || cores[id[cpu]] & BIT(index))
 			fatal("l2vm: cluster %d cannot have core %d", id[cpu], index);
 		cores[id[cpu]] |= BIT(index);

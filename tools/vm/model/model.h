@@ -62,7 +62,7 @@ struct cluster {
 	int64_t clock;
 	bool line;
 	bool stuck;
-	bool answering;		/* an acknowledgement of several accesses has begun */
+	bool answering;		/* an acknowledgment of several accesses has begun */
 	bool junk;		/* and nobody has written a register since */
 	int powered_cpus;
 	int64_t down_since;
@@ -154,7 +154,7 @@ extern struct machine *vm;
 extern const struct family dsu_family, falkor_family, kryo_family, none_family, sm6115_family;
 
 #define for_each_cluster(c) \
-	for (struct cluster *c = vm->cluster; c < vm->cluster + vm->nr_clusters; c++)
+	for (typeof(vm->cluster + 0) c = vm->cluster; (c) < vm->cluster + vm->nr_clusters; (c)++)
 
 #define for_each_cpu_of(cpu, c) \
 	for (int cpu = next_cpu_of(c, -1); (cpu) < vm->nr_cpus; (cpu) = next_cpu_of(c, cpu))

@@ -63,7 +63,7 @@ static int dsu_decode(u64 config, u64 config2, struct l2c_selector *sel)
 		return -EINVAL;
 
 	sel->code = config;
-	sel->counters = config == DSU_CYCLES ? U32_MAX : (u32)~BIT(L2C_CYCLE_COUNTER);
+	sel->counters = config == DSU_CYCLES ? U32_MAX : GENMASK(L2C_CYCLE_COUNTER - 1, 0);
 	return 0;
 }
 
