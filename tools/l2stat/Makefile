@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# make [O=FOLDER] [STATIC=1] [install|uninstall] [DESTDIR=...] [PREFIX=...]
+
+SRC	:= $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
+O	?= $(SRC)/build
+PREFIX	?= /usr/local
+CFLAGS	?= -O2 -g
+ifeq ($(origin CC),default)
+CC	:= $(CROSS_COMPILE)gcc
+endif
+
+OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
+	     -Wno-missing-field-initializers -I$(SRC) -I$(O)
+LIBS	:= -ljansson -lsmartcols -lm $(if $(filter 1,$(STATIC)),-static)
+OBJECTS	:= $(patsubst $(SRC)/%.c,$(O)/%.o,$(sort $(wildcard $(SRC)/*.c)))
+LISTS	:= $(sort $(wildcard $(SRC)/events/*.json))
+
+BIN	:= $(DESTDIR)$(PREFIX)/bin/l2stat
+MAN	:= $(DESTDIR)$(PREFIX)/share/man/man1/l2stat.1
+COMPLETION := $(DESTDIR)$(PREFIX)/share/bash-completion/completions/l2stat
+
+all: $(O)/l2stat
+
+$(O)/l2stat: $(OBJECTS) $(O)/link-flags
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LIBS) $(LDLIBS)
+
+$(O)/%.o: $(SRC)/%.c $(wildcard $(SRC)/*.h) | $(O)
+	$(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(O)/lists.o: $(O)/built_in.h
+
+# Each list as a C string.
+$(O)/built_in.h: $(LISTS) | $(O)
+	for list in $(LISTS); do \
+		echo "{ \"built-in $${list##*/}\","; \
+		sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' $$list; \
+		echo '},'; \
+	done >$@
+
+# So that STATIC=1 after a plain make links again.
+$(O)/link-flags: FORCE | $(O)
+	@echo '$(LIBS)' | cmp -s - $@ || echo '$(LIBS)' >$@
+
+$(O):
+	mkdir -p $@
+
+install: $(O)/l2stat
+	install -D -m 755 $< "$(BIN)"
+	install -D -m 644 $(SRC)/l2stat.1 "$(MAN)"
+	install -D -m 644 $(SRC)/l2stat.bash "$(COMPLETION)"
+
+uninstall:
+	rm -f "$(BIN)" "$(MAN)" "$(COMPLETION)"
+
+clean:
+	rm -f $(OBJECTS) $(O)/l2stat $(O)/built_in.h $(O)/link-flags
+
+.PHONY: all install uninstall clean FORCE
+.DELETE_ON_ERROR:
