@@ -29,7 +29,8 @@ struct catalog {
 };
 
 #define for_each_entry(e, c) \
-	for (const struct entry *e = (c)->entries; (e) && (e) < (c)->entries + (c)->n; (e)++)
+	for (const struct entry *(e) = (c)->entries; \
+	     (e) && (e) < (c)->entries + (c)->n; (e)++)
 
 /* listfile.c: @lines gets the line on which each entry starts. */
 json_t *listfile_parse(const char *file, const char *bytes, size_t size, int *lines);

@@ -83,8 +83,7 @@ static void put_series(FILE *out, const struct sample *s, enum series which, con
 
 			if (which == (c->expr ? EVENTS : METRICS))
 				continue;
-			if (isnan(cell->value) && (which == METRICS || (which == EVENTS &&
-									 !cell->sum)))
+			if (isnan(cell->value) && which != ESTIMATED && (c->expr || !cell->sum))
 				continue;
 			fprintf(out, "%s{%s=\"%d\",name=", name, row->scope, row->id);
 			put_label(out, c->name);

@@ -94,7 +94,7 @@ struct machine {
 extern struct machine machine;
 
 #define for_each_cluster(c) \
-	for (const struct pmu *c = machine.clusters; \
+	for (const struct pmu *(c) = machine.clusters; \
 	     (c) && (c) < machine.clusters + machine.nr_clusters; (c)++)
 #define for_each_cpu(cpu, set) \
 	for (int cpu = next_cpu(set, -1); cpu >= 0; cpu = next_cpu(set, cpu))

@@ -5,22 +5,13 @@
  * its PMU's type. With FAKE_HALF set, groups run for half of the time.
  */
 #include <fcntl.h>
-#include <sys/ioctl.h>
 
-#include "l2stat.h"
+#include "fake_kernel.h"
 
 static struct fake {
 	int n;
 	uint64_t reads, step[MAX_COLUMNS];
 } fakes[1024];
-
-#define REAL(name) extern typeof(name) __real_##name
-
-REAL(fopen);
-REAL(glob);
-REAL(read);
-REAL(ioctl);
-REAL(close);
 
 static const char *redirect(const char *path)
 {

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The C library's own functions, under the names that --wrap gives them. */
+#ifndef L2STAT_FAKE_KERNEL_H
+#define L2STAT_FAKE_KERNEL_H
+
+#include "l2stat.h"
+
+FILE *__real_fopen(const char *path, const char *mode);
+int __real_glob(const char *pattern, int flags, void *on_error, glob_t *found);
+ssize_t __real_read(int fd, void *buf, size_t size);
+int __real_ioctl(int fd, unsigned long request, void *arg);
+int __real_close(int fd);
+
+#endif /* L2STAT_FAKE_KERNEL_H */
