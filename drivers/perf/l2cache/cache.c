@@ -5,7 +5,9 @@
  */
 #include <linux/acpi.h>
 #include <linux/of.h>
+#ifdef CONFIG_ACPI
 #include <acpi/processor.h>
+#endif
 
 #include "l2cache_hw.h"
 

@@ -152,7 +152,7 @@ TEST(count, cycles, ANY)
 /* Each access adds to the cycles, so their lower half wraps in the middle of some reads. */
 TEST(count, cycles_do_not_tear, ANY)
 {
-	const uint64_t step = LAP / 16 + 12345;
+	const uint64_t step = LAP / 17;
 	int fd = OPEN(A, cycles_code);
 	uint64_t last = 0, now;
 

@@ -7,7 +7,9 @@
 #include <linux/acpi.h>
 #include <linux/of.h>
 #include <linux/slab.h>
+#ifdef CONFIG_ACPI
 #include <acpi/processor.h>
+#endif
 #include <asm/cputype.h>
 
 #include "dsu.h"
