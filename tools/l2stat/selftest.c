@@ -11,6 +11,8 @@
 #define SHORT_PERIOD		8192
 #define LONG_PERIOD		(1 << 30)
 #define RING_PAGES		4
+/* Whatever else runs can only add events, so the least of some tries is the truest. */
+#define TRIES			5
 
 enum verdict { PASS, FAIL, SKIP };
 
@@ -59,20 +61,25 @@ static real_t take(struct group *g)
 
 static real_t count_work(struct group *g, int cpu, double *seconds)
 {
+	real_t least = INFINITY, n;
 	double taken;
 
 	workload_move(cpu);
-	take(g);
-	taken = workload_run(cpu);
-	if (seconds)
-		*seconds = taken;
-	return take(g);
+	for (int i = 0; i < TRIES; i++) {
+		take(g);
+		taken = workload_run(cpu);
+		n = take(g);
+		if (seconds && n < least)
+			*seconds = taken;
+		least = fminl(least, n);
+	}
+	return least;
 }
 
 static void check_cycles(const struct subject *s)
 {
 	struct group g = start(s->pmu, -1, machine.family->cycles, 0);
-	double seconds;
+	double seconds = 0;
 	real_t cycles = count_work(&g, s->cpus[0], &seconds);
 
 	verdict(s, cycles > 0 ? PASS : FAIL, "cycles", "%.0Lf in %.4f s", cycles, seconds);
@@ -84,12 +91,14 @@ static void check_counting(struct subject *s)
 	const struct family *f = machine.family;
 	bool exact = f->probe_is_exact && !nr_columns, moved;
 	struct group g = start(s->pmu, -1, s->code, 0);
-	real_t busy, idle;
-	double seconds;
+	real_t busy, idle = INFINITY;
+	double seconds = 0;
 
 	busy = count_work(&g, s->cpus[0], &seconds);
-	usleep(seconds * 1e6);
-	idle = take(&g);
+	for (int i = 0; i < TRIES; i++) {
+		usleep(seconds * 1e6);
+		idle = fminl(idle, take(&g));
+	}
 	group_free(&g);
 
 	/* The kernel and the other cores add a few; elsewhere the ratio is not published. */
@@ -162,7 +171,7 @@ static void credit_by_counts(const struct subject *s, int busy, real_t *seen)
 }
 
 /* Without l2core, only samples show the filter at work. */
-static void credit_by_samples(const struct subject *s, int busy, real_t *seen)
+static void sample_once(const struct subject *s, int busy, real_t *seen)
 {
 	size_t page = getpagesize(), size = (1 + RING_PAGES) * page;
 	struct perf_event_mmap_page *ring;
@@ -191,6 +200,18 @@ static void credit_by_samples(const struct subject *s, int busy, real_t *seen)
 	}
 	munmap(ring, size);
 	group_free(&g);
+}
+
+static void credit_by_samples(const struct subject *s, int busy, real_t *seen)
+{
+	sample_once(s, busy, seen);
+	for (int i = 1; i < TRIES; i++) {
+		real_t again[2] = {};
+
+		sample_once(s, busy, again);
+		if (again[0] + again[1] > 0 && again[0] + again[1] < seen[0] + seen[1])
+			memcpy(seen, again, sizeof(again));
+	}
 }
 
 static void check_filter(const struct subject *s)
