@@ -315,7 +315,7 @@ int l2c_group_fits(struct perf_event *event, const struct l2c_unit *unit);
 /* foreign.c */
 extern struct workqueue_struct *l2c_workqueue;
 void l2c_event_put(struct perf_event *event);
-void l2c_foreign_note(struct perf_event *ours);
+void l2c_foreign_note(struct perf_event *event);
 
 /* hotplug.c */
 int l2c_hotplug_init(void);

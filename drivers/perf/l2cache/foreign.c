@@ -43,28 +43,6 @@ void l2c_event_put(struct perf_event *event)
 	perf_event_release_kernel(event);
 }
 
-/* Nothing tells us of the close, so look, less and less often. */
-static void check_foreigners(struct work_struct *work)
-{
-	struct foreigner *f, *next;
-	LIST_HEAD(closed);
-
-	spin_lock(&foreign_lock);
-	list_for_each_entry_safe(f, next, &foreigners, node)
-		if (atomic_long_read(&f->event->refcount) == 1)
-			list_move(&f->node, &closed);
-	delay = min_t(unsigned long, 2 * delay, MAX_DELAY);
-	if (!list_empty(&foreigners))
-		queue_delayed_work(l2c_workqueue, &foreign_work, delay);
-	spin_unlock(&foreign_lock);
-
-	list_for_each_entry_safe(f, next, &closed, node) {
-		l2c_event_put(f->event);
-		kfree(f);
-		module_put(THIS_MODULE);
-	}
-}
-
 static void note(struct perf_event *event)
 {
 	struct foreigner *f;
@@ -89,21 +67,49 @@ static void note(struct perf_event *event)
 	mod_delayed_work(l2c_workqueue, &foreign_work, delay);
 }
 
-/* One of our events is being destroyed. Inherited events end before their parents. */
-void l2c_foreign_note(struct perf_event *ours)
+/* The software events in the context of @of. Inherited ones end before their parents. */
+static void note_neighbours(struct perf_event *of)
 {
 	struct perf_event *event;
 
-	if (!ours->ctx || ours->parent)
-		return;
-
 	rcu_read_lock();
-	list_for_each_entry_rcu(event, &ours->ctx->event_list, event_entry) {
-		if (event->pmu == ours->pmu || event->parent || !l2c_same_context(event, ours))
+	list_for_each_entry_rcu(event, &of->ctx->event_list, event_entry) {
+		if (!is_software_event(event) || event->parent || !l2c_same_context(event, of))
 			continue;
 		spin_lock(&foreign_lock);
 		note(event);
 		spin_unlock(&foreign_lock);
 	}
 	rcu_read_unlock();
+}
+
+/* Nothing tells us of the close, so look, less and less often. */
+static void check_foreigners(struct work_struct *work)
+{
+	struct foreigner *f, *next;
+	LIST_HEAD(closed);
+
+	spin_lock(&foreign_lock);
+	list_for_each_entry_safe(f, next, &foreigners, node)
+		if (atomic_long_read(&f->event->refcount) == 1)
+			list_move(&f->node, &closed);
+	delay = min_t(unsigned long, 2 * delay, MAX_DELAY);
+	if (!list_empty(&foreigners))
+		queue_delayed_work(l2c_workqueue, &foreign_work, delay);
+	spin_unlock(&foreign_lock);
+
+	list_for_each_entry_safe(f, next, &closed, node) {
+		/* Others may have joined its group since. */
+		note_neighbours(f->event);
+		l2c_event_put(f->event);
+		kfree(f);
+		module_put(THIS_MODULE);
+	}
+}
+
+/* An event in our PMU's context is being destroyed, or is about to move away from the others. */
+void l2c_foreign_note(struct perf_event *event)
+{
+	if (event->ctx && !event->parent)
+		note_neighbours(event);
 }

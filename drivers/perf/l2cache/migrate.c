@@ -69,6 +69,7 @@ static struct disabled_events *note_disabled(struct l2c_cluster *cl,
 {
 	struct disabled_events *d;
 	struct perf_event *event;
+	bool noted = false;
 	struct l2c_event *ev;
 
 	mutex_lock(&ctx->mutex);
@@ -76,8 +77,13 @@ static struct disabled_events *note_disabled(struct l2c_cluster *cl,
 	list_for_each_entry(event, &ctx->event_list, event_entry) {
 		bool off = READ_ONCE(event->state) == PERF_EVENT_STATE_OFF;
 
-		if (l2c_context_pmu(event) != &cl->pmu ||
-		    (!off && READ_ONCE(event->group_leader->state) != PERF_EVENT_STATE_OFF) ||
+		if (l2c_context_pmu(event) != &cl->pmu)
+			continue;
+		/* One of ours that is being closed will look for them in the old context. */
+		if (!noted)
+			l2c_foreign_note(event);
+		noted = true;
+		if ((!off && READ_ONCE(event->group_leader->state) != PERF_EVENT_STATE_OFF) ||
 		    !atomic_long_inc_not_zero(&event->refcount))
 			continue;
 		d->held[d->nr].event = event;

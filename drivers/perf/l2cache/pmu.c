@@ -110,7 +110,8 @@ static void l2c_pmu_read(struct perf_event *event)
 	if (me->txn_flags == PERF_PMU_TXN_READ) {
 		read_group(cl, event);
 		me->txn_flags = GROUP_WAS_READ;
-	} else {
+	} else if (ev->counters) {
+		/* Not if BPF reads from another CPU, and the event has just been retired. */
 		l2c_count_update(cl, ev->counters);
 		l2c_event_update(cl, ev);
 	}

@@ -26,7 +26,13 @@ TEST(module, pinned_by_a_software_member, ANY)
 	close(leader);
 	sh_status(&status, RMMOD);
 	CHECK(status);
+	/* And so does one that joins it afterwards. */
+	leader = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(A)), IN(member));
 	close(member);
+	sleep_ms(1200);
+	sh_status(&status, RMMOD);
+	CHECK(status);
+	close(leader);
 	sh("for i in $(seq 30); do " RMMOD " && exit; sleep 0.1; done; false");
 	sh(INSMOD);
 }
