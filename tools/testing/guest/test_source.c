@@ -27,7 +27,10 @@ TEST(source, from_the_table, FALKOR)
 
 TEST(source, snoops_are_peer, SM6115)
 {
-	HAS(source_of("snoop_read", 3), "OP LOAD|LVL N/A|SNP Peer");
+	char *source = source_of("snoop_read", 3);
+
+	HAS(source, "OP LOAD|LVL N/A");
+	HAS(source, "SNP Peer");
 }
 
 TEST(source, from_the_user, ANY)
