@@ -193,7 +193,7 @@ TEST(record, call_graphs, L2CORE)
 TEST(l2core, user_or_kernel, L2CORE | FALKOR)
 {
 	char *record = RECORD "-c 499 -e l2core/core-total-writes/";
-	char *modes = SCRIPT "-F misc 2>/dev/null | sort -u | xargs";
+	char *modes = SCRIPT "-F misc | sort -u | xargs";
 
 	sh("%su ls -R /sys/bus/cpu", record);
 	SAME(sh("%s", modes), "U");

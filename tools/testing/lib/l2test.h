@@ -21,8 +21,8 @@
 #define noinline	__attribute__((noinline, noclone))
 #define PMUS		"/sys/bus/event_source/devices"
 /* Build ids and BPF side-band events take the emulator seconds, and are not ours. */
-#define RECORD		"perf record -o /tmp/perf.data -B -N --no-bpf-event "
-#define SCRIPT		"perf script -i /tmp/perf.data "
+#define RECORD		"perf record -o /tmp/perf.data -B -N --no-bpf-event --proc-map-timeout 30000 "
+#define SCRIPT		"perf script -i /tmp/perf.data 2>/dev/null "
 #define REPORT		"perf report -i /tmp/perf.data "
 #define MS		1000000ULL
 #define LAP		(1ULL << 32)
