@@ -107,20 +107,24 @@ TEST(family, sm6115_counts_while_offline, SM6115)
 
 TEST(family, sm6115_shares_its_page, SM6115)
 {
+	const char *mailbox = "/in-tree/qcom-apcs-ipc-mailbox.ko", *ours = "insmod /l2cache_pmu.ko";
+	/* Linux 7 has it built in, and so always first. */
+	bool modular = exists("%s", mailbox);
+	const char *theirs = modular ? str("insmod %s", mailbox) : "true";
+
 	for (int ours_first = 0; ours_first < 2; ours_first++) {
 		int fd;
 
-		sh("rmmod l2cache_pmu");
-		sh("insmod /%s; insmod /%s",
-		   ours_first ? "l2cache_pmu.ko" : "in-tree/qcom-apcs-ipc-mailbox.ko",
-		   ours_first ? "in-tree/qcom-apcs-ipc-mailbox.ko" : "l2cache_pmu.ko");
+		sh("rmmod l2cache_pmu && %s && %s", ours_first ? ours : theirs,
+		   ours_first ? theirs : ours);
 		HAS(slurp("/proc/iomem"), "0f111000-0f111fff : f111000.mailbox");
 		discover();
 		fd = OPEN(A, code(0));
 		cause(A->cpus[0], code(0), 9);
 		EQUAL(count(fd), 9);
 		close(fd);
-		sh("rmmod qcom_apcs_ipc_mailbox");
+		if (modular)
+			sh("rmmod qcom_apcs_ipc_mailbox");
 	}
 }
 

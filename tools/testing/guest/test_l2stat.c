@@ -222,7 +222,7 @@ TEST(l2stat, ends_cleanly_and_stays_small, ANY)
 	    "\ntotal ");
 }
 
-TEST(l2stat, selftest_passes, ANY)
+TEST(l2stat_quiet, selftest_passes, ANY)
 {
 	HAS(sh("l2stat selftest"), abilities & PRELOAD ? " 0 failed, 0 skipped" : " 0 failed");
 }

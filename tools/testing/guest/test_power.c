@@ -40,9 +40,10 @@ TEST(power, idle_cluster_sampling, ANY)
 		let_sleep(B, A);
 	}
 	cause(B->cpus[1], code(0), 500);
-	sleep_ms(50);
-	for_each_sample(s, ring)
-		weight += s.period;
+	/* Awake: an overflow that meets a power-down is sampled only at the next event. */
+	for (uint64_t end = now_ns() + 2000 * MS; weight < 6000 && now_ns() < end;)
+		for_each_sample(s, ring)
+			weight += s.period;
 	EQUAL(count(fd), 6500);
 	EQUAL(weight + 1000 * reading(fd).lost, 6000);
 }
