@@ -219,16 +219,18 @@ static void check_filter(const struct subject *s)
 	bool swapped_now = !strcmp(read_line(FILTER_PARAMETER), "swapped");
 	real_t seen[2][2] = {}, own, other;
 	const char *remedy = "; load the module with core_filter=off";
+	/* Taking samples has the other core run exclusives of its own. */
+	real_t margin = machine.l2core.name ? 4 : 1.5;
 	bool right;
 
 	for (int busy = 0; busy < 2; busy++)
 		(machine.l2core.name ? credit_by_counts : credit_by_samples)(s, busy, seen[busy]);
 	own = seen[0][0] + seen[1][1];
 	other = seen[0][1] + seen[1][0];
-	right = own > 4 * other;
+	right = own > margin * other;
 	if (machine.l2core.name)
 		right &= fminl(seen[0][0], seen[1][1]) >= s->expected / 2;
-	if (other > 4 * own)
+	if (other > margin * own)
 		remedy = swapped_now ? "; load the module with core_filter=on" :
 				       "; load the module with core_filter=swapped";
 	verdict(s, right ? PASS : FAIL, "which filter bit is which core",
