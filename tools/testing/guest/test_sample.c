@@ -83,7 +83,8 @@ TEST(sample, weights_add_up, ANY)
 		uint64_t weight = 0;
 
 		for (int k = 0; k < 7; k++) {
-			cause(sibling(A), code(0), periods[i] * 3 / 2);
+			/* On the CPU that reloads, or a burst could fall into a reload. */
+			cause(server(A), code(0), periods[i] * 3 / 2);
 			sleep_ms(20);
 		}
 		sleep_ms(50);
