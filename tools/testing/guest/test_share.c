@@ -305,7 +305,11 @@ TEST(share, perf_stat_views, ANY)
 	EQUAL(stat_count(out, abilities & NEW_PERF ? str("CPU%d,", server(A)) : A->name), 21);
 	EQUAL(stat_count(out, abilities & NEW_PERF ? str("CPU%d,", server(B)) : B->name), 300);
 
-	out = stat_both("-a -I 100");
+	/* perf may not print the interval in which its command ends, so outlast two. */
+	out = sh("perf stat -x, -a -I 100 -e l2cache/event=%d/ -- sh -c '"
+		 "l2work cause %d %d 21; sleep 0.25; l2work cause %d %d 300; n=$(wc -l </tmp/out); "
+		 "until [ $(wc -l </tmp/out) -gt $((n + 1)) ]; do sleep 0.1; done' 2>/tmp/out; "
+		 "cat /tmp/out", code(0), code(0), A->cpus[0], code(0), B->cpus[1]);
 	CHECK(count_text(out, "\n") >= 2);
 	for (char *line = strtok(out, "\n"); line; line = strtok(NULL, "\n"))
 		sum += stat_count(line, "l2cache");
