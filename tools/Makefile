@@ -11,10 +11,12 @@ objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)))
 testlib := $(call objects,testing/lib/*.c)
 
 # root/ goes into every guest.
-guest: $(O)/root/init $(addprefix $(BIN)/,l2vm-relay l2test l2work l2bench l2demo)
+guest: $(O)/root/init $(O)/root/inspect \
+       $(addprefix $(BIN)/,l2vm-relay l2test l2work l2bench l2demo)
 
 $(BIN)/l2vm-relay: $(call objects,vm/guest/relay.c)
-$(BIN)/l2test: $(call objects,testing/guest/harness.c testing/guest/test_*.c) $(testlib)
+$(BIN)/l2test: $(call objects,testing/guest/harness.c testing/guest/oracle.c \
+				 testing/guest/test_*.c) $(testlib)
 $(BIN)/l2work: $(call objects,testing/guest/work.c) $(testlib)
 $(BIN)/l2bench: $(call objects,testing/bench/bench.c) $(testlib)
 $(BIN)/l2demo: $(call objects,demo/demo.c)
@@ -22,7 +24,7 @@ $(BIN)/l2demo: $(call objects,demo/demo.c)
 # Atomics in line, as a server build has them, so that samples name their caller.
 $(O)/obj/demo/demo.o: CFLAGS += -mno-outline-atomics
 
-$(O)/root/init: vm/guest/init
+$(O)/root/init $(O)/root/inspect: $(O)/root/%: vm/guest/%
 	install -D $< $@
 
 $(BIN)/%:

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* l2vm-relay stdout|stderr|verdict: copy standard input to the host. */
+/* l2vm-relay stdout|stderr|verdict|coverage: copy standard input to the host. */
 #include <string.h>
 #include <unistd.h>
 
@@ -15,6 +15,8 @@ int main(int argc, char **argv)
 		channel = PORT_STDOUT;
 	if (argc > 1 && !strcmp(argv[1], "stderr"))
 		channel = PORT_STDERR;
+	if (argc > 1 && !strcmp(argv[1], "coverage"))
+		channel = PORT_COVERAGE;
 
 	while ((n = read(STDIN_FILENO, buffer, sizeof(buffer))) > 0)
 		if (port_at(PORT_SEND, channel | n << 8, (uintptr_t)buffer))

@@ -7,6 +7,7 @@
 . "$TOP/tools/vm/lib/debian.sh"
 . "$TOP/tools/vm/lib/qemu.sh"
 . "$TOP/tools/vm/lib/kernel.sh"
+. "$TOP/tools/vm/lib/kernel-debug.sh"
 . "$TOP/tools/vm/lib/guest.sh"
 
 # A script adds to this what it needs besides, so that all is installed at once.

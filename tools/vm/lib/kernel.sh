@@ -20,7 +20,8 @@ kernel_select() {
 	rt)	KERNEL_META=linux-image-6.12-rt-arm64 ;;
 	7)	KERNEL_META=linux-image-arm64/trixie-backports KERNEL_SUITE=trixie
 		PERF_SUITE=trixie-backports ;;
-	*)	die "no kernel '$KERNEL'; choose from: $KERNELS rt" ;;
+	debug)	;;
+	*)	die "no kernel '$KERNEL'; choose from: $KERNELS rt debug" ;;
 	esac
 	KERNEL_DIR=$CACHE/linux-$KERNEL
 	MODULE_DIR=$BUILD/module-$KERNEL
@@ -80,16 +81,20 @@ kernel_fetch() {
 }
 
 need_kernel() {
-	step "$KERNEL_DIR" "3 $KERNEL_DIR" "fetching Linux $KERNEL and its headers" kernel_fetch
+	if [[ $KERNEL == debug ]]; then
+		need_debug_kernel
+	else
+		step "$KERNEL_DIR" "3 $KERNEL_DIR" "fetching Linux $KERNEL and its headers" kernel_fetch
+	fi
 }
 
 MODULE_SOURCES=(Makefile Kbuild drivers include)
 
-# module_copy DIR: kbuild writes beside the sources, so each build gets a copy.
+# module_copy DIR [PATH]: kbuild writes beside the sources, so each build gets a copy.
 module_copy() {
 	mkdir -p "$1"
 	(cd "$TOP" && rsync -rcR --delete --exclude='*.o' --exclude='.*' \
-		"${MODULE_SOURCES[@]}" "$1/")
+		"${MODULE_SOURCES[@]}" "${@:2}" "$1/")
 }
 
 # module_make DIR [ARGUMENT]...: the make command that a user would type.
@@ -104,7 +109,10 @@ module_build() {
 }
 
 need_module() {
+	local sources=("${MODULE_SOURCES[@]}") build=module_build
+
 	need_kernel
-	step "$MODULE_DIR" "$(<"$KERNEL_DIR/release") $(digest "${MODULE_SOURCES[@]}")" \
-		"building the module for Linux $KERNEL" module_build
+	[[ $KERNEL != debug ]] || sources+=("$TEST_MODULES") build=debug_modules_build
+	step "$MODULE_DIR" "$(<"$KERNEL_DIR/release") $(digest "${sources[@]}")" \
+		"building the module for Linux $KERNEL" $build
 }

@@ -48,7 +48,7 @@ static int64_t send_to_host(CPUARMState *env, int channel, size_t length)
 {
 	char buffer[4096];
 
-	if (channel < PORT_STDOUT || channel > PORT_VERDICT || length > sizeof(buffer) ||
+	if (channel < PORT_STDOUT || channel > PORT_COVERAGE || length > sizeof(buffer) ||
 	    cpu_memory_rw_debug(env_cpu(env), env->xregs[0], buffer, length, false))
 		return -1;
 	return qemu_write_full(channel, buffer, length) == length ? 0 : -1;

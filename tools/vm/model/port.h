@@ -53,6 +53,7 @@ enum port_channel {
 	PORT_STDOUT = 3,
 	PORT_STDERR,
 	PORT_VERDICT,
+	PORT_COVERAGE,
 };
 
 #endif
