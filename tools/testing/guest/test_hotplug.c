@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* CPUs going offline and coming back. */
 #include <signal.h>
-#include <sys/mman.h>
 
 #include "l2test.h"
 
@@ -28,8 +27,7 @@ TEST(hotplug, sibling_takes_over, ANY)
 /* The perf core has the event off for a grace period, and the counter runs on. */
 TEST(hotplug, no_blind_window, ANY)
 {
-	uint64_t *caused = mmap(NULL, 16, PROT_READ | PROT_WRITE,
-				MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	uint64_t *caused = shared_memory(2 * sizeof(*caused));
 	int fd = OPEN(B, code(0), .attr.disabled = 1), first = server(B);
 	uint64_t start = now_ns();
 	pid_t child;

@@ -2,9 +2,6 @@
 /* Loading and unloading. */
 #include "l2test.h"
 
-#define INSMOD	"insmod /l2cache_pmu.ko"
-#define RMMOD	"rmmod l2cache_pmu"
-
 TEST(module, pinned_by_an_event, ANY)
 {
 	int fd = OPEN(A, code(0), .attr.disabled = 1), status;

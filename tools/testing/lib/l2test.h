@@ -24,6 +24,8 @@
 #define RECORD		"perf record -o /tmp/perf.data -B -N --no-bpf-event --proc-map-timeout 30000 "
 #define SCRIPT		"perf script -i /tmp/perf.data 2>/dev/null "
 #define REPORT		"perf report -i /tmp/perf.data "
+#define INSMOD		"insmod /l2cache_pmu.ko"
+#define RMMOD		"rmmod l2cache_pmu"
 #define MS		1000000ULL
 #define LAP		(1ULL << 32)
 
@@ -58,6 +60,8 @@ void sleep_ms(int ms);
 void pin(int cpu);
 void set_online(int cpu, bool online);
 void join(pid_t child);
+/* Zeroed, and shared with later children. */
+void *shared_memory(size_t size);
 /* What the kernel has logged since the last call. */
 char *new_log(void);
 
@@ -111,6 +115,7 @@ void discover(void);
 int server(const struct pmu *pmu);
 int sibling(const struct pmu *pmu);
 void set_cluster_online(const struct pmu *pmu, bool online);
+int irq_number(const struct pmu *pmu);
 long irq_count(const struct pmu *pmu);
 int irq_cpu(const struct pmu *pmu);
 /* Codes that only injection causes. The first eight need no common column. */

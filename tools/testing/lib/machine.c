@@ -125,6 +125,11 @@ static char *irq_line(const struct pmu *pmu)
 	return strrchr(text, '\n') + 1;
 }
 
+int irq_number(const struct pmu *pmu)
+{
+	return atoi(irq_line(pmu));
+}
+
 long irq_count(const struct pmu *pmu)
 {
 	char *at = strchr(irq_line(pmu), ':') + 1, *end;
@@ -137,7 +142,7 @@ long irq_count(const struct pmu *pmu)
 
 int irq_cpu(const struct pmu *pmu)
 {
-	return atoi(slurp("/proc/irq/%d/effective_affinity_list", atoi(irq_line(pmu))));
+	return atoi(slurp("/proc/irq/%d/effective_affinity_list", irq_number(pmu)));
 }
 
 /*

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "oracle.h"
+
+struct event events[MAX_SLOTS];
+int nr_slots;
+long exact_checks, bounded_checks;
+
+/* Whether its group, with it, could be counted on an empty cluster. */
+bool oracle_fits(const struct event *joining)
+{
+	const struct pmu *unit = joining->pmu == &l2core ? A : joining->pmu;
+	const struct event *group[MAX_SLOTS + 1] = { joining };
+	int n = 1, counters = 0;
+
+	for_each_event(e)
+		if (e->fd && e->leader == joining->leader && !e->software)
+			group[n++] = e;
+
+	for (int i = 0; i < n; i++) {
+		const struct event *e = group[i];
+		bool shares = false;
+
+		for (int k = 0; k < i; k++) {
+			if (group[k]->code != e->code) {
+				if (abilities & COLUMNS && (group[k]->code & 0xf) == (e->code & 0xf))
+					return false;
+			} else if (!group[k]->sampling && !e->sampling) {
+				shares = true;
+			} else if (!(abilities & PRELOAD)) {
+				return false;
+			}
+		}
+		if (e->sampling && abilities & FILTER && e->pmu != &l2core)
+			counters += unit->nr_cpus;
+		else
+			counters += !shares;
+	}
+	return counters <= unit->counters;
+}
+
+static bool sees(const struct event *e, int cpu, bool by_core, bool in_child)
+{
+	if (e->pmu == &l2core)
+		return by_core && (e->cpu < 0 ? !in_child || e->inherit : e->cpu == cpu);
+	for (int i = 0; i < e->pmu->nr_cpus; i++)
+		if (e->pmu->cpus[i] == cpu)
+			return true;
+	return false;
+}
+
+void oracle_caused(int cpu, int code, uint64_t n, bool in_child)
+{
+	for_each_event(e) {
+		if (!e->fd || e->software || e->ended || !e->enabled || !e->leader->enabled ||
+		    e->code != (code & PORT_INJECT_CODE) ||
+		    !sees(e, cpu, !(code & PORT_INJECT_NO_CORE), in_child))
+			continue;
+		e->caused += n;
+		e->unsampled += n;
+		e->forked |= in_child && e->inherit;
+	}
+}
+
+/* A pinned group that did not fit reads as empty, and its clocks stand still. */
+static bool read_unless_failed(struct event *e, struct reading *r)
+{
+	ssize_t n = read(e->fd, r, sizeof(*r));
+
+	if (n == sizeof(*r))
+		return true;
+	CHECK(n == 0 && e->leader->pinned);
+	for_each_event(member)
+		member->failed |= member->leader == e->leader;
+	return false;
+}
+
+void oracle_check(struct event *e)
+{
+	struct reading r;
+	bool whole;
+
+	if (e->leader != e && e->leader->pinned)
+		read_unless_failed(e->leader, &r);
+	if (!read_unless_failed(e, &r) || e->software)
+		return;
+
+	whole = r.running - e->last.running == r.enabled - e->last.enabled;
+	whole &= !e->sampling && !e->failed;
+	if (r.count - e->last.count > e->caused || (whole && r.count - e->last.count < e->caused))
+		fail_at(__FILE__, __LINE__,
+			"slot %td (%s, CPU %d, code %#x, leader %td) gained %ld of %lu, and ran %lu of %lu ns",
+			e - events, e->pmu->name, e->cpu, e->code, e->leader - events,
+			r.count - e->last.count, e->caused, r.running - e->last.running,
+			r.enabled - e->last.enabled);
+	if (e->caused)
+		++*(whole ? &exact_checks : &bounded_checks);
+	e->last = r;
+	e->caused = 0;
+	e->failed = false;
+}
+
+/* Before anything that could take the group out of its error state. */
+void oracle_check_group(const struct event *leader)
+{
+	for_each_event(e)
+		if (e->fd && e->leader == leader)
+			oracle_check(e);
+}
+
+/* Just after a check and a reset. */
+void oracle_reset(struct event *e)
+{
+	struct reading r;
+
+	if (!read_unless_failed(e, &r)) {
+		e->caused += e->last.count;
+		e->last.count = 0;
+	} else if (!e->software) {
+		WITHIN(r.count, 0, e->forked ? e->last.count + e->caused : 0);
+		e->last.count = r.count;
+	}
+}
+
+void oracle_check_samples(struct event *e)
+{
+	for_each_sample(s, e->ring) {
+		WITHIN(s.period, 1, e->unsampled);
+		e->unsampled -= s.period;
+	}
+}
+
+/* Its members go on alone. */
+void oracle_closed(struct event *closed)
+{
+	for_each_event(e) {
+		if (e->leader != closed)
+			continue;
+		e->leader = e;
+		e->ended |= e->software;
+	}
+	*closed = (struct event){};
+}
+
+void oracle_offline(int cpu)
+{
+	for_each_event(e)
+		e->ended |= e->fd && e->cpu == cpu;
+}
