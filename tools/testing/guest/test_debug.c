@@ -67,7 +67,7 @@ TEST(failing, each_call_in_probe, ANY)
 			functions = str("%s%s", functions, function);
 
 		/* A probe that was put off is tried again in the background. */
-		sleep_ms(strstr(function, "irq_") ? 2000 : 0);
+		sleep_ms(strstr(function, "_get") ? 2000 : 0);
 		check_whole_or_gone();
 		if (!status)
 			sh(RMMOD);

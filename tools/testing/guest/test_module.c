@@ -34,6 +34,24 @@ TEST(module, pinned_by_a_software_member, ANY)
 	sh(INSMOD);
 }
 
+/* When their CPU goes, perf parts them, and the first no longer leads to the second. */
+TEST(module, pinned_by_a_late_member_of_an_offline_cpu, ANY)
+{
+	int cpu = server(B), leader = OPEN(B, code(0)), status;
+	int first = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(cpu), IN(leader)), second;
+
+	close(leader);
+	second = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(cpu), IN(first));
+	set_online(cpu, false);
+	close(first);
+	sleep_ms(1200);
+	sh_status(&status, RMMOD);
+	CHECK(status);
+	close(second);
+	sh("for i in $(seq 50); do " RMMOD " && exit; sleep 0.1; done; false");
+	sh(INSMOD);
+}
+
 TEST(module, leaves_nothing_behind, ANY)
 {
 	int fd = OPEN(A, code(0), HERTZ(1000));

@@ -86,6 +86,29 @@ TEST(share, rotation_costs_others_nothing, PRELOAD)
 	check_undisturbed(OPEN(A, code(0), .attr.pinned = 1), rotate);
 }
 
+/* The perf core asks no driver if it finds that the event has just been deleted. */
+TEST(race, read_during_rotation, PRELOAD)
+{
+	int fd = OPEN(A, code(0)), checks = 0;
+	struct reading last = reading(fd), r;
+
+	/* A pinned sharer keeps the counter, so the event is back after each rotation. */
+	OPEN(A, code(0), .attr.pinned = 1);
+	for (int i = 1; i <= A->counters; i++)
+		OPEN(A, code(i));
+	pin(sibling(A));
+	for (uint64_t end = now_ns() + atoi(expected("seconds")) * 1000 * MS; now_ns() < end;) {
+		burst(code(0), 1);
+		r = reading(fd);
+		if (r.running - last.running == r.enabled - last.enabled) {
+			EQUAL(r.count - last.count, 1);
+			checks++;
+		}
+		last = r;
+	}
+	CHECK(checks > 100);
+}
+
 static void sample_too_fast(void)
 {
 	int fd = OPEN(A, code(1), EVERY(1));

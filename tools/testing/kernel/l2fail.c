@@ -40,6 +40,7 @@ static struct call calls[] = {
 	{ { .symbol_name = "devm_kmalloc" } },
 	{ { .symbol_name = "devm_request_threaded_irq" }, -EBUSY },
 	{ { .symbol_name = "devres_open_group" } },
+	{ { .symbol_name = "irq_set_affinity" }, -EINVAL },
 	{ { .symbol_name = "krealloc_noprof" } },
 	{ { .symbol_name = "of_irq_get" }, -EPROBE_DEFER },
 	{ { .symbol_name = "perf_pmu_register" }, -ENOMEM },
