@@ -20,7 +20,7 @@ CFLAGS_drivers/perf/l2cache/hw/families.o := $(foreach name,DSU FALKOR KRYO SM61
 endif
 
 l2c-y := access.o alloc.o cache.o cluster.o cluster_pmu.o core_pmu.o count.o event.o \
-	 foreign.o hotplug.o main.o migrate.o pace.o pmu.o power.o sample.o sampler.o \
+	 foreign.o hotplug.o irq.o main.o migrate.o pace.o pmu.o power.o sample.o sampler.o \
 	 sched.o source.o sysfs.o topology.o hw/families.o
 l2c-$(CONFIG_L2CACHE_PMU_DSU) += hw/dsu.o hw/dsu_firmware.o
 l2c-$(CONFIG_L2CACHE_PMU_FALKOR) += hw/falkor.o hw/qcom_sysreg.o

@@ -6,7 +6,7 @@
 
 static void l2c_cluster_event_destroy(struct perf_event *event)
 {
-	struct l2c_event *ev = event->pmu_private;
+	struct l2c_event *ev = to_l2c_event(event);
 	struct l2c_cluster *cl = ev->cluster;
 
 	l2c_sched_abandon(ev);
@@ -28,7 +28,7 @@ static void prepare(void *cluster)
 
 static int open_on_cluster(struct l2c_cluster *cl, struct perf_event *event)
 {
-	struct l2c_event *ev = event->pmu_private;
+	struct l2c_event *ev = to_l2c_event(event);
 	int err;
 
 	if (!cl->published)

@@ -10,6 +10,7 @@
 #include <linux/perf_event.h>
 #include <linux/smp.h>
 #include <linux/spinlock.h>
+#include <linux/workqueue.h>
 
 #include "alloc.h"
 #include "l2cache_hw.h"
@@ -125,7 +126,7 @@ struct l2c_sysfs {
  * @ready: the registers hold what we last put there
  * @touched: the unit has been reset at some time
  * @identified: the back end has had a look at it
- * @off: the system is shutting down
+ * @shut_down: the system is shutting down
  * @disowned: a counter was given away while it could not be stopped
  * @running: counters that are started
  * @credited: counters whose overflow flag is set, but already in the total
@@ -138,11 +139,14 @@ struct l2c_sysfs {
  * @attached: the cluster's CPUs that are online
  * @awake: those of @attached that are not in a power-down state
  * @csd: calls the CPU that writes samples
+ * @spurious: interrupts in a row that had no cause; the handler's own
+ * @rest: unmasks an interrupt that was stuck
+ * @was_stuck: @rest has said so
  * @mutex: guards the members down to @events
  * @users: open events that may use this cluster
  * @cpu: the serving CPU; outside the cluster while that is parked
  * @irq_on: the interrupt is unmasked
- * @published: the probe is over, and events may be opened
+ * @published: the probe is over; set under l2c_clusters_mutex too
  * @events: the open events of @pmu
  * @pmu: l2cache_N
  * @sysfs: its files
@@ -158,7 +162,7 @@ struct l2c_cluster {
 	bool ready;
 	bool touched;
 	bool identified;
-	bool off;
+	bool shut_down;
 	bool disowned;
 	u32 running;
 	u32 credited;
@@ -171,6 +175,10 @@ struct l2c_cluster {
 	struct cpumask attached;
 	struct cpumask awake;
 	call_single_data_t csd;
+
+	unsigned int spurious;
+	struct delayed_work rest;
+	bool was_stuck;
 
 	struct mutex mutex;	/* never held while waiting for the perf core */
 	unsigned int users;
@@ -201,6 +209,11 @@ struct l2c_core_pmu {
 #define to_l2c_cluster(p)	container_of(p, struct l2c_cluster, pmu)
 #define to_l2c_core_pmu(p)	container_of(p, struct l2c_core_pmu, pmu)
 
+static inline bool l2c_is_core_pmu(const struct pmu *pmu)
+{
+	return pmu->task_ctx_nr != perf_invalid_context;
+}
+
 /**
  * struct l2c_cpu - what the core keeps for each CPU
  * @attached: its cluster, while it is online
@@ -208,6 +221,7 @@ struct l2c_core_pmu {
  * @txn_flags: PERF_PMU_TXN_* of the open transaction, or 0
  * @txn: the events of an add transaction
  * @leaving: deleted events that are not retired yet
+ * @timers: samplers whose timer is still to be started or cancelled
  * @csd: calls it to capture a sample; guarded by its cluster's lock
  */
 struct l2c_cpu {
@@ -216,6 +230,7 @@ struct l2c_cpu {
 	unsigned int txn_flags;
 	struct list_head txn;
 	struct list_head leaving;
+	struct list_head timers;
 	call_single_data_t csd;
 };
 
@@ -260,7 +275,8 @@ static inline void l2c_unlock_irq(struct l2c_cluster *cl)
 /* May this CPU touch the cluster's registers? */
 static inline bool l2c_reachable(const struct l2c_cluster *cl)
 {
-	return (__this_cpu_read(l2c_cpus.attached) == cl || cl->family->any_cpu) && !cl->off;
+	return (__this_cpu_read(l2c_cpus.attached) == cl || cl->family->any_cpu) &&
+	       !cl->shut_down;
 }
 
 /* Give the event what its counters' totals have gained. */
@@ -307,6 +323,13 @@ static __always_inline void l2c_count_update(struct l2c_cluster *cl, u32 counter
 		l2c_count_read(cl, counters & cl->running);
 }
 
+/* The same, for when the registers are about to be lost. */
+static inline void l2c_count_save(struct l2c_cluster *cl)
+{
+	l2c_count_update(cl, cl->running);
+	l2c_count_forget(cl);
+}
+
 /* event.c */
 int l2c_event_create(struct perf_event *event, const struct l2c_unit *unit, bool per_core);
 void l2c_event_free(struct l2c_event *ev);
@@ -314,14 +337,19 @@ int l2c_group_fits(struct perf_event *event, const struct l2c_unit *unit);
 
 /* foreign.c */
 extern struct workqueue_struct *l2c_workqueue;
-void l2c_event_put(struct perf_event *event);
+void l2c_put_perf_event(struct perf_event *event);
 void l2c_foreign_note(struct perf_event *event);
+void l2c_foreign_offline(int cpu);
 
 /* hotplug.c */
 int l2c_hotplug_init(void);
 void l2c_hotplug_exit(void);
 int l2c_hotplug_add(struct l2c_cluster *cl);
 void l2c_hotplug_shutdown(struct l2c_cluster *cl);
+
+/* irq.c */
+int l2c_irq_request(struct l2c_cluster *cl, const char *name);
+void l2c_irq_set(struct l2c_cluster *cl, bool on);
 
 /* migrate.c */
 void l2c_migrate(struct l2c_cluster *cl, int to);

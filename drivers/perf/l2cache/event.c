@@ -122,7 +122,7 @@ int l2c_event_create(struct perf_event *event, const struct l2c_unit *unit, bool
 		claim->sel = sel;
 	}
 
-	err = is_sampling_event(event) ? l2c_sample_create(ev, unit, data_src) : 0;
+	err = is_sampling_event(event) ? l2c_sampler_create(ev, unit, data_src) : 0;
 	if (err) {
 		l2c_event_free(ev);
 		return err;
@@ -134,7 +134,7 @@ int l2c_event_create(struct perf_event *event, const struct l2c_unit *unit, bool
 static bool member_fits(struct perf_event *member, struct pmu *pmu, struct l2c_alloc *alloc,
 			u32 present)
 {
-	struct l2c_event *ev = member->pmu_private;
+	struct l2c_event *ev = to_l2c_event(member);
 	struct l2c_selector sel;
 
 	if (member->pmu != pmu)
@@ -143,7 +143,7 @@ static bool member_fits(struct perf_event *member, struct pmu *pmu, struct l2c_a
 	l2c_for_each_claim(claim, ev) {
 		sel = claim->sel;
 		/* All members of an l2core group are on one core, whichever it is. */
-		if (pmu->task_ctx_nr != perf_invalid_context)
+		if (l2c_is_core_pmu(pmu))
 			sel.cpu = L2C_ANY_CPU;
 		if (l2c_alloc_get(alloc, present, &sel, !ev->sampler) < 0)
 			return false;

@@ -33,7 +33,7 @@ static void check_foreigners(struct work_struct *work);
 static DECLARE_DELAYED_WORK(foreign_work, check_foreigners);
 
 /* put_event() is not exported. Once the user has closed an event, releasing it is ours. */
-void l2c_event_put(struct perf_event *event)
+void l2c_put_perf_event(struct perf_event *event)
 {
 	long refs = atomic_long_read(&event->refcount);
 
@@ -72,13 +72,11 @@ static void note_neighbours(struct perf_event *of)
 {
 	struct perf_event *event;
 
+	lockdep_assert_held(&foreign_lock);
 	rcu_read_lock();
 	list_for_each_entry_rcu(event, &of->ctx->event_list, event_entry) {
-		if (!is_software_event(event) || event->parent || !l2c_same_context(event, of))
-			continue;
-		spin_lock(&foreign_lock);
-		note(event);
-		spin_unlock(&foreign_lock);
+		if (is_software_event(event) && !event->parent && l2c_same_context(event, of))
+			note(event);
 	}
 	rcu_read_unlock();
 }
@@ -100,8 +98,8 @@ static void check_foreigners(struct work_struct *work)
 
 	list_for_each_entry_safe(f, next, &closed, node) {
 		/* Others may have joined its group since. */
-		note_neighbours(f->event);
-		l2c_event_put(f->event);
+		l2c_foreign_note(f->event);
+		l2c_put_perf_event(f->event);
 		kfree(f);
 		module_put(THIS_MODULE);
 	}
@@ -110,6 +108,21 @@ static void check_foreigners(struct work_struct *work)
 /* An event in our PMU's context is being destroyed, or is about to move away from the others. */
 void l2c_foreign_note(struct perf_event *event)
 {
-	if (event->ctx && !event->parent)
-		note_neighbours(event);
+	if (!event->ctx || event->parent)
+		return;
+	spin_lock(&foreign_lock);
+	note_neighbours(event);
+	spin_unlock(&foreign_lock);
+}
+
+/* The perf core is about to take this CPU's events off the list by which we find them. */
+void l2c_foreign_offline(int cpu)
+{
+	struct foreigner *f;
+
+	spin_lock(&foreign_lock);
+	list_for_each_entry(f, &foreigners, node)
+		if (f->event->cpu == cpu)
+			note_neighbours(f->event);
+	spin_unlock(&foreign_lock);
 }

@@ -71,9 +71,8 @@ static void quiesce(struct l2c_cluster *cl)
 {
 	if (!cl->touched || !l2c_reachable(cl))
 		return;
-	l2c_count_update(cl, cl->running);
+	l2c_count_save(cl);
 	cl->family->quiesce(cl->unit);
-	l2c_count_forget(cl);
 }
 
 static void detach(struct l2c_cluster *cl)
@@ -121,6 +120,7 @@ static int l2c_cpu_offline(unsigned int cpu, struct hlist_node *node)
 	if (cl->cpu == L2C_NO_CPU)
 		return 0;
 
+	l2c_foreign_offline(cpu);
 	/* The kernel never takes the last CPU offline. */
 	if (cpu == cl->cpu)
 		l2c_migrate(cl, best_cpu(cl, cpu));
@@ -139,7 +139,7 @@ static void turn_off(void *cluster)
 
 	l2c_lock(cl);
 	quiesce(cl);
-	cl->off = true;
+	cl->shut_down = true;
 	l2c_unlock(cl);
 }
 
@@ -149,21 +149,23 @@ void l2c_hotplug_shutdown(struct l2c_cluster *cl)
 	smp_call_function_single(cl->cpu, turn_off, cl, 1);
 }
 
-static void forget_cluster(void *unused)
-{
-	__this_cpu_write(l2c_cpus.attached, NULL);
-}
-
 static void l2c_hotplug_remove(void *cluster)
 {
 	struct l2c_cluster *cl = cluster;
+	int cpu;
 
 	cpus_read_lock();
 	l2c_hotplug_shutdown(cl);
 	cpus_read_unlock();
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &cl->hotplug);
-	on_each_cpu_mask(&cl->unit->cpus, forget_cluster, NULL, true);
-	/* Calls about samples of closed events, and idle notifiers, may be under way. */
+	/* Not by a call to each, since one may have gone offline just now. */
+	for_each_cpu(cpu, &cl->unit->cpus)
+		WRITE_ONCE(per_cpu(l2c_cpus.attached, cpu), NULL);
+	/*
+	 * Idle notifiers, and calls about samples of closed events, may be under way.
+	 * Twice, because a call that is waited for overtakes those that are not.
+	 */
+	kick_all_cpus_sync();
 	kick_all_cpus_sync();
 }
 

@@ -34,7 +34,7 @@ static void release_events(struct work_struct *work)
 	struct disabled_events *d = container_of(work, struct disabled_events, work);
 
 	for (unsigned int i = 0; i < d->nr; i++)
-		l2c_event_put(d->held[i].event);
+		l2c_put_perf_event(d->held[i].event);
 	kvfree(d);
 }
 
@@ -89,7 +89,7 @@ static struct disabled_events *note_disabled(struct l2c_cluster *cl,
 		d->held[d->nr].event = event;
 		d->held[d->nr++].off = off;
 		if (event->pmu == &cl->pmu) {
-			ev = event->pmu_private;
+			ev = to_l2c_event(event);
 			WRITE_ONCE(ev->muted, true);
 			l2c_sched_abandon(ev);
 		}

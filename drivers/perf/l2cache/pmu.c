@@ -26,6 +26,8 @@ static void l2c_pmu_enable(struct pmu *pmu)
 		l2c_sched_retire(cl, leaving);
 		l2c_unlock(cl);
 	}
+	if (unlikely(l2c_sampler_timers_wait()))
+		l2c_sampler_set_timers();
 }
 
 static void l2c_pmu_start_txn(struct pmu *pmu, unsigned int flags)
@@ -53,7 +55,7 @@ static noinline int add_alone(struct perf_event *event, struct l2c_cpu *me)
 static int l2c_pmu_add(struct perf_event *event, int flags)
 {
 	struct l2c_cpu *me = this_cpu_ptr(&l2c_cpus);
-	struct l2c_event *ev = event->pmu_private;
+	struct l2c_event *ev = to_l2c_event(event);
 
 	event->hw.state = flags & PERF_EF_START ? 0 : PERF_HES_STOPPED;
 	if (ev->state == L2C_LEAVING) {
@@ -67,17 +69,6 @@ static int l2c_pmu_add(struct perf_event *event, int flags)
 		return add_alone(event, me);
 	list_add_tail(&ev->sched_node, &me->txn);
 	return 0;
-}
-
-static void l2c_pmu_del(struct perf_event *event, int flags)
-{
-	struct l2c_event *ev = event->pmu_private;
-
-	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	if (ev->state != L2C_ON)
-		return;
-	ev->state = L2C_LEAVING;
-	list_add_tail(&ev->sched_node, this_cpu_ptr(&l2c_cpus.leaving));
 }
 
 static void update_member(struct l2c_cluster *cl, struct perf_event *member, struct pmu *pmu)
@@ -100,7 +91,7 @@ static noinline void read_group(struct l2c_cluster *cl, struct perf_event *event
 static void l2c_pmu_read(struct perf_event *event)
 {
 	struct l2c_cpu *me = this_cpu_ptr(&l2c_cpus);
-	struct l2c_event *ev = event->pmu_private;
+	struct l2c_event *ev = to_l2c_event(event);
 	struct l2c_cluster *cl = ev->cluster;
 
 	if (me->busy || me->txn_flags == GROUP_WAS_READ || ev->state != L2C_ON)
@@ -119,6 +110,24 @@ static void l2c_pmu_read(struct perf_event *event)
 }
 
 /*
+ * A reader on another CPU that finds the event just deleted takes its count as it
+ * is. Readers are locked out of a system call that deletes it on its own CPU, but
+ * not of a rotation or a context switch.
+ */
+static void l2c_pmu_del(struct perf_event *event, int flags)
+{
+	struct l2c_event *ev = to_l2c_event(event);
+
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	if (ev->state != L2C_ON)
+		return;
+	if (in_hardirq() || l2c_is_core_pmu(event->pmu))
+		l2c_pmu_read(event);
+	ev->state = L2C_LEAVING;
+	list_add_tail(&ev->sched_node, this_cpu_ptr(&l2c_cpus.leaving));
+}
+
+/*
  * The perf core stops and starts an event around a change of period, on every
  * tick in frequency mode, and counts the time between as running. So only the
  * samples stop.
@@ -132,13 +141,13 @@ static void l2c_pmu_stop(struct perf_event *event, int flags)
 
 static void l2c_pmu_start(struct perf_event *event, int flags)
 {
-	struct l2c_event *ev = event->pmu_private;
+	struct l2c_event *ev = to_l2c_event(event);
 
 	event->hw.state = 0;
 	if (!ev->sampler || ev->state != L2C_ON)
 		return;
 	l2c_lock(ev->cluster);
-	l2c_sample_new_period(ev);
+	l2c_sampler_new_period(ev);
 	l2c_unlock(ev->cluster);
 }
 
@@ -146,8 +155,10 @@ void l2c_pmu_init_cpus(void)
 {
 	int cpu;
 
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
 		INIT_LIST_HEAD(per_cpu_ptr(&l2c_cpus.leaving, cpu));
+		INIT_LIST_HEAD(per_cpu_ptr(&l2c_cpus.timers, cpu));
+	}
 }
 
 /* The caller adds event_init(), commit_txn() and its attributes. */

@@ -8,12 +8,6 @@
 
 #include "core.h"
 
-static void save(struct l2c_cluster *cl)
-{
-	l2c_count_update(cl, cl->running);
-	l2c_count_forget(cl);
-}
-
 static void restore(struct l2c_cluster *cl)
 {
 	/* With the interrupt masked, junk does no harm until the next user. */
@@ -26,7 +20,7 @@ void l2c_power_sleep(struct l2c_cluster *cl)
 {
 	__cpumask_clear_cpu(smp_processor_id(), &cl->awake);
 	if (cpumask_empty(&cl->awake) && !cl->family->any_cpu)
-		save(cl);
+		l2c_count_save(cl);
 }
 
 void l2c_power_wake(struct l2c_cluster *cl)
@@ -48,7 +42,7 @@ static int system_notify(bool suspend)
 			continue;
 		l2c_lock(cl);
 		if (suspend)
-			save(cl);
+			l2c_count_save(cl);
 		else
 			restore(cl);
 		l2c_unlock(cl);

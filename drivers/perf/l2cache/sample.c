@@ -93,7 +93,7 @@ static void capture(struct l2c_cluster *cl, struct l2c_claim *claim)
 	struct l2c_sample *sample = l2c_claim_sample(claim);
 	struct l2c_event *ev = claim->owner;
 	struct l2c_pace *pace = &ev->sampler->pace;
-	u64 start = ktime_get_ns(), rest = 0;
+	u64 start = l2c_now(), rest = 0;
 
 	cl->due &= ~BIT(claim->counter);
 	l2c_count_update(cl, BIT(claim->counter));
@@ -106,10 +106,10 @@ static void capture(struct l2c_cluster *cl, struct l2c_claim *claim)
 	sample->weight = claim->unsampled - rest;
 	claim->unsampled = rest;
 	if (cl->running & BIT(claim->counter))
-		l2c_sample_arm(cl, claim);
+		l2c_sampler_arm(cl, claim);
 
 	describe(sample, ev->event, ev->cpu);
-	sample->cost = ktime_get_ns() - start;
+	sample->cost = l2c_now() - start;
 	cl->captured |= BIT(claim->counter);
 }
 
@@ -199,7 +199,7 @@ static bool write_one(struct l2c_cluster *cl, int cpu)
 			continue;
 		}
 
-		start = ktime_get_ns();
+		start = l2c_now();
 		if (l2c_claim_sample(claim)->periods) {
 			/* Only this CPU can delete the event, and interrupts are off. */
 			l2c_unlock(cl);
@@ -207,7 +207,7 @@ static bool write_one(struct l2c_cluster *cl, int cpu)
 			l2c_lock(cl);
 		}
 		cl->captured &= ~BIT(i);
-		l2c_sample_taken(cl, claim, start);
+		l2c_sampler_taken(cl, claim, start);
 		return true;
 	}
 	return false;
@@ -230,6 +230,12 @@ void l2c_sample_service(struct l2c_cluster *cl)
 			l2c_for_each_counter(i, cl->due & ~cl->captured)
 				advance_due(cl, cl->counter[i].sampling, cpu);
 	} while (write_one(cl, cpu));
+
+	if (l2c_sampler_timers_wait()) {
+		l2c_unlock(cl);
+		l2c_sampler_set_timers();
+		l2c_lock(cl);
+	}
 }
 
 void l2c_sample_call(void *cluster)

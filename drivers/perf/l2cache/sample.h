@@ -3,6 +3,7 @@
 #define L2CACHE_SAMPLE_H
 
 #include <linux/ptrace.h>
+#include <linux/timekeeping.h>
 
 #include "core.h"
 #include "pace.h"
@@ -37,6 +38,8 @@ struct l2c_sample {
  * struct l2c_sampler - the state of a sampling event, under its cluster's lock
  * @owner: the event
  * @timer: runs on the event's CPU while the event is on
+ * @timer_node: on its CPU's list of timers to be started or cancelled
+ * @timer_on: which of the two
  * @expires: when @timer is due, or 0
  * @pace: its period and throttling
  * @data_src: for every sample
@@ -51,6 +54,8 @@ struct l2c_sample {
 struct l2c_sampler {
 	struct l2c_event *owner;
 	struct hrtimer timer;
+	struct list_head timer_node;
+	bool timer_on;
 	u64 expires;
 	struct l2c_pace pace;
 	u64 data_src;
@@ -63,6 +68,12 @@ struct l2c_sampler {
 	struct l2c_sample samples[];
 };
 
+/* Never waits for the timekeeper, whose CPU may be waiting for our lock in an NMI. */
+static inline u64 l2c_now(void)
+{
+	return ktime_get_mono_fast_ns();
+}
+
 static inline struct l2c_sample *l2c_claim_sample(struct l2c_claim *claim)
 {
 	return &claim->owner->sampler->samples[claim - claim->owner->claims];
@@ -74,12 +85,18 @@ static inline void l2c_sample_lost(struct l2c_event *ev, u64 samples)
 }
 
 /* sampler.c: the life of a sampling event */
-int l2c_sample_create(struct l2c_event *ev, const struct l2c_unit *unit, u64 data_src);
-void l2c_sample_sched_in(struct l2c_event *ev);
-void l2c_sample_sched_out(struct l2c_event *ev);
-void l2c_sample_new_period(struct l2c_event *ev);
-void l2c_sample_arm(struct l2c_cluster *cl, struct l2c_claim *claim);
-void l2c_sample_taken(struct l2c_cluster *cl, struct l2c_claim *claim, u64 start);
+int l2c_sampler_create(struct l2c_event *ev, const struct l2c_unit *unit, u64 data_src);
+void l2c_sampler_sched_in(struct l2c_event *ev);
+void l2c_sampler_sched_out(struct l2c_event *ev);
+void l2c_sampler_new_period(struct l2c_event *ev);
+void l2c_sampler_arm(struct l2c_cluster *cl, struct l2c_claim *claim);
+void l2c_sampler_taken(struct l2c_cluster *cl, struct l2c_claim *claim, u64 start);
+void l2c_sampler_set_timers(void);
+
+static __always_inline bool l2c_sampler_timers_wait(void)
+{
+	return !list_empty(this_cpu_ptr(&l2c_cpus.timers));
+}
 
 /* sample.c: the way of one sample */
 void l2c_sample_due(struct l2c_cluster *cl, u32 counters);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The life of a sampling event: arming its counters, pausing and resuming it.
- * Apart from its creation, all of this runs under the cluster's lock.
+ * Apart from its creation and l2c_sampler_set_timers(), all of this runs under
+ * the cluster's lock.
  */
 #include <linux/math64.h>
 #include <linux/slab.h>
@@ -22,7 +23,7 @@ static void skip_periods(struct l2c_claim *claim)
 }
 
 /* Preload a counter whose total is up to date, unless its event is paused. */
-void l2c_sample_arm(struct l2c_cluster *cl, struct l2c_claim *claim)
+void l2c_sampler_arm(struct l2c_cluster *cl, struct l2c_claim *claim)
 {
 	struct l2c_sampler *s = claim->owner->sampler;
 	u64 period = s->pace.period;
@@ -56,14 +57,38 @@ static void restart(struct l2c_cluster *cl, struct l2c_event *ev, bool paused)
 		else
 			claim->unsampled = 0;
 		if (armable & BIT(claim->counter))
-			l2c_sample_arm(cl, claim);
+			l2c_sampler_arm(cl, claim);
 	}
+}
+
+static void want_timer(struct l2c_sampler *s, bool on)
+{
+	s->timer_on = on;
+	list_move(&s->timer_node, this_cpu_ptr(&l2c_cpus.timers));
 }
 
 static void set_timer(struct l2c_sampler *s, u64 expires)
 {
 	s->expires = expires;
-	hrtimer_start(&s->timer, ns_to_ktime(expires), TIMER_MODE);
+	want_timer(s, true);
+}
+
+/*
+ * After the cluster's lock is dropped, and before interrupts are on again. A
+ * tracepoint under the timers' lock can read an event, so that lock comes first.
+ */
+void l2c_sampler_set_timers(void)
+{
+	struct l2c_sampler *s, *next;
+
+	list_for_each_entry_safe(s, next, this_cpu_ptr(&l2c_cpus.timers), timer_node) {
+		list_del_init(&s->timer_node);
+		/* It is pinned here, so no other CPU can be running it. */
+		if (s->timer_on)
+			hrtimer_start(&s->timer, ns_to_ktime(s->expires), TIMER_MODE);
+		else
+			hrtimer_try_to_cancel(&s->timer);
+	}
 }
 
 /* An event that has a fixed period, or the least one, needs no timer. */
@@ -101,11 +126,11 @@ static void timer_work(struct l2c_cluster *cl, struct l2c_event *ev, u64 now)
 	restart(cl, ev, resume);
 }
 
-static enum hrtimer_restart l2c_sample_timer(struct hrtimer *timer)
+static enum hrtimer_restart l2c_sampler_timer(struct hrtimer *timer)
 {
 	struct l2c_sampler *s = container_of(timer, struct l2c_sampler, timer);
 	struct l2c_cluster *cl = s->owner->cluster;
-	u64 now = ktime_get_ns();
+	u64 now = l2c_now();
 
 	l2c_lock(cl);
 	s->expires = 0;
@@ -117,12 +142,12 @@ static enum hrtimer_restart l2c_sample_timer(struct hrtimer *timer)
 }
 
 /* On the event's CPU, after each sample, written or not, that began at @start. */
-void l2c_sample_taken(struct l2c_cluster *cl, struct l2c_claim *claim, u64 start)
+void l2c_sampler_taken(struct l2c_cluster *cl, struct l2c_claim *claim, u64 start)
 {
 	const struct l2c_sample *sample = l2c_claim_sample(claim);
 	struct l2c_event *ev = claim->owner;
 	struct l2c_sampler *s = ev->sampler;
-	u64 now = ktime_get_ns(), pause;
+	u64 now = l2c_now(), pause;
 
 	if (s->pace.interval && !s->polled)
 		l2c_pace_tune(&s->pace, now, sample->weight);
@@ -150,7 +175,7 @@ static bool read_period(struct l2c_event *ev)
 }
 
 /* PERF_EVENT_IOC_PERIOD may have changed the attributes. */
-void l2c_sample_new_period(struct l2c_event *ev)
+void l2c_sampler_new_period(struct l2c_event *ev)
 {
 	if (!read_period(ev))
 		return;
@@ -159,17 +184,17 @@ void l2c_sample_new_period(struct l2c_event *ev)
 }
 
 /* The event has its counters and baselines; those that are new will be armed. */
-void l2c_sample_sched_in(struct l2c_event *ev)
+void l2c_sampler_sched_in(struct l2c_event *ev)
 {
 	struct l2c_sampler *s = ev->sampler;
 	struct l2c_cluster *cl = ev->cluster;
-	u64 now = ktime_get_ns();
+	u64 now = l2c_now();
 	bool was_away = s->away;
 
 	l2c_for_each_claim(claim, ev)
 		cl->counter[claim->counter].sampling = claim;
 	s->pace.since += now - s->pace.off_since;
-	l2c_sample_new_period(ev);
+	l2c_sampler_new_period(ev);
 
 	s->away = s->home != L2C_NO_CPU && s->home != ev->cpu;
 	if (s->away)
@@ -184,14 +209,13 @@ void l2c_sample_sched_in(struct l2c_event *ev)
 }
 
 /* The event is off or moving, with its count up to date. On its own CPU. */
-void l2c_sample_sched_out(struct l2c_event *ev)
+void l2c_sampler_sched_out(struct l2c_event *ev)
 {
 	struct l2c_sampler *s = ev->sampler;
 	struct l2c_cluster *cl = ev->cluster;
 
-	/* It is pinned here and interrupts are off, so it cannot be running. */
-	hrtimer_try_to_cancel(&s->timer);
-	s->pace.off_since = ktime_get_ns();
+	want_timer(s, false);
+	s->pace.off_since = l2c_now();
 	s->away |= ev->state == L2C_MOVING;
 
 	l2c_for_each_claim(claim, ev) {
@@ -204,7 +228,7 @@ void l2c_sample_sched_out(struct l2c_event *ev)
 	}
 }
 
-int l2c_sample_create(struct l2c_event *ev, const struct l2c_unit *unit, u64 data_src)
+int l2c_sampler_create(struct l2c_event *ev, const struct l2c_unit *unit, u64 data_src)
 {
 	struct perf_event *event = ev->event;
 	struct l2c_event *parent = event->parent ? event->parent->pmu_private : NULL;
@@ -217,12 +241,13 @@ int l2c_sample_create(struct l2c_event *ev, const struct l2c_unit *unit, u64 dat
 	ev->sampler = s;
 	s->owner = ev;
 	s->data_src = data_src;
-	s->home = event->pmu->task_ctx_nr == perf_invalid_context ? event->cpu : L2C_NO_CPU;
+	s->home = l2c_is_core_pmu(event->pmu) ? L2C_NO_CPU : event->cpu;
 	s->last_cause = L2C_NO_CPU;
 	s->spread = event->attr.config1 & L2C_CONFIG1_SPREAD;
 	s->polled = !unit->family->write;
 	s->pace.period = parent ? READ_ONCE(parent->sampler->pace.period) : 1;
 	read_period(ev);
-	hrtimer_setup(&s->timer, l2c_sample_timer, CLOCK_MONOTONIC, TIMER_MODE);
+	INIT_LIST_HEAD(&s->timer_node);
+	hrtimer_setup(&s->timer, l2c_sampler_timer, CLOCK_MONOTONIC, TIMER_MODE);
 	return 0;
 }

@@ -80,7 +80,7 @@ void l2c_sched_retire(struct l2c_cluster *cl, struct list_head *gone)
 		list_del(&ev->sched_node);
 		l2c_event_update(cl, ev);
 		if (ev->sampler)
-			l2c_sample_sched_out(ev);
+			l2c_sampler_sched_out(ev);
 	}
 }
 
@@ -189,7 +189,7 @@ static __always_inline void start_counters(struct l2c_cluster *cl, u32 counters)
 	l2c_for_each_counter(i, counters)
 		cl->family->program(cl->unit, i, &cl->alloc.selector[i]);
 	l2c_for_each_counter(i, counters & cl->alloc.unshared)
-		l2c_sample_arm(cl, cl->counter[i].sampling);
+		l2c_sampler_arm(cl, cl->counter[i].sampling);
 	cl->family->start(cl->unit, counters);
 	cl->running |= counters;
 }
@@ -203,10 +203,8 @@ static __always_inline void start_counters(struct l2c_cluster *cl, u32 counters)
  */
 void l2c_sched_resume(struct l2c_cluster *cl)
 {
-	if (cl->disowned) {
-		l2c_count_update(cl, cl->running);
-		l2c_count_forget(cl);
-	}
+	if (cl->disowned)
+		l2c_count_save(cl);
 	l2c_count_prepare(cl);
 	stop_unused(cl, 0);
 	if (cl->alloc.used & ~cl->running)
@@ -268,7 +266,7 @@ int l2c_sched_in(struct l2c_cluster *cl, struct list_head *group)
 		ev->state = L2C_ON;
 		ev->cpu = cpu;
 		if (ev->sampler)
-			l2c_sample_sched_in(ev);
+			l2c_sampler_sched_in(ev);
 	}
 	if (reachable && fresh)
 		start_counters(cl, fresh);

@@ -17,9 +17,7 @@ static const struct l2c_unit *unit_of(struct device *dev)
 {
 	struct pmu *pmu = dev_get_drvdata(dev);
 
-	if (pmu->task_ctx_nr == perf_invalid_context)
-		return to_l2c_cluster(pmu)->unit;
-	return to_l2c_core_pmu(pmu)->unit;
+	return l2c_is_core_pmu(pmu) ? to_l2c_core_pmu(pmu)->unit : to_l2c_cluster(pmu)->unit;
 }
 
 static ssize_t show_known(char *buf, bool known, unsigned int value)
