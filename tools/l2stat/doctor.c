@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* l2stat doctor: why there is no PMU or no permission, and what to do. */
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 
 #include "l2stat.h"
@@ -120,20 +121,40 @@ static void check_devices(void)
 		       "'dmesg | grep l2cache' has the reason");
 }
 
+/*
+ * Opening an event resets the unit, which hangs a DSU whose firmware traps writes.
+ * The driver refuses exclude_host after the checks of privilege, and before that.
+ */
+static int permission_error(const struct pmu *cluster)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = cluster->type,
+		.config = machine.family->cycles,
+		.disabled = 1,
+		.exclude_host = 1,
+	};
+	int fd = syscall(SYS_perf_event_open, &attr, -1, serving_cpu(cluster), -1,
+			 PERF_FLAG_FD_CLOEXEC);
+
+	if (fd < 0)
+		return errno == EOPNOTSUPP ? 0 : errno;
+	close(fd);
+	return 0;
+}
+
 static void check_permission(void)
 {
-	int paranoid = atoi(read_line("/proc/sys/kernel/perf_event_paranoid")), err;
-	struct group g = { .pmu = machine.clusters, .cpu = -1 };
+	int paranoid = atoi(read_line("/proc/sys/kernel/perf_event_paranoid"));
+	const struct pmu *c = machine.clusters;
+	int err = permission_error(c);
 
-	group_add(&g, (struct event){ machine.family->cycles }, 0);
-	err = group_open(&g);
-	group_free(&g);
 	if (!err) {
 		report("ok", format("this user may count whole clusters"), NULL);
 		return;
 	}
 	if (err != EACCES && err != EPERM) {
-		report("problem", format("cannot open %s: %s", g.pmu->name, strerror(err)), NULL);
+		report("problem", format("cannot open %s: %s", c->name, strerror(err)), NULL);
 		return;
 	}
 	report("problem", format("no permission: counting a cluster needs CAP_PERFMON"),

@@ -2,7 +2,9 @@
 /*
  * Linked into l2stat with --wrap, for hosts without the hardware. The folder
  * ./sys stands for /sys. At each read, an event has advanced by its code times
- * its PMU's type. With FAKE_HALF set, groups run for half of the time.
+ * its PMU's type. With FAKE_HALF set, groups run for half of the time. With
+ * FAKE_DENY, the user has no permission. With FAKE_TRAP, opening an event is
+ * fatal, as on a DSU whose firmware traps writes.
  */
 #include <fcntl.h>
 
@@ -30,9 +32,17 @@ int __wrap_glob(const char *pattern, int flags, void *on_error, glob_t *found)
 
 long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu, int leader)
 {
-	int fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	struct fake *group;
+	int fd;
 
+	/* In the driver's order. */
+	if (getenv("FAKE_DENY") || attr->exclude_host) {
+		errno = getenv("FAKE_DENY") ? EACCES : EOPNOTSUPP;
+		return -1;
+	}
+	if (getenv("FAKE_TRAP"))
+		die("the firmware trapped a write");
+	fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return -1;
 	group = &fakes[leader < 0 ? fd : leader];
