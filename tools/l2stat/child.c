@@ -48,10 +48,14 @@ static void become(char **argv, bool detached)
 	execvp(argv[0], argv);
 }
 
-/* A @detached command has no input or output, and child_kill() ends all of it. */
-void child_start(char **argv, bool detached)
+/*
+ * A @detached command has no input or output, and child_kill() ends all of it.
+ * Returns 0, or the status that a shell gives for a command that it cannot run.
+ */
+int child_start(char **argv, bool detached)
 {
 	int report[2], err;
+	bool failed;
 
 	if (pipe2(report, O_CLOEXEC))
 		die("cannot make a pipe: %m");
@@ -66,11 +70,12 @@ void child_start(char **argv, bool detached)
 		_exit(write(report[1], &err, sizeof(err)) < 0 ? EXIT_TROUBLE : 127);
 	}
 	close(report[1]);
-	if (read(report[0], &err, sizeof(err)) > 0) {
-		note("cannot run %s: %s", argv[0], strerror(err));
-		exit(err == ENOENT ? 127 : 126);
-	}
+	failed = read(report[0], &err, sizeof(err)) > 0;
 	close(report[0]);
+	if (!failed)
+		return 0;
+	note("cannot run %s: %s", argv[0], strerror(err));
+	return err == ENOENT ? 127 : 126;
 }
 
 static bool reap(int flags)

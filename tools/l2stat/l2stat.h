@@ -159,7 +159,7 @@ void group_free(struct group *g);
 /* child.c */
 enum wakeup { TIME_UP, CHILD_ENDED, INTERRUPTED };
 void process_prepare(void);
-void child_start(char **argv, bool detached);
+int child_start(char **argv, bool detached);
 enum wakeup wait_until(double deadline);
 void child_kill(void);
 int child_finish(void);
@@ -167,7 +167,7 @@ int child_finish(void);
 /* output.c */
 struct libscols_table;
 struct libscols_line;
-FILE *output_open(void);
+FILE *output_open(const char *mode);
 bool output_flush(FILE *out);
 struct libscols_table *table_new(FILE *out);
 void table_column(struct libscols_table *table, const char *title, int flags);

@@ -4,9 +4,9 @@
 
 #include "l2stat.h"
 
-FILE *output_open(void)
+FILE *output_open(const char *mode)
 {
-	FILE *out = opt.output ? fopen(opt.output, "we") : stdout;
+	FILE *out = opt.output ? fopen(opt.output, mode) : stdout;
 
 	if (!out)
 		die("%s: %m", opt.output);

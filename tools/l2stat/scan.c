@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* l2stat scan: find the raw codes that a command moves. */
 #include <sys/param.h>
+#include <sys/stat.h>
 
 #include "l2stat.h"
 
@@ -17,6 +18,7 @@ struct code {
 
 static struct code *codes;
 static int nr_codes;
+static int failure;	/* our exit status, once the command has failed */
 
 /* Takes untried codes from @first on, for as long as they fit in one group. */
 static int next_batch(int first, int counters, struct code **batch)
@@ -48,7 +50,7 @@ static void read_sums(struct group *groups, int n, real_t *sums)
 	}
 }
 
-/* The command, then as long without it. Returns false if interrupted. */
+/* The command, then as long without it. Returns false if it failed, or if interrupted. */
 static bool trial(struct group *groups, struct code **batch, int n)
 {
 	real_t busy[MAX_BATCH], idle[MAX_BATCH];
@@ -57,13 +59,18 @@ static bool trial(struct group *groups, struct code **batch, int n)
 
 	read_sums(groups, n, busy);
 	start = now();
-	child_start(opt.command, true);
+	failure = child_start(opt.command, true);
+	if (failure)
+		return false;
 	why = wait_until(start + (opt.time ?: 1));
 	child_kill();
 	read_sums(groups, n, busy);
 	ran = now() - start;
-	if (why == CHILD_ENDED && child_finish())
-		die("%s failed with status %d", opt.command[0], child_finish());
+	if (why == CHILD_ENDED && child_finish()) {
+		note("%s failed with status %d", opt.command[0], child_finish());
+		failure = EXIT_TROUBLE;
+		return false;
+	}
 	if (why == INTERRUPTED || wait_until(now() + ran) == INTERRUPTED)
 		return false;
 	read_sums(groups, n, idle);
@@ -142,10 +149,32 @@ static json_t *draft_entry(const struct code *c)
 					   c->busy, c->idle)));
 }
 
+static void write_draft(FILE *out, bool complete)
+{
+	json_t *draft = must(json_array());
+	struct stat st;
+
+	for (const struct code *c = codes; c < codes + nr_codes; c++)
+		if (c->moved)
+			json_array_append_new(draft, draft_entry(c));
+	if (opt.output && !fstat(fileno(out), &st) && S_ISREG(st.st_mode) && st.st_size) {
+		if (!complete && !json_array_size(draft)) {
+			note("nothing was found, so %s is unchanged", opt.output);
+			json_decref(draft);
+			return;
+		}
+		if (ftruncate(fileno(out), 0))
+			die("cannot write to %s: %m", opt.output);
+	}
+	json_dumpf(draft, out, JSON_INDENT(2));
+	json_decref(draft);
+	fputc('\n', out);
+	output_flush(out);
+}
+
 int cmd_scan(void)
 {
 	int counters = MAX_BATCH, done = 0, found = 0, missed = 0;
-	json_t *draft = must(json_array());
 	double start = now();
 	FILE *out;
 
@@ -161,7 +190,8 @@ int cmd_scan(void)
 		die("--codes: %s has none of these codes", machine.family->name);
 	for_each_cluster(c)
 		counters = MIN(counters, c->counters);
-	out = output_open();
+	/* A bad path must fail now, but an earlier list stays until there is a new one. */
+	out = output_open("ae");
 	process_prepare();
 
 	for (int first = 0; first < nr_codes; first++) {
@@ -183,16 +213,11 @@ int cmd_scan(void)
 	if (isatty(STDERR_FILENO))
 		fputc('\n', stderr);
 
-	for (const struct code *c = codes; c < codes + nr_codes; c++)
-		if (c->moved)
-			json_array_append_new(draft, draft_entry(c));
-	json_dumpf(draft, out, JSON_INDENT(2));
-	json_decref(draft);
-	fputc('\n', out);
-	output_flush(out);
+	write_draft(out, done == nr_codes);
 	if (missed)
 		note("%d codes never got a counter; stop other users of the PMU", missed);
 	if (done < nr_codes)
-		note("interrupted after %d of %d codes; the list is partial", done, nr_codes);
-	return missed || done < nr_codes;
+		note("%s after %d of %d codes; the list is partial",
+		     failure ? "stopped" : "interrupted", done, nr_codes);
+	return failure ?: missed || done < nr_codes;
 }

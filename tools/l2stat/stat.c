@@ -72,6 +72,7 @@ int cmd_stat(void)
 	double interval = opt.interval ?: opt.command && !opt.count ? INFINITY : 1, deadline;
 	static struct sample s;
 	FILE *out = NULL;
+	int failure;
 
 	if (opt.pid && (opt.per_core || opt.clusters.n))
 		die("--pid follows a process everywhere, so not with --per-core or --cluster");
@@ -85,9 +86,10 @@ int cmd_stat(void)
 	if (opt.style == PROMETHEUS && opt.output && can_replace(opt.output))
 		replace_file(NULL);
 	else
-		out = output_open();
-	if (opt.command)
-		child_start(opt.command, false);
+		out = output_open("we");
+	failure = opt.command ? child_start(opt.command, false) : 0;
+	if (failure)
+		return failure;
 
 	deadline = s.taken_at;
 	for (uint64_t n = 0; !opt.count || n < opt.count; n++) {

@@ -4,7 +4,8 @@
  * ./sys stands for /sys. At each read, an event has advanced by its code times
  * its PMU's type. With FAKE_HALF set, groups run for half of the time. With
  * FAKE_DENY, the user has no permission. With FAKE_TRAP, opening an event is
- * fatal, as on a DSU whose firmware traps writes.
+ * fatal, as on a DSU whose firmware traps writes. A command makes the first event
+ * of a group jump by creating the file ./busy.
  */
 #include <fcntl.h>
 
@@ -12,7 +13,7 @@
 
 static struct fake {
 	int n;
-	uint64_t reads, step[MAX_COLUMNS];
+	uint64_t reads, jumps, step[MAX_COLUMNS];
 } fakes[1024];
 
 static const char *redirect(const char *path)
@@ -66,6 +67,8 @@ ssize_t __wrap_read(int fd, uint64_t *buf, size_t size)
 	buf[2] = getenv("FAKE_HALF") ? buf[1] / 2 : buf[1];
 	for (int i = 0; i < group->n; i++)
 		buf[3 + i] = group->reads * group->step[i];
+	group->jumps += !unlink("busy");
+	buf[3] += group->jumps * 1000000;
 	return (3 + group->n) * sizeof(*buf);
 }
 
