@@ -11,7 +11,7 @@ static sigset_t awaited, old_mask;
 static sighandler_t old_sigpipe;
 static struct rlimit old_files;
 static pid_t child;
-static bool own_group;
+static pid_t own_group;	/* of a detached command; it can outlive its leader */
 static int status;
 
 /* Signals stay blocked and are fetched, so none can cut a sample in half. */
@@ -60,7 +60,6 @@ int child_start(char **argv, bool detached)
 	if (pipe2(report, O_CLOEXEC))
 		die("cannot make a pipe: %m");
 	fflush(NULL);
-	own_group = detached;
 	child = fork();
 	if (child < 0)
 		die("cannot fork: %m");
@@ -69,6 +68,7 @@ int child_start(char **argv, bool detached)
 		err = errno;
 		_exit(write(report[1], &err, sizeof(err)) < 0 ? EXIT_TROUBLE : 127);
 	}
+	own_group = detached ? child : 0;
 	close(report[1]);
 	failed = read(report[0], &err, sizeof(err)) > 0;
 	close(report[0]);
@@ -112,8 +112,9 @@ enum wakeup wait_until(double deadline)
 
 void child_kill(void)
 {
-	if (child)
-		kill(-child, SIGKILL);
+	if (own_group)
+		kill(-own_group, SIGKILL);
+	own_group = 0;
 	reap(0);
 }
 
