@@ -111,6 +111,7 @@ void machine_require(void);
 /* lists.c */
 extern struct catalog catalog;
 void lists_load(void);
+bool code_is_built_in(uint64_t code);
 
 /* columns.c */
 struct column {

@@ -14,6 +14,18 @@ static const struct {
 #include "built_in.h"
 };
 
+/* Kept apart from the catalog, where a later list may replace their entries. */
+static uint64_t *built_in_codes;
+static int nr_built_in_codes;
+
+bool code_is_built_in(uint64_t code)
+{
+	for (int i = 0; i < nr_built_in_codes; i++)
+		if (built_in_codes[i] == code)
+			return true;
+	return false;
+}
+
 static void load_file(const char *path)
 {
 	char *bytes = must(malloc(MAX_LIST_BYTES + 1));
@@ -36,6 +48,9 @@ void lists_load(void)
 		if (catalog_add(&catalog, built_in[i].file, built_in[i].text,
 				strlen(built_in[i].text), machine.identifier))
 			die("%s", last_error);
+	for_each_entry(e, &catalog)
+		if (!e->expr && !e->of_cpu)
+			*APPEND(built_in_codes, nr_built_in_codes) = e->code;
 	for (size_t i = 0; i < files.gl_pathc; i++)
 		load_file(files.gl_pathv[i]);
 	globfree(&files);

@@ -45,8 +45,7 @@ bool cluster_has(const struct pmu *cluster, uint64_t code)
 	if (code >= machine.family->listed_below || code == machine.family->cycles)
 		return true;
 	/* The kernel names no other code of these, so its silence means nothing. */
-	if (!catalog_find_code(&catalog, code) ||
-	    strncmp(catalog_find_code(&catalog, code)->origin, "built-in", 8))
+	if (!code_is_built_in(code))
 		return true;
 	return !strcmp(read_line(PMUS "/%s/caps/counters", cluster->name), "unknown") ||
 	       names_code(cluster, code);
