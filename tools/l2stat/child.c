@@ -89,6 +89,12 @@ static bool reap(int flags)
 	return true;
 }
 
+/* A terminal signals the whole job, except that a hangup is for the session's leader. */
+static bool reached_command(const siginfo_t *info)
+{
+	return info->si_code == SI_KERNEL && !(info->si_signo == SIGHUP && getsid(0) == getpid());
+}
+
 enum wakeup wait_until(double deadline)
 {
 	for (;;) {
@@ -100,8 +106,7 @@ enum wakeup wait_until(double deadline)
 		if (sig == SIGCHLD && reap(WNOHANG))
 			return CHILD_ENDED;
 		if (sig > 0 && sig != SIGCHLD) {
-			/* What the terminal sends has reached the command already. */
-			if (child && !own_group && info.si_code != SI_KERNEL)
+			if (child && !own_group && !reached_command(&info))
 				kill(child, sig);
 			return INTERRUPTED;
 		}
