@@ -168,3 +168,27 @@ void columns_choose(void)
 		if (columns[i].expr)
 			expr_eval(columns[i].expr, add_input, NULL, &value);
 }
+
+bool counts_on(const struct column *c, const struct pmu *pmu, bool of_cpu)
+{
+	return !c->expr && c->of_cpu == of_cpu && (!c->entry || pmu_has(pmu, c->entry));
+}
+
+/* Sets each column's @group on @pmu, or -1 if it has none. Returns the number of groups. */
+int columns_pack(const struct pmu *pmu, int counters, int *group)
+{
+	int column[MAX_COLUMNS], packed[MAX_COLUMNS], n = 0, nr_groups;
+	struct event events[MAX_COLUMNS] = {};
+
+	for (int i = 0; i < nr_columns; i++) {
+		group[i] = -1;
+		if (counts_on(&columns[i], pmu, false)) {
+			events[n] = columns[i].event;
+			column[n++] = i;
+		}
+	}
+	nr_groups = pack(machine.family, counters, pmu->cycle_counter, events, n, packed);
+	for (int i = 0; i < n; i++)
+		group[column[i]] = packed[i];
+	return nr_groups;
+}

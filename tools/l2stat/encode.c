@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* l2stat encode: the argument of perf's -e for events that only our lists name. */
 #include <ctype.h>
-#include <sys/param.h>
 
 #include "l2stat.h"
 
@@ -18,28 +17,19 @@ static void put_event(const struct pmu *pmu, const struct column *c)
 
 static void put_groups(const struct pmu *pmu, int counters)
 {
-	const struct column *chosen[MAX_COLUMNS];
-	struct event events[MAX_COLUMNS] = {};
-	int group[MAX_COLUMNS], n = 0, nr_groups;
+	int group[MAX_COLUMNS], nr_groups = columns_pack(pmu, counters, group);
 	static int printed;
 
-	for (const struct column *c = columns; c < columns + nr_columns; c++) {
-		if (!c->expr && (!c->entry || pmu_has(pmu, c->entry))) {
-			events[n] = c->event;
-			chosen[n++] = c;
-		}
-	}
-	nr_groups = pack(machine.family, counters, pmu->cycle_counter, events, n, group);
 	for (int g = 0; g < nr_groups; g++) {
 		int members = 0;
 
 		fputs(printed++ ? ",{" : "{", stdout);
-		for (int i = 0; i < n; i++) {
+		for (int i = 0; i < nr_columns; i++) {
 			if (group[i] != g)
 				continue;
 			if (members++)
 				putchar(',');
-			put_event(pmu, chosen[i]);
+			put_event(pmu, &columns[i]);
 		}
 		putchar('}');
 	}
@@ -50,7 +40,6 @@ int cmd_encode(void)
 {
 	/* To be pasted, the braces need quotes; in "$(...)" they must have none. */
 	const char *quote = isatty(STDOUT_FILENO) ? "'" : "";
-	int fewest = MAX_COLUMNS;
 
 	if (!opt.nr_words && !opt.nr_events)
 		die("encode needs an event; see 'l2stat list'");
@@ -65,13 +54,11 @@ int cmd_encode(void)
 			    columns[i].name);
 
 	fputs(quote, stdout);
-	for_each_cluster(c) {
-		fewest = MIN(fewest, c->counters);
-		if (!opt.per_core)
-			put_groups(c, c->counters);
-	}
 	if (opt.per_core)
-		put_groups(&machine.l2core, fewest);
+		put_groups(&machine.l2core, smallest_share());
+	else
+		for_each_cluster(c)
+			put_groups(c, c->counters);
 	puts(quote);
 	return 0;
 }

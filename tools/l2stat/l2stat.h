@@ -102,6 +102,8 @@ extern struct machine machine;
 int next_cpu(const cpu_set_t *set, int cpu);
 bool cpu_online(int cpu);
 int serving_cpu(const struct pmu *cluster);
+int share_of_core(const struct pmu *c);
+int smallest_share(void);
 bool cluster_has(const struct pmu *cluster, uint64_t code);
 bool pmu_has(const struct pmu *pmu, const struct entry *e);
 bool machine_has(const struct entry *e);
@@ -129,6 +131,8 @@ const char *entry_obstacle(const struct entry *e);
 int column_index(const struct entry *e);
 void columns_add(const char *list);
 void columns_choose(void);
+bool counts_on(const struct column *c, const struct pmu *pmu, bool of_cpu);
+int columns_pack(const struct pmu *pmu, int counters, int *group);
 
 /* group.c */
 struct group {

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The PMUs, as sysfs describes them. */
+#include <sys/param.h>
+
 #include "l2stat.h"
 
 struct machine machine;
@@ -21,6 +23,22 @@ bool cpu_online(int cpu)
 int serving_cpu(const struct pmu *cluster)
 {
 	return atoi(read_line(PMUS "/%s/cpumask", cluster->name));
+}
+
+/* The kernel does not rotate between cores, so each keeps to its share. */
+int share_of_core(const struct pmu *c)
+{
+	return MAX(c->counters / MAX(CPU_COUNT(&c->cpus), 1), 1);
+}
+
+/* For groups that must fit on any core. */
+int smallest_share(void)
+{
+	int counters = MAX_COLUMNS;
+
+	for_each_cluster(c)
+		counters = MIN(counters, share_of_core(c));
+	return counters;
 }
 
 static bool names_code(const struct pmu *pmu, uint64_t code)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which groups to open, and where, for each row. */
-#include <sys/param.h>
-
 #include "stat.h"
 
 /* Arm's CPU PMUs have more, but other users, such as the watchdog, want some. */
@@ -15,27 +13,16 @@ static struct group *new_group(struct row *row, const struct pmu *pmu, int cpu, 
 	return g;
 }
 
-static bool counts_on(const struct column *c, const struct pmu *pmu, bool of_cpu)
-{
-	return !c->expr && c->of_cpu == of_cpu && (!c->entry || pmu_has(pmu, c->entry));
-}
-
 static void add_cache_groups(struct row *row, const struct pmu *pmu, int counters, int cpu,
 			     pid_t pid)
 {
-	int tag[MAX_COLUMNS], group[MAX_COLUMNS], n = 0, first = row->nr_groups;
-	struct event events[MAX_COLUMNS] = {};
+	int group[MAX_COLUMNS], first = row->nr_groups;
 
-	for (int i = 0; i < nr_columns; i++) {
-		if (counts_on(&columns[i], pmu, false)) {
-			events[n] = columns[i].event;
-			tag[n++] = i;
-		}
-	}
-	for (int i = pack(machine.family, counters, pmu->cycle_counter, events, n, group); i; i--)
+	for (int i = columns_pack(pmu, counters, group); i; i--)
 		new_group(row, pmu, cpu, pid);
-	for (int i = 0; i < n; i++)
-		group_add(&row->groups[first + group[i]], events[i], tag[i]);
+	for (int i = 0; i < nr_columns; i++)
+		if (group[i] >= 0)
+			group_add(&row->groups[first + group[i]], columns[i].event, i);
 }
 
 static void add_cpu_groups(struct row *row, int cpu, pid_t pid)
@@ -74,12 +61,6 @@ static void plan_cluster(struct sample *s, const struct pmu *c)
 		add_cpu_groups(row, cpu, 0);
 }
 
-/* The kernel does not rotate between cores, so each keeps to its share. */
-static int share_of_core(const struct pmu *c)
-{
-	return MAX(c->counters / MAX(CPU_COUNT(&c->cpus), 1), 1);
-}
-
 static void plan_cores(struct sample *s, const struct pmu *c)
 {
 	for_each_cpu(cpu, &c->cpus) {
@@ -95,12 +76,10 @@ static void plan_process(struct sample *s)
 {
 	glob_t threads = find_paths("/proc/%" PRIu64 "/task/*", opt.pid);
 	struct row *row = new_row(s, "pid", opt.pid, NULL);
-	int counters = MAX_COLUMNS;
+	int counters = smallest_share();
 
 	if (!threads.gl_pathc)
 		die("--pid: no process %" PRIu64, opt.pid);
-	for_each_cluster(c)
-		counters = MIN(counters, share_of_core(c));
 	for (size_t i = 0; i < threads.gl_pathc; i++) {
 		pid_t thread = atoi(basename(threads.gl_pathv[i]));
 
