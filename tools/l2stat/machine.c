@@ -89,7 +89,7 @@ bool machine_has(const struct entry *e)
 
 static void read_pmu(struct pmu *pmu, const char *name, const char *cpus_file)
 {
-	struct ranges cpus;
+	struct ranges cpus = {};
 
 	pmu->name = must(strdup(name));
 	pmu->type = atoi(read_line(PMUS "/%s/type", name));

@@ -49,12 +49,12 @@ static int parse_range(char *text, uint64_t max, struct range *range)
 	return 0;
 }
 
+/* Adds to @ranges, so that an option can be repeated. */
 int parse_ranges(const char *text, uint64_t max, struct ranges *ranges)
 {
 	char *copy = must(strdup(text)), *rest = copy;
 	int err = 0;
 
-	ranges->n = 0;
 	while (rest && !err) {
 		if (ranges->n == ARRAY_SIZE(ranges->range))
 			err = set_error("more than %d ranges", ranges->n);

@@ -51,6 +51,7 @@ static void numbers(void)
 	assert(!wanted || parse_number(text, wanted - 1, &got));
 
 	sprintf(text, "%d,0x%x-%d", single, first, last);
+	ranges.n = 0;
 	assert(!parse_ranges(text, 99, &ranges));
 	for (int i = 0; i < 99; i++)
 		assert(in_ranges(&ranges, i) == (i == single || (i >= first && i <= last)));
