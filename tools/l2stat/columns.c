@@ -138,6 +138,8 @@ static void add_word(char *word)
 		c->event.config = code;
 	while (terms)
 		apply_term(c, strsep(&terms, ":"));
+	if (check_settings(machine.family, &c->event))
+		die("%s: %s", c->name, last_error);
 }
 
 void columns_add(const char *list)

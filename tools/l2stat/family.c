@@ -77,6 +77,16 @@ static uint64_t thresholds(const struct event *e)
 	       ((uint32_t)e->config2 ?: DEFAULT_LOW_THRESHOLD);
 }
 
+/* Returns -1, with last_error set, if the driver would refuse the settings of @e. */
+int check_settings(const struct family *f, const struct event *e)
+{
+	uint32_t low = thresholds(e), mid = thresholds(e) >> 32;
+
+	if (f->layout == FIXED && low >= mid)
+		return set_error("low_threshold (%u) must be below mid_threshold (%u)", low, mid);
+	return 0;
+}
+
 bool events_conflict(const struct family *f, const struct event *a, const struct event *b)
 {
 	int column = column_of(f, a->config);

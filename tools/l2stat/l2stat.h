@@ -66,6 +66,7 @@ extern const struct family families[];
 const struct family *family_of(const char *identifier);
 const char *code_flaw(const struct family *f, uint64_t code);
 int column_of(const struct family *f, uint64_t code);
+int check_settings(const struct family *f, const struct event *e);
 bool events_conflict(const struct family *f, const struct event *a, const struct event *b);
 
 /* pack.c */
