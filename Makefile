@@ -37,9 +37,15 @@ l2stat:
 	+$(l2stat)
 
 # Not kbuild's modules_install, which would sign again with a key that users do not have.
-install: modules install-config $(if $(wildcard build/l2stat/l2stat),install-l2stat)
+# l2stat goes along as it was built (-o), if its ELF header says arm64.
+install: modules install-config $(filter l2stat,$(MAKECMDGOALS))
 	install -D -m 644 l2cache_pmu.ko '$(modules)/updates/l2cache_pmu.ko'
 	$(depmod)
+	+@if [ "$$(od -An -tx1 -j18 -N2 build/l2stat/l2stat 2>/dev/null)" = ' b7 00' ]; then \
+		$(l2stat) -o $(CURDIR)/build/l2stat/l2stat install; \
+	elif [ -e build/l2stat/l2stat ]; then \
+		echo 'build/l2stat/l2stat is not for arm64, so it was not installed.'; \
+	fi
 
 uninstall: check-kernel uninstall-config
 	+$(l2stat) uninstall
@@ -91,7 +97,7 @@ bench:
 help:
 	@echo 'make               build l2cache_pmu.ko (KDIR, ARCH, CROSS_COMPILE)'
 	@echo 'make l2stat        build build/l2stat/l2stat (CC, STATIC=1)'
-	@echo 'make install       the module, and l2stat if it is built (DESTDIR, PREFIX, INSTALL_MOD_PATH)'
+	@echo 'make install       the module, and l2stat if built for arm64 (DESTDIR, PREFIX, INSTALL_MOD_PATH)'
 	@echo 'make install-dkms  the module, for this kernel and later ones'
 	@echo 'make uninstall, make uninstall-dkms'
 	@echo 'make deb           Debian packages, in build/deb'

@@ -24,7 +24,7 @@ all: $(O)/l2stat
 $(O)/l2stat: $(OBJECTS) $(O)/link-flags
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LIBS) $(LDLIBS)
 
-$(O)/%.o: $(SRC)/%.c $(wildcard $(SRC)/*.h) | $(O)
+$(O)/%.o: $(SRC)/%.c $(wildcard $(SRC)/*.h) $(O)/compile-flags
 	$(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 $(O)/lists.o: $(O)/built_in.h
@@ -37,9 +37,11 @@ $(O)/built_in.h: $(LISTS) | $(O)
 		echo '},'; \
 	done >$@
 
-# So that STATIC=1 after a plain make links again.
-$(O)/link-flags: FORCE | $(O)
-	@echo '$(LIBS)' | cmp -s - $@ || echo '$(LIBS)' >$@
+# So that another compiler or other flags build again. Exported, as flags may hold quotes.
+$(O)/compile-flags: export USED = $(CC) $(CPPFLAGS) $(CFLAGS)
+$(O)/link-flags: export USED = $(LDFLAGS) $(LIBS) $(LDLIBS)
+$(O)/compile-flags $(O)/link-flags: FORCE | $(O)
+	@printf '%s\n' "$$USED" | cmp -s - $@ || printf '%s\n' "$$USED" >$@
 
 $(O):
 	mkdir -p $@
@@ -53,7 +55,7 @@ uninstall:
 	rm -f "$(BIN)" "$(MAN)" "$(COMPLETION)"
 
 clean:
-	rm -f $(OBJECTS) $(O)/l2stat $(O)/built_in.h $(O)/link-flags
+	rm -f $(OBJECTS) $(O)/l2stat $(O)/built_in.h $(O)/compile-flags $(O)/link-flags
 
 .PHONY: all install uninstall clean FORCE
 .DELETE_ON_ERROR:
