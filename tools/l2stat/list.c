@@ -45,6 +45,19 @@ static void print_entry(const struct entry *e)
 		printf("      unavailable: %s\n", entry_obstacle(e));
 }
 
+static char *family_names(void)
+{
+	char *names = format("%s", families->name);
+
+	for (const struct family *f = families + 1; f->name; f++) {
+		char *longer = format("%s%s%s", names, f[1].name ? ", " : " and ", f->name);
+
+		free(names);
+		names = longer;
+	}
+	return names;
+}
+
 int cmd_list(void)
 {
 	static const char *const titles[] = {
@@ -58,8 +71,7 @@ int cmd_list(void)
 				     format("%s-unknown", opt.identifier);
 		machine.family = family_of(opt.identifier);
 		if (!machine.family)
-			die("no hardware '%s'; there are %s", opt.identifier,
-			    "qcom_falkor_l2, qcom_kryo_l2, arm_dsu and qcom_sm6115_l2");
+			die("no hardware '%s'; there are %s", opt.identifier, family_names());
 	} else {
 		machine_require();
 	}

@@ -155,10 +155,9 @@ void machine_discover(void)
 			machine.identifier = c->identifier;
 			machine.family = family_of(c->identifier);
 		}
-	}
-	for (int i = 0; i < machine.nr_clusters; i++)
 		if (machine.family && machine.family->layout == MATRIX)
-			machine.clusters[i].cycle_counter = true;
+			c->cycle_counter = true;
+	}
 }
 
 static void keep_chosen_clusters(void)
