@@ -18,7 +18,7 @@ static const char usage[] =
 	"       l2stat selftest                   check the driver's assumptions\n"
 	"\n"
 	"  -e, --event LIST        events, metrics or raw codes, with commas\n"
-	"  -i, --interval SECONDS  default 1, or the whole run of COMMAND\n"
+	"  -i, --interval SECONDS  default 1; without -n, the whole run of COMMAND\n"
 	"  -n, --count N           stop after N samples\n"
 	"  -c, --cluster LIST      only these clusters, as in 0,4-7\n"
 	"  -t, --top N             only the N rows highest in the first column\n"
