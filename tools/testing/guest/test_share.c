@@ -92,6 +92,7 @@ TEST(race, read_during_rotation, PRELOAD)
 	int fd = OPEN(A, code(0)), checks = 0;
 	struct reading last = reading(fd), r;
 
+	EQUAL(spill("1", PMUS "/%s/perf_event_mux_interval_ms", A->name), 0);
 	/* A pinned sharer keeps the counter, so the event is back after each rotation. */
 	OPEN(A, code(0), .attr.pinned = 1);
 	for (int i = 1; i <= A->counters; i++)

@@ -43,9 +43,14 @@ need_debug_kernel() {
 	step "$KERNEL_DIR" "$(digest $DEBUG_CONFIG) $KERNEL_DIR" "building the debug kernel" debug_build
 }
 
+# debug_modules_make DIR: the module, counting its lines, and those that test it.
+debug_modules_make() {
+	module_make "$1" GCOV_PROFILE=y &&
+	make -C "$KERNEL_DIR/build" -j "$JOBS" M="$1/$TEST_MODULES" ARCH=arm64 \
+		CROSS_COMPILE="$CROSS_COMPILE"
+}
+
 debug_modules_build() {
 	module_copy "$PWD" $TEST_MODULES
-	module_make "$PWD" GCOV_PROFILE=y
-	make -C "$KERNEL_DIR/build" -j "$JOBS" M="$PWD/$TEST_MODULES" ARCH=arm64 \
-		CROSS_COMPILE="$CROSS_COMPILE"
+	debug_modules_make "$PWD"
 }
