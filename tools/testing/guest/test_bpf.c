@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading events from BPF programs and tracepoints, which can run almost anywhere. */
 #include <linux/bpf.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "l2test.h"
@@ -13,20 +14,30 @@
 	syscall(SYS_bpf, command, &__attr, sizeof(__attr));				\
 })
 
-/* A program that returns the low half of the event's count, or a negative errno. */
+static int result_map;
+
+static int new_map(enum bpf_map_type type)
+{
+	return BPF(BPF_MAP_CREATE, __attr.map_type = type, __attr.key_size = sizeof(int),
+		   __attr.value_size = sizeof(int), __attr.max_entries = 1);
+}
+
+/* A program that keeps and returns the low half of the event's count, or a negative errno. */
 static int load_reader(enum bpf_prog_type type, int event)
 {
+	int events = new_map(BPF_MAP_TYPE_PERF_EVENT_ARRAY), results = new_map(BPF_MAP_TYPE_ARRAY);
 	int key = 0, program;
-	int map = BPF(BPF_MAP_CREATE, __attr.map_type = BPF_MAP_TYPE_PERF_EVENT_ARRAY,
-		      __attr.key_size = 4, __attr.value_size = 4, __attr.max_entries = 1);
 	struct bpf_insn text[] = {
-		{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_1, BPF_PSEUDO_MAP_FD, .imm = map }, {},
+		{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_1, BPF_PSEUDO_MAP_FD, .imm = events }, {},
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_2, .imm = key },
 		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_perf_event_read },
+		{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, .imm = results }, {},
+		{ BPF_STX | BPF_W | BPF_MEM, BPF_REG_1, BPF_REG_0 },
 		{ BPF_JMP | BPF_EXIT },
 	};
 
-	EQUAL(BPF(BPF_MAP_UPDATE_ELEM, __attr.map_fd = map, __attr.key = (uintptr_t)&key,
+	result_map = results;
+	EQUAL(BPF(BPF_MAP_UPDATE_ELEM, __attr.map_fd = events, __attr.key = (uintptr_t)&key,
 		  __attr.value = (uintptr_t)&event), 0);
 	program = BPF(BPF_PROG_LOAD, __attr.prog_type = type, __attr.insns = (uintptr_t)text,
 		      __attr.insn_cnt = ARRAY_SIZE(text), __attr.license = (uintptr_t)"GPL");
@@ -34,25 +45,36 @@ static int load_reader(enum bpf_prog_type type, int event)
 	return program;
 }
 
-static int run_on(int cpu, int program)
+static int last_result(void)
 {
-	union bpf_attr attr = {};
+	int key = 0, result = 0;
 
-	attr.test.prog_fd = program;
-	attr.test.flags = BPF_F_TEST_RUN_ON_CPU;
-	attr.test.cpu = cpu;
-	EQUAL(syscall(SYS_bpf, BPF_PROG_TEST_RUN, &attr, sizeof(attr)), 0);
-	return attr.test.retval;
+	EQUAL(BPF(BPF_MAP_LOOKUP_ELEM, __attr.map_fd = result_map, __attr.key = (uintptr_t)&key,
+		  __attr.value = (uintptr_t)&result), 0);
+	return result;
+}
+
+/* The program runs on every CPU; the probe counts its results other than 0 on that of @pmu. */
+static int read_at(const char *tracepoint, const struct pmu *pmu, int event)
+{
+	struct pmu tracepoints = { .type = PERF_TYPE_TRACEPOINT };
+	int id = atoi(slurp("/sys/kernel/debug/tracing/events/%s/id", tracepoint));
+	int probe = OPEN(&tracepoints, id, ON(server(pmu)));
+	int program = load_reader(BPF_PROG_TYPE_TRACEPOINT, event);
+
+	EQUAL(ioctl(probe, PERF_EVENT_IOC_SET_BPF, program), 0);
+	return probe;
 }
 
 /* From any other CPU the perf core refuses, unless that CPU can reach the registers. */
 TEST(bpf, reads_are_exact, ANY)
 {
-	int fd = OPEN(B, code(0)), program = load_reader(BPF_PROG_TYPE_RAW_TRACEPOINT, fd), n;
-
-	for (int cpu = 0; cpu < nr_cpus; cpu++) {
+	read_at("task/task_rename", B, OPEN(B, code(0)));
+	for (int n, cpu = 0; cpu < nr_cpus; cpu++) {
 		cause(B->cpus[1], code(0), 100);
-		n = run_on(cpu, program);
+		pin(cpu);
+		prctl(PR_SET_NAME, "l2test");
+		n = last_result();
 		if (cpu == server(B) || n != -EINVAL)
 			EQUAL(n, 100 * (cpu + 1));
 	}
@@ -63,7 +85,8 @@ TEST(bpf, read_from_inside_the_driver, ANY)
 {
 	struct pmu kprobes = { .type = atoi(slurp(PMUS "/kprobe/type")) };
 	int fd = OPEN(A, code(0)), program = load_reader(BPF_PROG_TYPE_KPROBE, fd);
-	int probe = OPEN(&kprobes, 0, ON(server(A)), .attr.kprobe_func = (uintptr_t)"l2c_count_read");
+	int probe = OPEN(&kprobes, 0, ON(server(A)),
+			 .attr.kprobe_func = (uintptr_t)"l2c_count_read");
 
 	EQUAL(ioctl(probe, PERF_EVENT_IOC_SET_BPF, program), 0);
 	cause(server(A), code(0), 7);
@@ -77,12 +100,8 @@ TEST(bpf, read_from_inside_the_driver, ANY)
 /* This tracepoint fires under the timers' lock; lockdep objects if we take that under ours. */
 TEST(bpf, read_under_the_timer_lock, ANY)
 {
-	struct pmu tracepoints = { .type = PERF_TYPE_TRACEPOINT };
-	int id = atoi(slurp("/sys/kernel/debug/tracing/events/timer/hrtimer_start/id"));
-	int fd = OPEN(A, code(0)), program = load_reader(BPF_PROG_TYPE_TRACEPOINT, fd);
-	int probe = OPEN(&tracepoints, id, ON(server(A)));
+	int fd = OPEN(A, code(0)), probe = read_at("timer/hrtimer_start", A, fd);
 
-	EQUAL(ioctl(probe, PERF_EVENT_IOC_SET_BPF, program), 0);
 	ring_map(OPEN(A, code(1), HERTZ(1000)), 64);
 	cause(server(A), code(0), 7);
 	for (int i = 0; i < 100; i++) {

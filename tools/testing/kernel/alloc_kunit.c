@@ -28,6 +28,7 @@ static void describe_unit(const u32 *present, char *text)
 {
 	snprintf(text, KUNIT_PARAM_DESC_SIZE, "counters %#x", *present);
 }
+
 KUNIT_ARRAY_PARAM(unit, units, describe_unit);
 
 /**
@@ -196,6 +197,7 @@ static struct kunit_suite suite = {
 	.name = "l2cache_alloc",
 	.test_cases = cases,
 };
+
 kunit_test_suite(suite);
 
 MODULE_DESCRIPTION("KUnit tests of l2cache_pmu's allocator");

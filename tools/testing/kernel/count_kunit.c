@@ -101,6 +101,7 @@ static const struct width {
 	{ "64 bits", U64_MAX, U64_MAX },
 	{ "64 bits, flag at bit 32", U64_MAX, U32_MAX },
 };
+
 KUNIT_ARRAY_PARAM_DESC(width, widths, name);
 
 static const u64 edges[] = {
@@ -108,7 +109,7 @@ static const u64 edges[] = {
 	2 * LAP - 1, S64_MAX, BIT_ULL(63), U64_MAX - 1, U64_MAX,
 };
 
-#define for_each_edge(e) for (const u64 *e = edges; e < edges + ARRAY_SIZE(edges); e++)
+#define for_each_edge(e) for (const u64 *(e) = edges; (e) < edges + ARRAY_SIZE(edges); (e)++)
 
 static struct l2c_cluster *set_up(struct kunit *test, struct fake *f, u64 value)
 {
@@ -162,7 +163,8 @@ static void run(struct kunit *test, u64 start, u64 before, u64 during, int steps
 	arrive(&f);
 	l2c_count_read(cl, BIT(AT));
 	KUNIT_ASSERT_EQ_MSG(test, cl->counter[AT].total, before + during,
-			    "%llx + %llx, %llx at %d, steps %d", start, before, during, delay, steps);
+			    "%llx + %llx, %llx at %d, steps %d", start, before, during,
+			    delay, steps);
 }
 
 /* Between two accesses come fewer events than a lap. */
@@ -192,7 +194,7 @@ static void reload(struct kunit *test, u64 start, u64 before, u64 left, int dela
 	l2c_count_read(cl, BIT(AT));
 	KUNIT_ASSERT_FALSE(test, f.stopped);
 	KUNIT_ASSERT_LE_MSG(test, f.counted - cl->counter[AT].total, 2,
-			    "%llx + %llx, reload at %d", start, before, delay);
+			    "%llx + %llx, 2 at %d", start, before, delay);
 
 	/* With nothing in between, the flag comes with the last event of the period. */
 	if (!f.coming)
@@ -234,6 +236,7 @@ static struct kunit_suite suite = {
 	.init = init,
 	.test_cases = cases,
 };
+
 kunit_test_suite(suite);
 
 MODULE_DESCRIPTION("KUnit tests of l2cache_pmu's 64-bit totals");

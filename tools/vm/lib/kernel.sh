@@ -109,10 +109,10 @@ module_build() {
 }
 
 need_module() {
-	local sources=("${MODULE_SOURCES[@]}") build=module_build
+	local sources=("${MODULE_SOURCES[@]}") command=module_build
 
 	need_kernel
-	[[ $KERNEL != debug ]] || sources+=("$TEST_MODULES") build=debug_modules_build
+	[[ $KERNEL != debug ]] || sources+=("$TEST_MODULES") command=debug_modules_build
 	step "$MODULE_DIR" "$(<"$KERNEL_DIR/release") $(digest "${sources[@]}")" \
-		"building the module for Linux $KERNEL" $build
+		"building the module for Linux $KERNEL" $command
 }
