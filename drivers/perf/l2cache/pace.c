@@ -4,10 +4,11 @@
  * perf_event_overflow(), which a module cannot call, and on the tick, which an
  * idle serving CPU does not have.
  */
+#include <linux/irq_work.h>
 #include <linux/limits.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
-#include <linux/time64.h>
+#include <linux/timekeeping.h>
 
 #include "pace.h"
 
@@ -18,14 +19,35 @@
 
 /* Samples between two decisions to throttle. */
 #define BATCH		16
-/*
- * We can time only our own code, which is about half of what a sample costs,
- * so this holds a cluster's sampling to about a quarter of one CPU.
- */
-#define COST_FACTOR	8
+/* Holds a cluster's sampling to about a quarter of one CPU. */
+#define COST_FACTOR	4
+#define TIMING_ROUNDS	8
 /* The kernel's default perf_event_max_sample_rate, which modules cannot read. */
 #define MIN_SPACING	(10 * NSEC_PER_USEC)
 #define MAX_PAUSE	(100 * NSEC_PER_MSEC)
+
+static void do_nothing(struct irq_work *work)
+{
+}
+
+/*
+ * What an empty interrupt takes. Where that dwarfs our own code, as under a
+ * hypervisor or a sanitizer, it can cause a whole period of events by itself,
+ * and sampling that looks cheap would leave the CPU no time for anything else.
+ */
+u64 l2c_pace_time_interrupt(void)
+{
+	struct irq_work work = IRQ_WORK_INIT_HARD(do_nothing);
+	u64 least = U64_MAX, start;
+
+	for (int i = 0; i < TIMING_ROUNDS; i++) {
+		start = ktime_get_ns();
+		irq_work_queue(&work);
+		irq_work_sync(&work);
+		least = min(least, ktime_get_ns() - start);
+	}
+	return least;
+}
 
 /* A frequency that would be throttled is lowered instead, which loses nothing. */
 static u64 target_interval(const struct l2c_pace *pace)
@@ -86,7 +108,9 @@ u64 l2c_pace_charge(struct l2c_pace *pace, u64 now, u64 cost, unsigned int rival
 	if (pace->batch_size < BATCH)
 		return 0;
 
-	pace->spacing = max_t(u64, pace->batch_cost * COST_FACTOR * rivals, MIN_SPACING);
+	/* What we cannot time is taken to be as much again, or two interrupts. */
+	cost = pace->batch_cost + max(pace->batch_cost, 2 * pace->interrupt_cost);
+	pace->spacing = max_t(u64, cost * COST_FACTOR * rivals, MIN_SPACING);
 	if (elapsed < BATCH * pace->spacing)
 		pause = min_t(u64, BATCH * pace->spacing - elapsed, MAX_PAUSE);
 	pace->batch_size = 0;

@@ -15,6 +15,7 @@
  * @batch_start: when the present batch of samples began
  * @batch_size: samples in it so far
  * @batch_cost: of its cheapest sample
+ * @interrupt_cost: of entering and leaving an interrupt
  * @spacing: the least time between samples that the last batch could afford
  */
 struct l2c_pace {
@@ -27,9 +28,11 @@ struct l2c_pace {
 	u64 batch_start;
 	unsigned int batch_size;
 	u64 batch_cost;
+	u64 interrupt_cost;
 	u64 spacing;
 };
 
+u64 l2c_pace_time_interrupt(void);
 void l2c_pace_tune(struct l2c_pace *pace, u64 now, u64 events);
 u64 l2c_pace_patience(const struct l2c_pace *pace);
 void l2c_pace_starved(struct l2c_pace *pace, u64 now, u64 unsampled);

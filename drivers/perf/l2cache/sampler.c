@@ -246,6 +246,8 @@ int l2c_sampler_create(struct l2c_event *ev, const struct l2c_unit *unit, u64 da
 	s->spread = event->attr.config1 & L2C_CONFIG1_SPREAD;
 	s->polled = !unit->family->write;
 	s->pace.period = parent ? READ_ONCE(parent->sampler->pace.period) : 1;
+	s->pace.interrupt_cost = parent ? parent->sampler->pace.interrupt_cost :
+					  l2c_pace_time_interrupt();
 	read_period(ev);
 	INIT_LIST_HEAD(&s->timer_node);
 	hrtimer_setup(&s->timer, l2c_sampler_timer, CLOCK_MONOTONIC, TIMER_MODE);
