@@ -22,7 +22,7 @@ bool oracle_fits(const struct event *joining)
 
 		for (int k = 0; k < i; k++) {
 			if (group[k]->code != e->code) {
-				if (abilities & COLUMNS && (group[k]->code & 0xf) == (e->code & 0xf))
+				if (abilities & COLUMNS && !((group[k]->code ^ e->code) & 0xf))
 					return false;
 			} else if (!group[k]->sampling && !e->sampling) {
 				shares = true;

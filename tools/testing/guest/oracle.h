@@ -29,7 +29,7 @@ extern int nr_slots;
 extern long exact_checks, bounded_checks;
 
 #define MAX_SLOTS		1000
-#define for_each_event(e)	for (struct event *e = events; e < events + nr_slots; e++)
+#define for_each_event(e)	for (struct event *(e) = events; (e) < events + nr_slots; (e)++)
 
 bool oracle_fits(const struct event *joining);
 void oracle_caused(int cpu, int code, uint64_t n, bool in_child);

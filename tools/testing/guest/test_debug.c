@@ -73,7 +73,7 @@ TEST(failing, each_call_in_probe, ANY)
 			sh(RMMOD);
 		EQUAL(count_text(sh("ls " PMUS " /sys/module"), "l2c"), 0);
 		EQUAL(count_text(slurp("/proc/interrupts"), "l2cache"), 0);
-		EQUAL(count_text(slurp("/sys/devices/system/cpu/hotplug/states"), "perf/l2cache"), 0);
+		EQUAL(count_text(slurp(HOTPLUG_STATES), "perf/l2cache"), 0);
 	}
 	sh("rmmod l2fail");
 	printf("# %d calls failed in turn:%s\n", n - 1, functions);

@@ -62,7 +62,7 @@ TEST(module, leaves_nothing_behind, ANY)
 	EQUAL(port(PORT_RUNNING, A->id), 0);
 	EQUAL(count_text(sh("ls " PMUS), "l2c"), 0);
 	EQUAL(count_text(slurp("/proc/interrupts"), "l2cache"), 0);
-	EQUAL(count_text(slurp("/sys/devices/system/cpu/hotplug/states"), "perf/l2cache"), 0);
+	EQUAL(count_text(slurp(HOTPLUG_STATES), "perf/l2cache"), 0);
 	set_cluster_online(B, false);
 	set_cluster_online(B, true);
 

@@ -349,15 +349,17 @@ static void interfere(void)
 	}
 }
 
-/* An exclusive event goes on only if no counter is held. */
+/* An exclusive event goes on only if no counter is held, and another only after it. */
 static void check_all_free(void)
 {
 	for (struct pmu *p = pmus; p < pmus + nr_pmus; p++) {
-		int fd = OPEN(p, code(0), .attr.exclusive = 1);
+		for (int exclusive = 1; exclusive >= 0; exclusive--) {
+			int fd = OPEN(p, code(0), .attr.exclusive = exclusive);
 
-		cause(p->cpus[0], code(0), 5);
-		EQUAL(count(fd), 5);
-		close(fd);
+			cause(p->cpus[0], code(0), 5);
+			EQUAL(count(fd), 5);
+			close(fd);
+		}
 		EQUAL(port(PORT_RUNNING, p->id), 0);
 	}
 }

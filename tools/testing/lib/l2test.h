@@ -20,6 +20,7 @@
 #define __printf(a, b)	__attribute__((format(printf, a, b)))
 #define noinline	__attribute__((noinline, noclone))
 #define PMUS		"/sys/bus/event_source/devices"
+#define HOTPLUG_STATES	"/sys/devices/system/cpu/hotplug/states"
 /* Build ids and BPF side-band events take the emulator seconds, and are not ours. */
 #define RECORD		"perf record -o /tmp/perf.data -B -N --no-bpf-event --proc-map-timeout 30000 "
 #define SCRIPT		"perf script -i /tmp/perf.data 2>/dev/null "
