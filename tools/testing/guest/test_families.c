@@ -24,8 +24,8 @@ TEST(family, kryo_uses_the_kernels_accessors, KRYO)
 	count(fd);
 	accesses = port(PORT_ACCESSES, A->id) - accesses;
 	CHECK(accesses > 0);
-	/* Each takes the lock, selects, accesses and unlocks. */
-	WITHIN((port(PORT_INSTRUCTIONS, 0) - instructions) / accesses, 20, 60);
+	/* Each locks, selects, accesses and unlocks; its length depends on the config. */
+	WITHIN((port(PORT_INSTRUCTIONS, 0) - instructions) / accesses, 15, 60);
 	port(PORT_PROFILE, 0);
 }
 
