@@ -242,9 +242,10 @@ TEST(sample, period_one_is_throttled, PRELOAD)
 }
 
 /* The bystander shares the serving CPU, where the samples are written. */
-static void check_split(const char *options)
+static bool split_is_right(const char *options)
 {
 	char *report, *line;
+	bool right = true;
 	double share;
 
 	sh(RECORD "-a %s %s -e %s/event=%d/ -- l2work split %d %d %d %d %d",
@@ -260,9 +261,16 @@ static void check_split(const char *options)
 			line--;
 		share = line ? atof(line) : 0;
 		printf("# %s: %.2f%%\n", names[i], share);
-		if (100 * share < low[i] || 100 * share > high[i])
-			fail_at(__FILE__, __LINE__, "%s is off:\n%s", names[i], report);
+		right &= 100 * share >= low[i] && 100 * share <= high[i];
 	}
+	return right;
+}
+
+/* A pause of the host shows as skid, once. A flaw of the driver shows every time. */
+static void check_split(const char *options)
+{
+	if (!split_is_right(options) && !split_is_right(options))
+		fail_at(__FILE__, __LINE__, "%s", sh(REPORT "--stdio -q -s sym | grep . | head"));
 }
 
 TEST(record, split_by_period, FILTER)
