@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/utsname.h>
+
 #include "oracle.h"
 
 struct event events[MAX_SLOTS];
@@ -48,6 +50,18 @@ static bool sees(const struct event *e, int cpu, bool by_core, bool in_child)
 	return false;
 }
 
+/*
+ * A child's pinned copy can be in error. And Linux 7 drops the last of the time that a
+ * child's copy waited for a counter, on every PMU.
+ */
+static bool child_can_miss_unseen(const struct event *e)
+{
+	struct utsname system;
+
+	uname(&system);
+	return e->leader->pinned || atoi(system.release) >= 7;
+}
+
 void oracle_caused(int cpu, int code, uint64_t n, bool in_child)
 {
 	for_each_event(e) {
@@ -58,6 +72,7 @@ void oracle_caused(int cpu, int code, uint64_t n, bool in_child)
 		e->caused += n;
 		e->unsampled += n;
 		e->forked |= in_child && e->inherit;
+		e->failed |= in_child && e->inherit && child_can_miss_unseen(e);
 	}
 }
 

@@ -15,7 +15,7 @@ struct event {
 	bool enabled;
 	bool ended;		/* perf has dropped it from its CPU or PMU */
 	bool forked;		/* children have added to it what no reset takes back */
-	bool failed;		/* its pinned group was in error since the last check */
+	bool failed;		/* since the last check, its times may not tell all */
 	struct perf_event_mmap_page *ring;
 
 	struct reading last;	/* at the last check */
