@@ -44,11 +44,8 @@ void l2c_alloc_put(struct l2c_alloc *alloc, int counter)
 
 	alloc->used &= ~BIT(counter);
 	alloc->unshared &= ~BIT(counter);
-	if (group == L2C_NO_GROUP)
-		return;
-	alloc->group[group].counters &= ~BIT(counter);
-	if (!alloc->group[group].counters)
-		alloc->groups &= ~BIT(group);
+	if (group != L2C_NO_GROUP)
+		alloc->group[group].counters &= ~BIT(counter);
 }
 
 /**
@@ -83,7 +80,6 @@ int l2c_alloc_get(struct l2c_alloc *alloc, u32 present, const struct l2c_selecto
 		alloc->unshared |= BIT(counter);
 	alloc->selector[counter] = *sel;
 	if (group != L2C_NO_GROUP) {
-		alloc->groups |= BIT(group);
 		alloc->group[group].code = sel->group_code;
 		alloc->group[group].counters |= BIT(counter);
 	}

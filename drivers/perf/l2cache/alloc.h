@@ -9,7 +9,6 @@
  * @used: counters in use
  * @unshared: those of @used that nobody else may join
  * @seen: counters that have a @selector, if only from an earlier use
- * @groups: groups in use
  * @group: the code of each group in use, and the counters that watch it
  * @selector: what each counter counts
  */
@@ -17,7 +16,6 @@ struct l2c_alloc {
 	u32 used;
 	u32 unshared;
 	u32 seen;
-	u32 groups;
 	struct {
 		u64 code;
 		u32 counters;

@@ -65,7 +65,7 @@ static u32 right_answers(const struct state *s, u32 present, u32 gone,
 
 static void check_books(struct kunit *test, const struct state *s, u32 present)
 {
-	u32 used = 0, groups = 0, watchers[L2C_MAX_GROUPS] = {};
+	u32 used = 0, watchers[L2C_MAX_GROUPS] = {};
 
 	l2c_for_each_counter(i, present) {
 		const struct l2c_selector *sel = s->event[i];
@@ -77,13 +77,11 @@ static void check_books(struct kunit *test, const struct state *s, u32 present)
 		KUNIT_ASSERT_EQ(test, s->alloc.selector[i].cpu, sel->cpu);
 		if (sel->group == L2C_NO_GROUP)
 			continue;
-		groups |= BIT(sel->group);
 		watchers[sel->group] |= BIT(i);
 		KUNIT_ASSERT_EQ(test, s->alloc.group[sel->group].code, sel->group_code);
 	}
 	KUNIT_ASSERT_EQ(test, s->alloc.used, used);
 	KUNIT_ASSERT_EQ(test, s->alloc.unshared, s->unshared);
-	KUNIT_ASSERT_EQ(test, s->alloc.groups, groups);
 	for (int i = 0; i < L2C_MAX_GROUPS; i++)
 		KUNIT_ASSERT_EQ(test, s->alloc.group[i].counters, watchers[i]);
 }
