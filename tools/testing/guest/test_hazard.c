@@ -231,6 +231,12 @@ TEST(scale, ten_thousand_users, ANY)
 	for (int i = 0; i < 100; i++)
 		for (int k = 0; k < 100; k++)
 			EQUAL(count(fd[i][k]), k % 2 ? 7 : 3 * LAP);
-	for (int i = 0; i < 100; i++)
+
+	/* The counters are held until their last users go. */
+	for (int i = 1; i < 100; i++)
 		disable(fd[i][0]);
+	burst(code(1), 7);
+	EQUAL(count(fd[0][1]), 14);
+	disable(fd[0][0]);
+	EQUAL(port(PORT_RUNNING, B->id), 0);
 }
