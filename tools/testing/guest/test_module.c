@@ -14,6 +14,13 @@ TEST(module, pinned_by_an_event, ANY)
 	SAME(sh("find /sys/module/l2cache_pmu/drivers/*/ -name '*bind'"), "");
 }
 
+/* The driver learns of a software member's close only by looking. */
+static void reload_once_free(void)
+{
+	sh("for i in $(seq 50); do " RMMOD " && exit; sleep 0.1; done; false");
+	sh(INSMOD);
+}
+
 /* The perf core leaves it in our PMU's context. */
 TEST(module, pinned_by_a_software_member, ANY)
 {
@@ -30,8 +37,7 @@ TEST(module, pinned_by_a_software_member, ANY)
 	sh_status(&status, RMMOD);
 	CHECK(status);
 	close(leader);
-	sh("for i in $(seq 30); do " RMMOD " && exit; sleep 0.1; done; false");
-	sh(INSMOD);
+	reload_once_free();
 }
 
 /* When their CPU goes, perf parts them, and the first no longer leads to the second. */
@@ -48,8 +54,7 @@ TEST(module, pinned_by_a_late_member_of_an_offline_cpu, ANY)
 	sh_status(&status, RMMOD);
 	CHECK(status);
 	close(second);
-	sh("for i in $(seq 50); do " RMMOD " && exit; sleep 0.1; done; false");
-	sh(INSMOD);
+	reload_once_free();
 }
 
 TEST(module, leaves_nothing_behind, ANY)
@@ -103,12 +108,12 @@ TEST(module, bad_parameter, COLUMNS)
 	SAME(slurp("/sys/module/l2cache_pmu/parameters/core_filter"), "on");
 }
 
-/* The lines that we log, without the kernel's about taint and signatures. */
+/* The lines that we log, without the kernel's about taint, signatures and gcov. */
 static char *load_and_log(void)
 {
 	new_log();
 	sh(INSMOD);
-	return sh("dmesg | sed 's/^[^]]*] //' | grep -v taint || true");
+	return sh("dmesg | sed 's/^[^]]*] //' | grep -v 'taint\\|^version magic: ' || true");
 }
 
 /* The kernel's own driver has the device. */

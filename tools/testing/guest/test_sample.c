@@ -154,24 +154,27 @@ TEST(sample, spread_goes_to_busy_cores, ANY)
 	}
 }
 
-/* The serving CPU stays idle, and then the events turn a thousand times rarer. */
+/*
+ * The serving CPU stays idle, and then the events turn a thousand times rarer.
+ * The debug kernel cannot afford a higher frequency, and the driver would lower it.
+ */
 TEST(sample, frequency_follows_the_rate, ANY)
 {
-	int fd = OPEN(A, code(0), HERTZ(200));
+	int fd = OPEN(A, code(0), HERTZ(100));
 	struct perf_event_mmap_page *ring = ring_map(fd, 64);
 	uint64_t weight = 0;
 	int n = 0;
 
 	pin(sibling(A));
-	cause_steadily(1, 1000);
+	cause_steadily(1, 2000);
 	for_each_sample(s, ring) {
 		weight += s.period;
 		n++;
 	}
 	WITHIN(n, 100, 300);
-	WITHIN(weight, 900000, 1000000);
+	WITHIN(weight, 1800000, 2000000);
 
-	for (n = 0; n < 500; n++) {
+	for (n = 0; n < 1000; n++) {
 		burst(code(0), 1);
 		sleep_ms(1);
 	}
