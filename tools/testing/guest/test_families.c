@@ -128,21 +128,35 @@ TEST(family, sm6115_shares_its_page, SM6115)
 	}
 }
 
-/* Taking the cluster offline is a stay of a length that we choose. */
+/* Taking B's last CPU offline is a stay of at least @ms. Returns the most that it was. */
+static int stay_down(int ms)
+{
+	uint64_t start = now_ns();
+
+	set_online(B->cpus[0], false);
+	sleep_ms(ms);
+	set_online(B->cpus[0], true);
+	return (now_ns() - start) / MS;
+}
+
+/* Each range is wide beside the time that hotplug itself takes on this kernel. */
 TEST(tenure, ranges, SM6115)
 {
-	static const int stays_ms[] = { 0, 0, 0, 700, 700, 1500 };
-	int low = OPEN(B, LOW_RANGE, THRESHOLDS(600, 1400));
-	int mid = OPEN(B, MID_RANGE, THRESHOLDS(600, 1400));
-	int high = OPEN(B, HIGH_RANGE, THRESHOLDS(600, 1400));
+	static const int ranges[] = { 0, 0, 0, 1, 1, 2 };
+	int width, low, mid, high;
 
+	/* Tracing instructions for A's junk would slow the guest twentyfold. */
+	port(PORT_INJECTED_ONLY, 1);
 	pin(A->cpus[0]);
 	set_cluster_online(B, false);
-	for (int i = 0; i < ARRAY_SIZE(stays_ms); i++) {
-		set_online(B->cpus[0], false);
-		sleep_ms(stays_ms[i]);
-		set_online(B->cpus[0], true);
-	}
+	set_online(B->cpus[0], true);
+	width = 500 + 2 * stay_down(0);
+
+	low = OPEN(B, LOW_RANGE, THRESHOLDS(width, 2 * width));
+	mid = OPEN(B, MID_RANGE, THRESHOLDS(width, 2 * width));
+	high = OPEN(B, HIGH_RANGE, THRESHOLDS(width, 2 * width));
+	for (int i = 0; i < ARRAY_SIZE(ranges); i++)
+		stay_down(ranges[i] * (width + 10));
 	EQUAL(count(low), 3);
 	EQUAL(count(mid), 2);
 	EQUAL(count(high), 1);
