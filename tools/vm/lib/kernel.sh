@@ -93,7 +93,7 @@ MODULE_SOURCES=(Makefile Kbuild drivers include)
 # module_copy DIR [PATH]: kbuild writes beside the sources, so each build gets a copy.
 module_copy() {
 	mkdir -p "$1"
-	(cd "$TOP" && rsync -rcR --delete --exclude='*.o' --exclude='.*' \
+	(cd "$TOP" && rsync -rcR --delete --exclude='*.o' --exclude='*.gcno' --exclude='.*' \
 		"${MODULE_SOURCES[@]}" "${@:2}" "$1/")
 }
 
