@@ -62,6 +62,15 @@ static bool child_can_miss_unseen(const struct event *e)
 	return e->leader->pinned || atoi(system.release) >= 7;
 }
 
+/*
+ * If the host holds a CPU up, we can inject over half a lap between the read and the
+ * reload of a sampling counter, as no hardware could. Those then count as a whole lap.
+ */
+static uint64_t most_seen(const struct event *e, uint64_t n)
+{
+	return e->sampling && n > LAP / 4 ? 2 * n : n;
+}
+
 void oracle_caused(int cpu, int code, uint64_t n, bool in_child)
 {
 	for_each_event(e) {
@@ -69,8 +78,8 @@ void oracle_caused(int cpu, int code, uint64_t n, bool in_child)
 		    e->code != (code & PORT_INJECT_CODE) ||
 		    !sees(e, cpu, !(code & PORT_INJECT_NO_CORE), in_child))
 			continue;
-		e->caused += n;
-		e->unsampled += n;
+		e->caused += most_seen(e, n);
+		e->unsampled += most_seen(e, n);
 		e->forked |= in_child && e->inherit;
 		e->failed |= in_child && e->inherit && child_can_miss_unseen(e);
 	}

@@ -86,10 +86,18 @@ TEST(share, rotation_costs_others_nothing, PRELOAD)
 	check_undisturbed(OPEN(A, code(0), .attr.pinned = 1), rotate);
 }
 
-/* The perf core asks no driver if it finds that the event has just been deleted. */
+static bool ran_between(const struct reading *last, const struct reading *r)
+{
+	return r->running - last->running == r->enabled - last->enabled;
+}
+
+/*
+ * The perf core asks no driver if it finds that the event has just been deleted. So
+ * a read can miss what came after del(), but only rarely, and the next must have it.
+ */
 TEST(race, read_during_rotation, PRELOAD)
 {
-	int fd = OPEN(A, code(0)), checks = 0;
+	int fd = OPEN(A, code(0)), checks = 0, lags = 0;
 	struct reading last = reading(fd), r;
 
 	EQUAL(spill("1", PMUS "/%s/perf_event_mux_interval_ms", A->name), 0);
@@ -101,13 +109,22 @@ TEST(race, read_during_rotation, PRELOAD)
 	for (uint64_t end = now_ns() + atoi(expected("seconds")) * 1000 * MS; now_ns() < end;) {
 		burst(code(0), 1);
 		r = reading(fd);
-		if (r.running - last.running == r.enabled - last.enabled) {
+		if (ran_between(&last, &r) && r.count == last.count) {
+			lags++;
+			/* This waits for the serving CPU to end its rotation. */
+			pin(server(A));
+			r = reading(fd);
+			pin(sibling(A));
+		}
+		if (ran_between(&last, &r)) {
 			EQUAL(r.count - last.count, 1);
 			checks++;
 		}
 		last = r;
 	}
+	printf("# %d of %d reads lagged\n", lags, checks);
 	CHECK(checks > 100);
+	WITHIN(lags, 0, 1 + checks / 1000);
 }
 
 static void sample_too_fast(void)
