@@ -108,8 +108,7 @@ void oracle_check(struct event *e)
 	if (!read_unless_failed(e, &r) || e->software)
 		return;
 
-	whole = r.running - e->last.running == r.enabled - e->last.enabled;
-	whole &= !e->sampling && !e->failed;
+	whole = ran_between(&e->last, &r) && !e->sampling && !e->failed;
 	if (r.count - e->last.count > e->caused || (whole && r.count - e->last.count < e->caused))
 		fail_at(__FILE__, __LINE__,
 			"slot %td (%s, CPU %d, code %#x, leader %td) gained %ld of %lu, and ran %lu of %lu ns",

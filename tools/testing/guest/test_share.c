@@ -86,11 +86,6 @@ TEST(share, rotation_costs_others_nothing, PRELOAD)
 	check_undisturbed(OPEN(A, code(0), .attr.pinned = 1), rotate);
 }
 
-static bool ran_between(const struct reading *last, const struct reading *r)
-{
-	return r->running - last->running == r->enabled - last->enabled;
-}
-
 /*
  * The perf core asks no driver if it finds that the event has just been deleted. So
  * a read can miss what came after del(), but only rarely, and the next must have it.

@@ -146,6 +146,12 @@ struct reading {
 	uint64_t count, enabled, running, lost;
 };
 
+/* The event was on a counter for all the time that it was enabled. */
+static inline bool ran_between(const struct reading *last, const struct reading *r)
+{
+	return r->running - last->running == r->enabled - last->enabled;
+}
+
 #define ON(n)	.cpu = &(int){ n }
 #define IN(fd)	.group = &(int){ fd }
 /* TRY returns a descriptor or a negative errno; OPEN must succeed. */
