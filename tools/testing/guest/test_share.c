@@ -89,11 +89,15 @@ TEST(share, rotation_costs_others_nothing, PRELOAD)
 /*
  * The perf core asks no driver if it finds that the event has just been deleted. So
  * a read can miss what came after del(), but only rarely, and the next must have it.
+ *
+ * It also starts an event's clock before it calls add(), and a read that began
+ * earlier can return that time. So the first interval after a wait proves nothing.
  */
 TEST(race, read_during_rotation, PRELOAD)
 {
 	int fd = OPEN(A, code(0)), checks = 0, lags = 0;
 	struct reading last = reading(fd), r;
+	bool was_on = true;
 
 	EQUAL(spill("1", PMUS "/%s/perf_event_mux_interval_ms", A->name), 0);
 	/* A pinned sharer keeps the counter, so the event is back after each rotation. */
@@ -104,17 +108,18 @@ TEST(race, read_during_rotation, PRELOAD)
 	for (uint64_t end = now_ns() + atoi(expected("seconds")) * 1000 * MS; now_ns() < end;) {
 		burst(code(0), 1);
 		r = reading(fd);
-		if (ran_between(&last, &r) && r.count == last.count) {
+		if (was_on && ran_between(&last, &r) && r.count == last.count) {
 			lags++;
 			/* This waits for the serving CPU to end its rotation. */
 			pin(server(A));
 			r = reading(fd);
 			pin(sibling(A));
 		}
-		if (ran_between(&last, &r)) {
+		if (was_on && ran_between(&last, &r)) {
 			EQUAL(r.count - last.count, 1);
 			checks++;
 		}
+		was_on = ran_between(&last, &r);
 		last = r;
 	}
 	printf("# %d of %d reads lagged\n", lags, checks);
