@@ -20,8 +20,8 @@ CFLAGS_drivers/perf/l2cache/hw/families.o := $(foreach name,DSU FALKOR KRYO SM61
 endif
 
 l2c-y := access.o alloc.o cache.o cluster.o cluster_pmu.o core_pmu.o count.o event.o \
-	 foreign.o hotplug.o irq.o main.o migrate.o pace.o pmu.o power.o sample.o sampler.o \
-	 sched.o source.o sysfs.o topology.o hw/families.o
+	 hotplug.o irq.o main.o migrate.o pace.o pmu.o power.o sample.o sampler.o sched.o \
+	 source.o sysfs.o topology.o unload.o hw/families.o
 l2c-$(CONFIG_L2CACHE_PMU_DSU) += hw/dsu.o hw/dsu_firmware.o
 l2c-$(CONFIG_L2CACHE_PMU_FALKOR) += hw/falkor.o hw/qcom_sysreg.o
 l2c-$(CONFIG_L2CACHE_PMU_KRYO) += hw/kryo.o hw/qcom_sysreg.o
@@ -34,6 +34,7 @@ l2cache_pmu-y := $(addprefix drivers/perf/l2cache/,$(sort $(l2c-y)))
 l2c-have = $(shell grep -qsE '$(3)' $(srctree)/include/$(2) && echo -DL2C_HAVE_$(1))
 l2c-features := \
 	$(call l2c-have,PMU_CONTEXT,linux/perf_event.h,^struct perf_event_pmu_context) \
+	$(call l2c-have,CPU_CONTEXT_POINTER,linux/perf_event.h,\*.*\*\s*cpu_pmu_context;) \
 	$(call l2c-have,PMU_PARENT,linux/perf_event.h,struct device\s+\*parent;) \
 	$(call l2c-have,ALLOW_KERNEL,linux/perf_event.h,^(extern )?int perf_allow_kernel) \
 	$(call l2c-have,ALLOW_KERNEL_ATTR,linux/perf_event.h,^int perf_allow_kernel.struct) \

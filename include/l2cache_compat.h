@@ -7,15 +7,45 @@
 
 /* Kbuild defines each L2C_HAVE_* that it finds in the kernel's headers. */
 
+/*
+ * What a PMU has on each CPU. Where that is allocated for each CPU apart (6.15, and
+ * stable kernels), the PMU itself holds one reference to it, as it did before 6.2.
+ */
+#if defined(L2C_HAVE_CPU_CONTEXT_POINTER)
+#define l2c_cpu_context(pmu, cpu)	(*per_cpu_ptr((pmu)->cpu_pmu_context, cpu))
+#define l2c_cpu_context_users(pmu, cpu)	(atomic_read(&l2c_cpu_context(pmu, cpu)->epc.refcount) - 1)
+#elif defined(L2C_HAVE_PMU_CONTEXT)
+#define l2c_cpu_context(pmu, cpu)	per_cpu_ptr((pmu)->cpu_pmu_context, cpu)
+#define l2c_cpu_context_users(pmu, cpu)	(READ_ONCE(l2c_cpu_context(pmu, cpu)->epc.ctx) ? \
+					 atomic_read(&l2c_cpu_context(pmu, cpu)->epc.refcount) : 0)
+#else
+#define l2c_cpu_context(pmu, cpu)	per_cpu_ptr((pmu)->pmu_cpu_context, cpu)
+#define l2c_cpu_context_users(pmu, cpu) \
+	((int)refcount_read(&l2c_cpu_context(pmu, cpu)->ctx.refcount) - 1)
+#endif
+
 /* One perf context for each task, shared by all PMUs (6.2). */
 #ifdef L2C_HAVE_PMU_CONTEXT
 #define L2C_TASK_EVENTS			true
 #define l2c_context_pmu(event)		((event)->pmu_ctx->pmu)
-#define l2c_same_context(a, b)		(READ_ONCE((a)->pmu_ctx) == (b)->pmu_ctx)
+#define l2c_in_cpu_context(event, pmu, cpu) ((event)->pmu_ctx == &l2c_cpu_context(pmu, cpu)->epc)
+/* The events of @event's PMU in its task's context, itself included; 0 if it is in none. */
+#define l2c_task_context_users(event)	((event)->pmu_ctx && !(event)->pmu_ctx->embedded ? \
+					 atomic_read(&(event)->pmu_ctx->refcount) : 0)
+#define l2c_context_has_module(ctx, owner) ({					\
+	struct perf_event_pmu_context *__epc;					\
+	bool __found = false;							\
+										\
+	list_for_each_entry(__epc, &(ctx)->pmu_ctx_list, pmu_ctx_entry)		\
+		__found |= __epc->pmu->module == (owner);			\
+	__found;								\
+})
 #else
 #define L2C_TASK_EVENTS			false
 #define l2c_context_pmu(event)		((event)->ctx->pmu)
-#define l2c_same_context(a, b)		((a)->ctx == (b)->ctx)
+#define l2c_in_cpu_context(event, pmu, cpu) ((event)->ctx == &l2c_cpu_context(pmu, cpu)->ctx)
+#define l2c_task_context_users(event)	0
+#define l2c_context_has_module(ctx, owner) ((ctx)->pmu->module == (owner))
 #endif
 
 #ifdef L2C_HAVE_PMU_PARENT

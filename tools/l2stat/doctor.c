@@ -195,10 +195,19 @@ static void check_gaps(void)
 	}
 }
 
+static void check_pinned(void)
+{
+	const char *reason = read_line("/sys/module/l2cache_pmu/parameters/pinned");
+
+	if (*reason)
+		report("warning", format("l2cache_pmu cannot be unloaded: %s", reason), NULL);
+}
+
 int cmd_doctor(void)
 {
 	machine_discover();
 	check_devices();
+	check_pinned();
 	if (!machine.nr_clusters)
 		return 1;
 	report("ok", format("%d cluster%s of %s, %s l2core", machine.nr_clusters,

@@ -14,7 +14,7 @@ static void l2c_cluster_event_destroy(struct perf_event *event)
 	list_del(&ev->node);
 	l2c_cluster_put(cl);
 	mutex_unlock(&cl->mutex);
-	l2c_foreign_note(event);
+	l2c_unload_event_closing(event);
 	l2c_event_free(ev);
 }
 
@@ -77,6 +77,7 @@ static int l2c_cluster_event_init(struct perf_event *event)
 	/* A reader need not wake the cluster if it can reach the registers itself. */
 	if (cl->family->any_cpu)
 		event->event_caps |= PERF_EV_CAP_READ_ACTIVE_PKG;
+	l2c_unload_event_opened(event);
 	event->destroy = l2c_cluster_event_destroy;
 	return 0;
 }

@@ -335,12 +335,6 @@ int l2c_event_create(struct perf_event *event, const struct l2c_unit *unit, bool
 void l2c_event_free(struct l2c_event *ev);
 int l2c_group_fits(struct perf_event *event, const struct l2c_unit *unit);
 
-/* foreign.c */
-extern struct workqueue_struct *l2c_workqueue;
-void l2c_put_perf_event(struct perf_event *event);
-void l2c_foreign_note(struct perf_event *event);
-void l2c_foreign_offline(int cpu);
-
 /* hotplug.c */
 int l2c_hotplug_init(void);
 void l2c_hotplug_exit(void);
@@ -370,7 +364,6 @@ u32 l2c_group_counters(struct perf_event *event);
 /* pmu.c */
 void l2c_pmu_init_cpus(void);
 void l2c_pmu_init(struct pmu *pmu, struct device *parent);
-int l2c_pmu_register(struct device *dev, struct pmu *pmu, const char *name);
 
 /**
  * l2c_pmu_commit() - the body of commit_txn()
@@ -402,5 +395,13 @@ int l2c_data_source(unsigned int source, u64 *data_src);
 int l2c_cluster_sysfs(struct l2c_cluster *cl);
 int l2c_core_sysfs(struct device *dev, struct l2c_core_pmu *core);
 void l2c_sysfs_refresh(struct l2c_cluster *cl);
+
+/* unload.c */
+extern struct workqueue_struct *l2c_workqueue;
+int l2c_pmu_register(struct device *dev, struct pmu *pmu, const char *name);
+void l2c_unload_event_opened(struct perf_event *event);
+void l2c_unload_event_closing(struct perf_event *event);
+void l2c_unload_events_moving(bool now);
+void l2c_unload_exit(void);
 
 #endif /* L2CACHE_CORE_H */

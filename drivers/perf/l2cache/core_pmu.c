@@ -33,7 +33,7 @@ static void l2c_core_event_destroy(struct perf_event *event)
 	if (!--nr_events)
 		use_clusters(false);
 	mutex_unlock(&l2c_clusters_mutex);
-	l2c_foreign_note(event);
+	l2c_unload_event_closing(event);
 	l2c_event_free(event->pmu_private);
 }
 
@@ -78,6 +78,7 @@ static int l2c_core_event_init(struct perf_event *event)
 		return err;
 	}
 
+	l2c_unload_event_opened(event);
 	event->destroy = l2c_core_event_destroy;
 	return 0;
 }

@@ -120,7 +120,6 @@ static int l2c_cpu_offline(unsigned int cpu, struct hlist_node *node)
 	if (cl->cpu == L2C_NO_CPU)
 		return 0;
 
-	l2c_foreign_offline(cpu);
 	/* The kernel never takes the last CPU offline. */
 	if (cpu == cl->cpu)
 		l2c_migrate(cl, best_cpu(cl, cpu));

@@ -158,7 +158,8 @@ module_init(l2c_init);
 
 static void __exit l2c_exit(void)
 {
-	/* A queued reference to an event may be keeping a PMU's context. */
+	l2c_unload_exit();
+	/* A work item that freed our last event may still be running. */
 	drain_workqueue(l2c_workqueue);
 	unregister_drivers();
 	l2c_power_exit();

@@ -28,13 +28,24 @@ struct disabled_events {
 	} held[];
 };
 
+/* put_event() is not exported. Once the user has closed an event, releasing it is ours. */
+static void put_perf_event(struct perf_event *event)
+{
+	long refs = atomic_long_read(&event->refcount);
+
+	while (refs > 1)
+		if (atomic_long_try_cmpxchg(&event->refcount, &refs, refs - 1))
+			return;
+	perf_event_release_kernel(event);
+}
+
 /* Not in the hotplug thread: freeing a software event takes the hotplug lock. */
 static void release_events(struct work_struct *work)
 {
 	struct disabled_events *d = container_of(work, struct disabled_events, work);
 
 	for (unsigned int i = 0; i < d->nr; i++)
-		l2c_put_perf_event(d->held[i].event);
+		put_perf_event(d->held[i].event);
 	kvfree(d);
 }
 
@@ -69,7 +80,6 @@ static struct disabled_events *note_disabled(struct l2c_cluster *cl,
 {
 	struct disabled_events *d;
 	struct perf_event *event;
-	bool noted = false;
 	struct l2c_event *ev;
 
 	mutex_lock(&ctx->mutex);
@@ -79,10 +89,6 @@ static struct disabled_events *note_disabled(struct l2c_cluster *cl,
 
 		if (l2c_context_pmu(event) != &cl->pmu)
 			continue;
-		/* One of ours that is being closed will look for them in the old context. */
-		if (!noted)
-			l2c_foreign_note(event);
-		noted = true;
 		if ((!off && READ_ONCE(event->group_leader->state) != PERF_EVENT_STATE_OFF) ||
 		    !atomic_long_inc_not_zero(&event->refcount))
 			continue;
@@ -152,7 +158,9 @@ void l2c_migrate(struct l2c_cluster *cl, int to)
 	ctx = find_context(cl, from);
 	if (ctx) {
 		d = note_disabled(cl, ctx);
+		l2c_unload_events_moving(true);
 		perf_pmu_migrate_context(&cl->pmu, from, to);
+		l2c_unload_events_moving(false);
 		disable_again(cl, d);
 	}
 	set_moving_from(cl, L2C_NO_CPU);

@@ -176,14 +176,3 @@ void l2c_pmu_init(struct pmu *pmu, struct device *parent)
 	pmu->stop = l2c_pmu_stop;
 	pmu->read = l2c_pmu_read;
 }
-
-static void l2c_pmu_unregister(void *pmu)
-{
-	perf_pmu_unregister(pmu);
-}
-
-int l2c_pmu_register(struct device *dev, struct pmu *pmu, const char *name)
-{
-	return perf_pmu_register(pmu, name, -1) ?:
-	       devm_add_action_or_reset(dev, l2c_pmu_unregister, pmu);
-}
