@@ -1,24 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Linked into l2stat with --wrap, for hosts without the hardware. The folder
- * ./sys stands for /sys. At each read, an event has advanced by its code times
- * its PMU's type. With FAKE_HALF set, groups run for half of the time. With
- * FAKE_DENY, the user has no permission. With FAKE_TRAP, opening an event is
- * fatal, as on a DSU whose firmware traps writes. A command makes the first event
- * of a group jump by creating the file ./busy.
+ * Linked into l2stat with --wrap, for hosts without the hardware. It uses none of
+ * l2stat's own code. The folders ./sys, ./proc and ./etc stand for /sys, /proc
+ * and /etc. At each read, an event has advanced by its code times its PMU's type.
+ * A command makes the first event of a group jump by creating the file ./busy.
+ *
+ * These variables of the environment change the behaviour:
+ * FAKE_HALF	Groups run for half of the time.
+ * FAKE_DENY	The user has no permission.
+ * FAKE_TRAP	Opening an event is fatal, as on a DSU whose firmware traps writes.
+ * FAKE_TARGET	An event advances by the id of its thread, or else of its CPU.
  */
+#include <err.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "fake_kernel.h"
 
+#define MAX_MEMBERS	128
+
 static struct fake {
 	int n;
-	uint64_t reads, jumps, step[MAX_COLUMNS];
+	uint64_t reads, jumps, step[MAX_MEMBERS];
 } fakes[1024];
 
 static const char *redirect(const char *path)
 {
-	return path + !strncmp(path, "/sys/", 5);
+	return path + (!strncmp(path, "/sys/", 5) || !strncmp(path, "/proc/", 6) ||
+		       !strncmp(path, "/etc/", 5));
 }
 
 FILE *__wrap_fopen(const char *path, const char *mode)
@@ -33,6 +47,7 @@ int __wrap_glob(const char *pattern, int flags, void *on_error, glob_t *found)
 
 long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu, int leader)
 {
+	uint64_t step = attr->config * attr->type;
 	struct fake *group;
 	int fd;
 
@@ -42,12 +57,14 @@ long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu,
 		return -1;
 	}
 	if (getenv("FAKE_TRAP"))
-		die("the firmware trapped a write");
+		errx(125, "the firmware trapped a write");
+	if (getenv("FAKE_TARGET"))
+		step = pid > 0 ? pid : cpu;
 	fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return -1;
 	group = &fakes[leader < 0 ? fd : leader];
-	group->step[group->n++] = attr->config * attr->type;
+	group->step[group->n++] = step;
 	return fd;
 }
 

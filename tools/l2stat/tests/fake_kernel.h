@@ -3,7 +3,9 @@
 #ifndef L2STAT_FAKE_KERNEL_H
 #define L2STAT_FAKE_KERNEL_H
 
-#include "l2stat.h"
+#include <glob.h>
+#include <stdio.h>
+#include <sys/types.h>
 
 FILE *__real_fopen(const char *path, const char *mode);
 int __real_glob(const char *pattern, int flags, void *on_error, glob_t *found);

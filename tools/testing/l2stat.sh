@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# For tests of l2stat on the host: one build under ASan and UBSan, linked with
+# the fake kernel of tools/l2stat/tests, and the sysfs files of a fake machine.
+
+# shellcheck source=tools/vm/lib/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../vm/lib/common.sh"
+. "$TOP/tools/vm/lib/debian.sh"
+. "$TOP/tools/testing/ktap.sh"
+
+BUILD=$(realpath -m "$BUILD")
+SRC=$TOP/tools/l2stat
+SANITIZED=$BUILD/l2stat-sanitized
+SANITIZE=(-O0 -g -Werror "-fsanitize=address,undefined" -fno-sanitize-recover=all
+	-U_FORTIFY_SOURCE)
+# What a run holds until it exits is no leak; the parsers are checked for leaks.
+L2STAT=(env ASAN_OPTIONS=detect_leaks=0 "$SANITIZED/fake")
+PMUS=sys/bus/event_source/devices
+export LC_ALL=C
+
+# A make that called us has exported the variables of its command line.
+unset ARCH CC CFLAGS CPPFLAGS CROSS_COMPILE DESTDIR GNUMAKEFLAGS INSTALL_MOD_PATH KDIR LDFLAGS \
+	LDLIBS MAKEOVERRIDES MODPROBE_DIR O PREFIX STATIC
+
+# The lock is there because "apt-get update" does not wait for another one.
+l2stat_packages() {
+	mkdir -p "$BUILD"
+	{
+		flock 9
+		host_packages bsdutils gcc jq libc6-dev libjansson-dev libsmartcols-dev make 9>&-
+	} 9>"$BUILD/l2stat-packages.lock"
+}
+
+# start_cleanly ARGUMENT...: install the packages, then run this script again
+# with no signal ignored or blocked, which a shell cannot arrange for itself.
+start_cleanly() {
+	local detach=()
+
+	if [[ ${L2STAT_STARTED-} ]]; then
+		unset L2STAT_STARTED
+		return
+	fi
+	l2stat_packages
+	# A run under nohup must still survive a hangup, so it leaves the terminal's session.
+	[[ ! $(trap -p HUP) ]] || detach=(setsid --wait)
+	# ASan refuses to start behind a preloaded library, such as that of stdbuf.
+	exec "${detach[@]}" env --default-signal -u LD_PRELOAD L2STAT_STARTED=yes \
+		"$BASH" "$0" "$@" </dev/null
+}
+
+# The Makefile links the fake kernel in, so the layout of the sources does not matter here.
+sanitized_build() {
+	local make=(make -j "$JOBS" -C "$SRC" O="$PWD/objects" CC=gcc CFLAGS="${SANITIZE[*]}")
+	local wraps=("-Wl,--wrap="{fopen,glob,syscall,ioctl,read,close})
+
+	start_afresh
+	"${make[@]}" install PREFIX=/usr DESTDIR="$PWD/a root"
+	gcc -std=gnu11 -D_GNU_SOURCE "${SANITIZE[@]}" -c "$SRC/tests/fake_kernel.c"
+	"${make[@]}" LDLIBS="$PWD/fake_kernel.o ${wraps[*]}"
+	mv objects/l2stat fake
+}
+
+# The key of a step that compiles l2stat's sources.
+l2stat_key() {
+	echo "$(digest tools/l2stat tools/testing/l2stat.sh) $(gcc --version | sed -n 1p)"
+}
+
+need_l2stat() {
+	step "$SANITIZED" "$(l2stat_key)" "building l2stat with sanitizers" sanitized_build
+}
+
+l2stat() {
+	"${L2STAT[@]}" "$@"
+}
+
+# machine FAMILY COUNTERS ID...: two CPUs each, and the type is the id plus one.
+machine() {
+	local id dir
+
+	for id in "${@:3}"; do
+		dir=$PMUS/l2cache_$id
+		mkdir -p "$dir"/{caps,events}
+		echo "$1-r1p0" >"$dir/identifier"
+		echo "$2" >"$dir/caps/counters"
+		echo "$id" >"$dir/cluster_id"
+		echo $((id + 1)) >"$dir/type"
+		echo $((2 * id)) >"$dir/cpumask"
+		echo $((2 * id))-$((2 * id + 1)) >"$dir/associated_cpus"
+	done
+}
+
+# other_pmu NAME TYPE CPUS: l2core, or the CPUs' own PMU.
+other_pmu() {
+	mkdir -p "$PMUS/$1/events"
+	echo "$2" >"$PMUS/$1/type"
+	echo "$3" >"$PMUS/$1/cpus"
+}
+
+# common_events PMU: it has each of Arm's common events, which a PMU may lack.
+common_events() {
+	local code
+
+	for code in {0..63}; do
+		printf 'event=0x%x\n' "$code" >"$PMUS/$1/events/common_$code"
+	done
+}
+
+# thresholds PMU: the settings of SM6115.
+thresholds() {
+	mkdir "$PMUS/$1/format"
+	echo config2:0-30 >"$PMUS/$1/format/low_threshold"
+	echo config2:32-62 >"$PMUS/$1/format/mid_threshold"
+}
+
+# process PID THREAD...: a running process, and its further threads.
+process() {
+	local thread
+
+	for thread; do
+		mkdir -p "proc/$1/task/$thread"
+	done
+	echo "$1 (fake) R" >"proc/$1/stat"
+}
