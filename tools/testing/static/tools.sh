@@ -29,11 +29,10 @@ silent() {
 	return 1
 }
 
-# run_checkpatch TYPES-TO-IGNORE FILE...
+# run_checkpatch TYPES-TO-IGNORE FILE...: a user's ~/.checkpatch.conf could turn checks off.
 run_checkpatch() {
-	printf '%s\0' "${@:2}" | silent xargs -0 -n 8 -P "$JOBS" perl "$SCRIPTS/checkpatch.pl" \
-		--no-tree --strict --terse --quiet --no-summary --show-types --file \
-		--ignore "SPDX_LICENSE_TAG,$1"
+	HOME=$PWD silent perl "$SCRIPTS/checkpatch.pl" --no-tree --strict --terse --quiet \
+		--no-summary --show-types --file --ignore "SPDX_LICENSE_TAG,$1" "${@:2}"
 }
 
 run_kernel_doc() {
@@ -41,7 +40,27 @@ run_kernel_doc() {
 }
 
 run_shellcheck() {
-	(cd "$TOP" && shellcheck -x "$@")
+	(cd "$TOP" && SHELLCHECK_OPTS='' shellcheck --norc -x "$@")
+}
+
+# sourced_by SCRIPT: what shellcheck may read with it. To err on the safe side, that is each
+# of $candidates whose name is a word in a line that sources a file, and so on from there.
+sourced_by() {
+	local queue=("$1") i word file
+	local -A seen=(["$1"]=yes)
+
+	for ((i = 0; i < ${#queue[@]}; i++)); do
+		while read -r word; do
+			# shellcheck disable=SC2154 # the caller's
+			for file in "${candidates[@]}"; do
+				[[ $file == */"$word" && ! ${seen[$file]-} ]] || continue
+				seen[$file]=yes
+				queue+=("$file")
+				echo "$file"
+			done
+		done < <(grep -E 'shellcheck.* source=|^([^#]*[[:space:];&|({])?(\.|source)\s' \
+			"${queue[i]}" | grep -oE '[[:alnum:]_.+-]+' | sort -u)
+	done
 }
 
 # run_rule FOLDER RULE
@@ -55,29 +74,64 @@ run_rule() {
 		echo "spatch failed on $2"
 }
 
-# run_coccinelle FOLDER [RULE]...
+# run_coccinelle FILE...: spatch is slow to start, so each rule gets all files in one folder.
 run_coccinelle() {
-	local rules=("${@:2}")
+	local rules folder
 
-	((${#rules[@]})) ||
-		mapfile -t rules < <(grep -rlE '^virtual +report' "$SCRIPTS/coccinelle" | sort)
+	mapfile -t rules < <(grep -rlE '^virtual +report' "$SCRIPTS/coccinelle" |
+		grep -F "${only_rule-}" | sort)
 	((${#rules[@]})) || { echo "no Coccinelle rules"; return 1; }
+	folder=$(mktemp -d copy.XXXXXX)
+	cp --parents -t "$folder" "$@" || return
 	export -f run_rule
 	printf '%s\0' "${rules[@]}" |
-		silent xargs -0 -n 1 -P "$JOBS" bash -c 'run_rule "$@"' run_rule "$1"
+		silent xargs -0 -n 1 -P "$JOBS" bash -c 'run_rule "$@"' run_rule "$folder" |
+		sed "s|$folder||"
 }
 
-# run_compiler FOLDER: W=1 and sparse, on a copy of the module's sources there.
+# run_compiler FOLDER [sparse]: W=1, and sparse, on those of the module's sources there that
+# have to be compiled.
 run_compiler() {
-	local output objects checked
+	local output file compiled checked
 
-	output=$(module_make "$1" W=1 KCFLAGS=-Werror C=2 CF=-Wsparse-error 2>&1) ||
+	output=$(module_make "$1" W=1 KCFLAGS=-Werror ${2:+C=1 CF=-Wsparse-error} 2>&1) ||
 		{ grep -vE '^  (CC|CHECK)' <<<"$output"; return 1; }
-	if grep -E 'warning:|error:' <<<"$output"; then
+	# Linux 7 warns about the host's pahole, which says nothing about our code.
+	if grep -E 'warning:|error:' <<<"$output" | grep -v '^warning: pahole version'; then
 		return 1
 	fi
+	compiled=$(grep -c '^  CC .*drivers/perf/' <<<"$output") || true
+	echo "# compiled $compiled files; any others passed before with the same inputs"
+	[[ ${2-} ]] || return 0
+
 	# Kbuild builds on without sparse if it does not like it.
-	objects=$(find "$1/drivers" -name '*.c' | wc -l)
-	checked=$(grep -c 'CHECK.*drivers/' <<<"$output")
-	same "sparse saw $checked files" "sparse saw $objects files"
+	checked=$(grep -c '^  CHECK .*drivers/perf/' <<<"$output") || true
+	same "sparse saw $checked files" "sparse saw $compiled files" || return
+	while read -r file; do
+		[[ -f ${file%.c}.o ]] || { echo "sparse never saw $file"; return 1; }
+	done < <(find "$1/drivers" -name '*.c')
+}
+
+# incremental FOLDER FACTS [sparse]: run_compiler on the driver, in a folder that is kept.
+incremental() {
+	local lock key
+
+	mkdir -p "$1"
+	exec {lock}>"$1.lock"
+	flock "$lock"
+	module_copy "$1"
+	# Kbuild follows the sources, the headers and the compiler's options. It would miss a
+	# new tool, new options for sparse, and a new header that hides another.
+	key=$(hash_of "$KEYED_BASE" "${@:2}" "$(content "$1"/{Makefile,Kbuild})" \
+		"$(find "$1"/{drivers,include} -name '*.h' | sort)")
+	if step_done "$1" "$key"; then
+		# An object from a run that did not pass would hide its warnings.
+		find "$1" -name '*.o' -newer "$1/.done" -delete
+	else
+		rm -f "$1/.done"
+		find "$1" -name '*.o' -delete
+	fi
+	rm -f "$1"/{*.ko,*.o,Module.symvers}
+	run_compiler "$1" "${3-}"
+	echo "$key" >"$1/.done"
 }
