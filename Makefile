@@ -85,6 +85,9 @@ clean:
 demo:
 	@tools/demo/run
 
+check:
+	@tools/testing/run --check
+
 test:
 	@tools/testing/run
 
@@ -102,10 +105,11 @@ help:
 	@echo 'make uninstall, make uninstall-dkms'
 	@echo 'make deb           Debian packages, in build/deb'
 	@echo 'make demo          find a contended lock, in an emulated Centriq'
+	@echo 'make check         the tests that need no guest, and static checks of what changed'
 	@echo 'make test          static checks and guest tests'
 	@echo 'make test-full     the same, and the tests that take long'
 	@echo 'make bench         our cost beside that of the in-tree drivers'
 	@echo 'make clean         remove what was built here (not the download cache)'
 
 .PHONY: modules check-kernel l2stat install uninstall install-dkms uninstall-dkms install-l2stat \
-	install-source install-config uninstall-config deb clean demo test test-full bench help
+	install-source install-config uninstall-config deb clean demo check test test-full bench help
