@@ -12,7 +12,9 @@
  * stable kernels), the PMU itself holds one reference to it, as it did before 6.2.
  */
 #if defined(L2C_HAVE_CPU_CONTEXT_POINTER)
-#define l2c_cpu_context(pmu, cpu)	(*per_cpu_ptr((pmu)->cpu_pmu_context, cpu))
+/* Some kernels have __percpu on the wrong pointer. */
+#define l2c_cpu_context(pmu, cpu) \
+	(*per_cpu_ptr((struct perf_cpu_pmu_context * __percpu __force *)(pmu)->cpu_pmu_context, cpu))
 #define l2c_cpu_context_users(pmu, cpu)	(atomic_read(&l2c_cpu_context(pmu, cpu)->epc.refcount) - 1)
 #elif defined(L2C_HAVE_PMU_CONTEXT)
 #define l2c_cpu_context(pmu, cpu)	per_cpu_ptr((pmu)->cpu_pmu_context, cpu)
@@ -32,12 +34,12 @@
 /* The events of @event's PMU in its task's context, itself included; 0 if it is in none. */
 #define l2c_task_context_users(event)	((event)->pmu_ctx && !(event)->pmu_ctx->embedded ? \
 					 atomic_read(&(event)->pmu_ctx->refcount) : 0)
-#define l2c_context_has_module(ctx, owner) ({					\
+#define l2c_context_has_pmu(ctx, wanted) ({					\
 	struct perf_event_pmu_context *__epc;					\
 	bool __found = false;							\
 										\
 	list_for_each_entry(__epc, &(ctx)->pmu_ctx_list, pmu_ctx_entry)		\
-		__found |= __epc->pmu->module == (owner);			\
+		__found |= __epc->pmu == (wanted);				\
 	__found;								\
 })
 #else
@@ -45,7 +47,7 @@
 #define l2c_context_pmu(event)		((event)->ctx->pmu)
 #define l2c_in_cpu_context(event, pmu, cpu) ((event)->ctx == &l2c_cpu_context(pmu, cpu)->ctx)
 #define l2c_task_context_users(event)	0
-#define l2c_context_has_module(ctx, owner) ((ctx)->pmu->module == (owner))
+#define l2c_context_has_pmu(ctx, wanted) ((ctx)->pmu == (wanted))
 #endif
 
 #ifdef L2C_HAVE_PMU_PARENT

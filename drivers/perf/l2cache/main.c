@@ -159,8 +159,6 @@ module_init(l2c_init);
 static void __exit l2c_exit(void)
 {
 	l2c_unload_exit();
-	/* A work item that freed our last event may still be running. */
-	drain_workqueue(l2c_workqueue);
 	unregister_drivers();
 	l2c_power_exit();
 	l2c_hotplug_exit();

@@ -11,6 +11,7 @@
  * This file could go if the perf core pinned a PMU's module for each context in
  * use, and cancelled the rotation timers in perf_pmu_unregister().
  */
+#include <linux/cpu.h>
 #include <linux/device.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -20,6 +21,7 @@
 #include "core.h"
 
 #define MAX_DELAY	HZ
+#define REASON		"a software event that was in one of its groups is still open; close it"
 
 /**
  * struct registered_pmu - one of our PMUs
@@ -33,11 +35,6 @@ struct registered_pmu {
 
 struct workqueue_struct *l2c_workqueue;
 
-static const char software_event[] =
-	"a software event that was in one of its groups is still open; close that event";
-static const char no_memory[] =
-	"there was no memory to keep track of a task's events; it stays until reboot";
-
 /* Guards everything below. Only the perf core's ctx->lock nests in it. */
 static DEFINE_MUTEX(unload_mutex);
 static LIST_HEAD(pmus);
@@ -46,21 +43,17 @@ static DEFINE_XARRAY(task_contexts);
 /* Our open events, without inherited ones: those end before their parents. */
 static unsigned long nr_events;
 static bool moving;
-static bool lost_track;
-/* Why the module holds a reference to itself, or NULL if it holds none. */
-static const char *reason;
-static unsigned long delay;
+/* The module holds a reference to itself, and has done since that jiffy. */
+static bool pinned;
+static unsigned long pinned_since;
 
 static void poll_contexts(struct work_struct *work);
 static DECLARE_DELAYED_WORK(poll_work, poll_contexts);
 
 static void hold_task_context(struct perf_event_context *ctx)
 {
-	int err = xa_insert(&task_contexts, (unsigned long)ctx, ctx, GFP_KERNEL);
-
-	if (!err)
+	if (!xa_insert(&task_contexts, (unsigned long)ctx, ctx, GFP_KERNEL | __GFP_NOFAIL))
 		refcount_inc(&ctx->refcount);
-	lost_track |= err == -ENOMEM;
 }
 
 /*
@@ -75,10 +68,12 @@ static void release_task_context(struct perf_event_context *ctx)
 
 static bool task_context_uses_us(struct perf_event_context *ctx)
 {
-	bool found;
+	struct registered_pmu *entry;
+	bool found = false;
 
 	raw_spin_lock_irq(&ctx->lock);
-	found = l2c_context_has_module(ctx, THIS_MODULE);
+	list_for_each_entry(entry, &pmus, node)
+		found |= l2c_context_has_pmu(ctx, entry->pmu);
 	raw_spin_unlock_irq(&ctx->lock);
 	return found;
 }
@@ -112,45 +107,36 @@ static bool cpu_contexts_have_users(struct perf_event *closing)
 	return false;
 }
 
-static const char *find_reason(struct perf_event *closing)
+static void update_pin(struct perf_event *closing)
 {
-	/* The last of these to close will ask again, before it lets go of the module. */
-	if (nr_events)
-		return NULL;
-	if (lost_track)
-		return no_memory;
-	/* An event that is on its way to another CPU is counted in no context. */
-	if (moving || !xa_empty(&task_contexts) || cpu_contexts_have_users(closing))
-		return software_event;
-	return NULL;
-}
+	/*
+	 * The last of our events to close will ask again, before it lets go of the
+	 * module. An event on its way to another CPU is counted in no context.
+	 */
+	bool needed = !nr_events &&
+		      (moving || !xa_empty(&task_contexts) || cpu_contexts_have_users(closing));
 
-static void update_reference(struct perf_event *closing)
-{
-	const char *before = reason;
-
-	WRITE_ONCE(reason, find_reason(closing));
-	if (reason && !before)
+	if (needed && !pinned) {
 		__module_get(THIS_MODULE);
-	else if (before && !reason)
+		pinned_since = jiffies;
+	} else if (pinned && !needed) {
 		module_put(THIS_MODULE);
+	}
+	WRITE_ONCE(pinned, needed);
 }
 
+/* The poll only ever lets go: it cannot tell a closing event of ours from another user. */
 static void poll_contexts(struct work_struct *work)
 {
-	static const char *logged;
-
 	mutex_lock(&unload_mutex);
 	release_unused_task_contexts();
-	update_reference(NULL);
-	/* Not at the close itself, where the other user may be a closing event of ours. */
-	if (reason && reason != logged) {
-		pr_info("cannot be unloaded: %s\n", reason);
-		logged = reason;
+	if (pinned)
+		update_pin(NULL);
+	if (pinned) {
+		pr_info_once("cannot be unloaded: " REASON "\n");
+		queue_delayed_work(l2c_workqueue, &poll_work,
+				   clamp_val((jiffies - pinned_since) / 8, 1, MAX_DELAY));
 	}
-	delay = min_t(unsigned long, 2 * delay, MAX_DELAY);
-	if (reason == software_event)
-		queue_delayed_work(l2c_workqueue, &poll_work, delay);
 	mutex_unlock(&unload_mutex);
 }
 
@@ -161,7 +147,7 @@ void l2c_unload_event_opened(struct perf_event *event)
 		return;
 	mutex_lock(&unload_mutex);
 	nr_events++;
-	update_reference(NULL);
+	update_pin(NULL);
 	mutex_unlock(&unload_mutex);
 }
 
@@ -182,10 +168,9 @@ void l2c_unload_event_closing(struct perf_event *event)
 
 	if (!--nr_events)
 		release_unused_task_contexts();
-	update_reference(event);
-	if (reason) {
-		delay = 1;
-		mod_delayed_work(l2c_workqueue, &poll_work, delay);
+	update_pin(event);
+	if (pinned) {
+		mod_delayed_work(l2c_workqueue, &poll_work, 1);
 	} else if (!xa_empty(&task_contexts)) {
 		/* One look, so that dead contexts do not pile up behind a long measurement. */
 		queue_delayed_work(l2c_workqueue, &poll_work, MAX_DELAY);
@@ -203,6 +188,7 @@ void l2c_unload_events_moving(bool now)
 
 static void unregister_pmu(void *data)
 {
+	static const struct attribute interval = { .name = "perf_event_mux_interval_ms" };
 	struct registered_pmu *entry = data;
 	int cpu;
 
@@ -210,7 +196,12 @@ static void unregister_pmu(void *data)
 	list_del(&entry->node);
 	mutex_unlock(&unload_mutex);
 
-	/* A rotation timer outlives its events, and the perf core would free it still armed. */
+	/*
+	 * A rotation timer outlives its events, and the perf core would free it still
+	 * armed. A write to the interval's file arms it too, so that file goes first.
+	 */
+	if (entry->pmu->dev)
+		sysfs_remove_file(&entry->pmu->dev->kobj, &interval);
 	for_each_possible_cpu(cpu)
 		hrtimer_cancel(&l2c_cpu_context(entry->pmu, cpu)->hrtimer);
 	perf_pmu_unregister(entry->pmu);
@@ -232,10 +223,15 @@ int l2c_pmu_register(struct device *dev, struct pmu *pmu, const char *name)
 	return devm_add_action_or_reset(dev, unregister_pmu, entry);
 }
 
-/* The poll may have dropped the last reference, and still be running. */
+/* Wait for what may still run although no event is left, before any PMU goes. */
 void l2c_unload_exit(void)
 {
+	/* A migration whose last event was closed under it. */
+	cpus_read_lock();
+	cpus_read_unlock();
+	/* Work that dropped the last reference to the module. */
 	cancel_delayed_work_sync(&poll_work);
+	drain_workqueue(l2c_workqueue);
 }
 
 static int pinned_set(const char *text, const struct kernel_param *param)
@@ -245,7 +241,7 @@ static int pinned_set(const char *text, const struct kernel_param *param)
 
 static int pinned_get(char *buf, const struct kernel_param *param)
 {
-	return sysfs_emit(buf, "%s\n", READ_ONCE(reason) ?: "");
+	return sysfs_emit(buf, "%s\n", READ_ONCE(pinned) ? REASON : "");
 }
 
 static const struct kernel_param_ops pinned_ops = { .set = pinned_set, .get = pinned_get };
