@@ -9,6 +9,7 @@
 . "$TOP/tools/vm/lib/kernel.sh"
 . "$TOP/tools/vm/lib/kernel-debug.sh"
 . "$TOP/tools/vm/lib/guest.sh"
+. "$TOP/tools/vm/lib/machine.sh"
 
 # A script adds to this what it needs besides, so that all is installed at once.
 MORE_PACKAGES=()

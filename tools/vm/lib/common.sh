@@ -46,7 +46,7 @@ step() {
 	if ! step_done "$dir" "$key"; then
 		say "$title"
 		rm -f "$dir/.done"
-		# In the background so that "set -e" holds whatever our caller does.
+		# "set -e" holds here unless our caller is itself part of a condition.
 		(set -e; trap - INT; cd "$dir"; "$@") >"$dir.log" 2>&1 </dev/null &
 		pid=$!
 		while kill -0 "$pid" 2>/dev/null; do

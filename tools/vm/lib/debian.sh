@@ -19,9 +19,11 @@ host_packages() {
 
 	say "installing Debian packages: ${missing[*]}"
 	((EUID == 0)) || sudo=(sudo)
+	# Jobs run side by side, and apt's update waits for no lock of its own.
+	mkdir -p "$CACHE"
 	# An unreachable third-party source must not stop us; install will tell.
-	"${sudo[@]}" apt-get -qq update >&2 || true
-	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y \
+	flock "$CACHE/host.lock" "${sudo[@]}" apt-get -qq update >&2 || true
+	flock "$CACHE/host.lock" "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y \
 		-o DPkg::Lock::Timeout=600 --no-install-recommends \
 		install "${missing[@]}" </dev/null >/dev/null ||
 		die "could not install: ${missing[*]}"

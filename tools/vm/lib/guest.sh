@@ -4,6 +4,8 @@
 
 GUEST_PACKAGES=(cpio)
 PROGRAMS=$BUILD/guest
+GUEST_SOURCES=(include tools/{Makefile,demo,l2stat} tools/vm/{guest,model/port.h}
+	tools/testing/{bench,guest,lib,released})
 
 # pack DIR: a cpio archive on standard output.
 pack() {
@@ -71,5 +73,5 @@ need_guest() {
 	USERLAND=$CACHE/userland-$PERF_SUITE
 	step "$USERLAND" 1 "fetching busybox and perf from Debian $PERF_SUITE" userland_fetch
 	step "$CACHE/libraries-arm64" 3 "building l2stat's libraries for arm64" libraries_fetch
-	step "$PROGRAMS" "$(digest include tools)" "building the guest's programs" programs_build
+	step "$PROGRAMS" "$(digest "${GUEST_SOURCES[@]}")" "building the guest's programs" programs_build
 }

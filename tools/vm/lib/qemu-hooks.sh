@@ -25,6 +25,9 @@ done
 edit pythondeps.toml '/^pycotap/d'
 edit meson.build "/^ *subdir\\('(pc-bios|tests)'\\)/d"
 
+# These harden QEMU against hostile guests, at a cost in every helper call.
+edit meson.build '/^qemu_common_flags \+= cc.get_supported_arguments\(hardening_flags\)/d'
+
 echo "subdir('l2vm')" >>hw/arm/meson.build
 echo 'DEF_HELPER_FLAGS_2(l2vm_insn, TCG_CALL_NO_RWG, void, env, i32)' \
 	>>target/arm/tcg/helper-a64.h
@@ -41,3 +44,9 @@ call='gen_helper_l2vm_insn(tcg_env, tcg_constant_i32(l2vm));'
 edit $a64 "/^    s->insn = insn;/a uint32_t l2vm = l2vm_before_insn(pc, insn); if (l2vm) $call"
 edit $a64 "/^    if \\(s->btype > 0 && s->base.is_jmp != DISAS_NORETURN\\)/i \
 l2vm = l2vm_after_insn(insn, s->current_el); if (l2vm && s->base.is_jmp != DISAS_NORETURN) $call"
+
+# Every load and store cleans its address first; the cache model needs to know it.
+edit target/arm/cpu.h '/^    uint64_t exclusive_addr;/a uint64_t l2vm_address;'
+edit $a64 '/^TCGv_i64 clean_data_tbi\(/,/^}/ s/^    return clean;/\
+if (l2vm_wants_address()) tcg_gen_st_i64(clean, tcg_env, offsetof(CPUARMState, l2vm_address));\
+&/'

@@ -30,7 +30,8 @@ qemu_configure() {
 		--with-devices-aarch64=l2vm --enable-tcg --enable-fdt=system \
 		--disable-download --disable-docs --disable-werror \
 		--disable-debug-info --disable-install-blobs \
-		--disable-qom-cast-debug
+		--disable-qom-cast-debug --disable-stack-protector --disable-pie \
+		--extra-ldflags=-no-pie
 }
 
 use_meson() {

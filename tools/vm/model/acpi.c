@@ -82,11 +82,11 @@ void l2vm_acpi_dsdt(Aml *scope)
 		aml_append(container, aml_name_decl("_UID", aml_int(c->id)));
 		for_each_cpu_of(cpu, c)
 			aml_append(container, processor(cpu));
-		if (vm->family->acpi_cluster)
+		if (vm->family->acpi_cluster && vm->described)
 			vm->family->acpi_cluster(container, c);
 		aml_append(scope, container);
 	}
-	if (vm->family->acpi)
+	if (vm->family->acpi && vm->described)
 		vm->family->acpi(scope);
 }
 

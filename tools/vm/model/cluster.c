@@ -131,7 +131,9 @@ void access_end(struct cluster *c, int origin)
 		count(c, origin, (int16_t)vm->access_event, vm->access_events);
 	}
 	cluster_unlock(c);
-	insn_trace(c->listening);
+	/* Junk is no reason to slow the guest down: a driver stops it with its first write. */
+	if (!c->junk)
+		insn_trace(c->listening);
 }
 
 /* The worst that firmware could leave: some flags set, the rest about to be. */

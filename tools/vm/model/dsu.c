@@ -51,7 +51,7 @@ static int event_code(const struct cluster *c, int type)
 	for (int i = 0; i < ARRAY_SIZE(events); i++)
 		if (type >= events[i].first && type <= events[i].last)
 			return type;
-	return type == vm->hidden_code ? type : NO_CODE;
+	return type == vm->live.hidden_code ? type : NO_CODE;
 }
 
 static bool is_sum_of(int selected, int code)
@@ -71,7 +71,7 @@ static void decode(struct cluster *c)
 	struct regs *r = c->regs;
 
 	c->running = r->enabled && c->powered_cpus ? r->cnten : 0;
-	c->unmasked = r->enabled || !vm->enable_masks_line ? r->inten : 0;
+	c->unmasked = r->enabled || !vm->live.enable_masks_line ? r->inten : 0;
 	for_each_bit(i, c->running)
 		c->counter[i].code = i == CYCLE_COUNTER ? CYCLES_CODE : event_code(c, r->type[i]);
 }
@@ -183,7 +183,7 @@ static uint64_t access_register(CPUARMState *env, const ARMCPRegInfo *ri, bool w
 	struct cluster *c = core->cluster;
 	struct regs *r = c->regs;
 
-	if (write && !g_strcmp0(vm->gate, "shut")) {
+	if (write && vm->live.gate_shut) {
 		violation(c, "firmware traps writes to %s, which can hang the machine", ri->name);
 		return 0;
 	}
@@ -245,7 +245,7 @@ static void fill_with_junk(struct cluster *c)
 static void power_up(struct cluster *c)
 {
 	c->power_losses++;
-	if (vm->keep_state)
+	if (vm->live.keep_state)
 		((struct regs *)c->regs)->inten = 0;
 	else
 		cluster_junk(c);
@@ -328,6 +328,8 @@ const struct family dsu_family = {
 	.junk		= fill_with_junk,
 	.power_up	= power_up,
 	.counts		= is_sum_of,
+	.accesses	= 0x2b,
+	.refills	= 0xa2,
 	.acpi_cluster	= describe_acpi,
 	.fdt		= describe_fdt,
 };

@@ -96,6 +96,7 @@ void fdt_describe(void *fdt)
 				qemu_fdt_setprop_cell(fdt, node, "cpu-idle-states", idle);
 		}
 	}
-	if (vm->family->fdt)
+	core_pmu_fdt(fdt);
+	if (vm->family->fdt && vm->described)
 		vm->family->fdt(fdt);
 }

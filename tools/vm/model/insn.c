@@ -16,6 +16,7 @@
 
 /* These are rare enough to instrument always, which saves retranslation. */
 #define ALWAYS_TRACED	(BIT(INSN_CLREX) | BIT(INSN_IC) | BIT(INSN_TLBI))
+#define MEMORY		(BIT(INSN_LOAD) | BIT(INSN_STORE))
 #define UNTRACE_MS	2000
 
 static uint32_t traced = ALWAYS_TRACED;
@@ -90,10 +91,21 @@ uint32_t l2vm_after_insn(uint32_t insn, int el)
 	return el ? kinds | CALL_KERNEL : kinds;
 }
 
+static void cause(CPUARMState *env, int code)
+{
+	struct core *core = core_of(env);
+
+	if (qatomic_read(&core->cluster->listening))
+		cluster_event(core->cluster, core->index, code, 1);
+	if (core->listening)
+		core_pmu_event(env, code, 1);
+}
+
 void helper_l2vm_insn(CPUARMState *env, uint32_t call)
 {
 	struct core *core = core_of(env);
 	struct cluster *c = core->cluster;
+	uint32_t listening;
 
 	if (call & CALL_PROFILE)
 		core->instructions++;
@@ -103,14 +115,33 @@ void helper_l2vm_insn(CPUARMState *env, uint32_t call)
 		if (!core->powered)
 			power_on(core);
 	}
-	if (!(call & qatomic_read(&c->listening)) || (call & CALL_KERNEL && vm->user_only))
+	listening = qatomic_read(&c->listening) | core->listening;
+	if (!(call & listening) || (call & CALL_KERNEL && vm->user_only))
 		return;
 
 	for (const struct insn_event *e = vm->family->events; e->kinds; e++)
-		if (e->kinds & call & c->listening)
-			cluster_event(c, core->index, e->code, 1);
-	if (call & BIT(INSN_CLREX) && vm->hidden_code != NO_CODE)
-		cluster_event(c, core->index, vm->hidden_code, 1);
+		if (e->kinds & call & listening)
+			cause(env, e->code);
+	if (call & BIT(INSN_CLREX) && vm->live.hidden_code != NO_CODE)
+		cause(env, vm->live.hidden_code);
+	if (call & MEMORY && c->lines && shared_cache_misses(env, call & BIT(INSN_STORE)))
+		cause(env, vm->family->refills + !!(call & BIT(INSN_STORE)));
+}
+
+bool l2vm_wants_address(void)
+{
+	return vm->cache_sets;
+}
+
+/* What causes accesses to the shared cache, and refills if it is modelled. */
+uint32_t insn_memory_kinds(void)
+{
+	return vm->injected_only ? 0 : MEMORY;
+}
+
+static bool selects(int selected, int code)
+{
+	return selected == code || (vm->family->counts && vm->family->counts(selected, code));
 }
 
 uint32_t insn_kinds_for(int selected)
@@ -120,10 +151,12 @@ uint32_t insn_kinds_for(int selected)
 	if (vm->injected_only)
 		return 0;
 	for (const struct insn_event *e = vm->family->events; e->kinds; e++)
-		if (e->code == selected ||
-		    (vm->family->counts && vm->family->counts(selected, e->code)))
+		if (selects(selected, e->code))
 			kinds |= e->kinds;
-	if (selected != NO_CODE && selected == vm->hidden_code)
+	if (vm->cache_sets && vm->family->refills &&
+	    (selects(selected, vm->family->refills) || selects(selected, vm->family->refills + 1)))
+		kinds |= MEMORY;
+	if (selected != NO_CODE && selected == vm->live.hidden_code)
 		kinds |= BIT(INSN_CLREX);
 	return kinds;
 }
@@ -146,6 +179,8 @@ static void untrace(void *unused)
 
 	for_each_cluster(c)
 		wanted |= c->listening;
+	for (int cpu = 0; cpu < vm->nr_cpus; cpu++)
+		wanted |= vm->core[cpu].listening;
 	if (traced & ~wanted) {
 		qatomic_and(&traced, wanted);
 		tb_flush(first_cpu);

@@ -17,5 +17,6 @@ bool l2vm_psci_call(struct ArchCPU *cpu);
 /* Translation: what to pass to l2vm_insn() before and after an instruction. */
 uint32_t l2vm_before_insn(uint64_t pc, uint32_t insn);
 uint32_t l2vm_after_insn(uint32_t insn, int el);
+bool l2vm_wants_address(void);
 
 #endif

@@ -25,13 +25,44 @@ static int parse_int(const char *text, int max)
 	return n;
 }
 
-/* A list such as "8:4" has a value for each cluster; the last one repeats. */
-int list_option(const char *list, const struct cluster *c, int fallback)
+/* In a list such as "8:4", the last value repeats. */
+int nth_option(const char *list, int n, int fallback)
 {
 	g_auto(GStrv) words = g_strsplit(list ?: "", ":", -1);
-	int n = g_strv_length(words);
+	int length = g_strv_length(words);
 
-	return n ? parse_int(words[MIN(c->rank, n - 1)], INT_MAX) : fallback;
+	return length ? parse_int(words[MIN(n, length - 1)], INT_MAX) : fallback;
+}
+
+/* Most lists have a value for each cluster. */
+int list_option(const char *list, const struct cluster *c, int fallback)
+{
+	return nth_option(list, c->rank, fallback);
+}
+
+/* tools/vm/lib/machine.sh lists these names too. */
+bool set_live_option(const char *name, const char *value)
+{
+	const struct {
+		const char *name;
+		bool *flag;
+	} flags[] = {
+		{ "keep-state", &vm->live.keep_state },
+		{ "swap-filter", &vm->live.swap_filter },
+		{ "one-per-group", &vm->live.one_per_group },
+		{ "early-cycle-flag", &vm->live.early_cycle_flag },
+		{ "enable-masks-line", &vm->live.enable_masks_line },
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(flags); i++)
+		if (!strcmp(name, flags[i].name))
+			return qapi_bool_parse(name, value, flags[i].flag, NULL);
+	if (!strcmp(name, "hidden-code"))
+		return !qemu_strtoi(value, NULL, 0, &vm->live.hidden_code);
+	if (strcmp(name, "gate"))
+		return false;
+	vm->live.gate_shut = !strcmp(value, "shut");
+	return true;
 }
 
 uint64_t junk(void)
@@ -108,6 +139,8 @@ static void configure(void)
 	vm = (struct machine *)qdev_new("l2vm");
 	vm->rand = g_rand_new_with_seed(vm->seed);
 	vm->access_event = PORT_OFF;
+	vm->live.gate_shut = !g_strcmp0(vm->gate, "shut");
+	vm->at_start = vm->live;
 	parse_topology();
 
 	for (int i = 0; i < ARRAY_SIZE(families); i++)
@@ -140,11 +173,13 @@ void l2vm_create(VirtMachineState *vms)
 		vm->family->create(c);
 		c->irq = qdev_get_gpio_in(vms->gic, c->spi);
 		cluster_init(c);
+		shared_cache_init(c);
 	}
 	CPU_FOREACH(cs) {
 		if (vm->family->add_cpu)
 			vm->family->add_cpu(ARM_CPU(cs));
 		port_add_cpu(ARM_CPU(cs));
+		core_pmu_init(ARM_CPU(cs), vms->gic);
 	}
 	fdt_describe(MACHINE(vms)->fdt);
 }
@@ -156,16 +191,21 @@ static const Property properties[] = {
 	DEFINE_PROP_STRING("generation", struct machine, generation),
 	DEFINE_PROP_STRING("cache-level", struct machine, cache_level),
 	DEFINE_PROP_STRING("gate", struct machine, gate),
-	DEFINE_PROP_BOOL("early-cycle-flag", struct machine, early_cycle_flag, false),
-	DEFINE_PROP_BOOL("enable-masks-line", struct machine, enable_masks_line, false),
+	DEFINE_PROP_STRING("core-events", struct machine, core_events),
+	DEFINE_PROP_STRING("core-kinds", struct machine, core_kinds),
+	DEFINE_PROP_BOOL("described", struct machine, described, true),
+	DEFINE_PROP_UINT32("cache-sets", struct machine, cache_sets, 0),
+	DEFINE_PROP_UINT32("cache-ways", struct machine, cache_ways, 16),
+	DEFINE_PROP_BOOL("early-cycle-flag", struct machine, live.early_cycle_flag, false),
+	DEFINE_PROP_BOOL("enable-masks-line", struct machine, live.enable_masks_line, false),
 	DEFINE_PROP_BOOL("junk", struct machine, junk, true),
 	DEFINE_PROP_BOOL("edge", struct machine, edge, false),
 	DEFINE_PROP_BOOL("idle-states", struct machine, idle_states, false),
-	DEFINE_PROP_BOOL("keep-state", struct machine, keep_state, false),
-	DEFINE_PROP_BOOL("swap-filter", struct machine, swap_filter, false),
-	DEFINE_PROP_BOOL("one-per-group", struct machine, one_per_group, false),
+	DEFINE_PROP_BOOL("keep-state", struct machine, live.keep_state, false),
+	DEFINE_PROP_BOOL("swap-filter", struct machine, live.swap_filter, false),
+	DEFINE_PROP_BOOL("one-per-group", struct machine, live.one_per_group, false),
 	DEFINE_PROP_UINT32("seed", struct machine, seed, 1),
-	DEFINE_PROP_INT32("hidden-code", struct machine, hidden_code, NO_CODE),
+	DEFINE_PROP_INT32("hidden-code", struct machine, live.hidden_code, NO_CODE),
 	DEFINE_PROP_INT32("no-irq", struct machine, no_irq, -1),
 	DEFINE_PROP_INT32("duplicate", struct machine, duplicate, -1),
 	DEFINE_PROP_INT32("ghost", struct machine, ghost, -1),

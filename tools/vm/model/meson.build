@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 arm_ss.add(files(
   'acpi.c',
+  'cache.c',
   'cluster.c',
+  'core-pmu.c',
   'dsu.c',
   'fdt.c',
   'insn.c',

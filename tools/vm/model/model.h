@@ -14,6 +14,7 @@
 #define MAX_CPUS	120
 #define MAX_COUNTERS	32
 #define CYCLE_COUNTER	31
+#define CACHE_LINE	64
 
 #define NO_CODE		-1
 #define CYCLES_CODE	-2
@@ -66,6 +67,7 @@ struct cluster {
 	bool junk;		/* and nobody has written a register since */
 	int powered_cpus;
 	int64_t down_since;
+	uintptr_t *lines;	/* of the shared cache: each set's ways, the last used first */
 
 	uint64_t accesses, writes, interrupts, power_losses, wake_ups;
 };
@@ -76,6 +78,8 @@ struct core {
 	bool powered;
 	bool synchronized;	/* an ISB has followed its last select write */
 	uint64_t instructions;
+	uint64_t events;	/* the common events that its own PMU has, beside QEMU's */
+	uint32_t listening;	/* kinds of instruction that its own counters want */
 };
 
 struct insn_event {
@@ -95,6 +99,8 @@ struct insn_event {
  * @junk: fill the registers with junk
  * @power_up: the cluster's first core is back; optional, the default is junk
  * @counts: does a counter set to @selected count @code? Optional
+ * @accesses: of the shared cache; 0 if the cores' PMUs and the cache model see none
+ * @refills: of that cache, caused by a load; a store causes the next code
  * @acpi: describe the PMUs under \_SB; optional
  * @acpi_cluster: the same, in a cluster's processor container; optional
  * @fdt: describe the PMUs in the device tree; optional
@@ -110,9 +116,22 @@ struct family {
 	void (*junk)(struct cluster *c);
 	void (*power_up)(struct cluster *c);
 	bool (*counts)(int selected, int code);
+	int accesses;
+	int refills;
 	void (*acpi)(Aml *scope);
 	void (*acpi_cluster)(Aml *container, struct cluster *c);
 	void (*fdt)(void *fdt);
+};
+
+/* The options that no firmware table shows. The test port can change them. */
+struct live_options {
+	bool gate_shut;
+	bool keep_state;
+	bool swap_filter;
+	bool one_per_group;
+	bool early_cycle_flag;
+	bool enable_masks_line;
+	int32_t hidden_code;
 };
 
 struct machine {
@@ -125,17 +144,16 @@ struct machine {
 	char *generation;
 	char *cache_level;
 	char *gate;
+	char *core_events;
+	char *core_kinds;
+	bool described;
+	uint32_t cache_sets, cache_ways;
 	bool junk;
 	bool edge;
 	bool idle_states;
-	bool keep_state;
-	bool swap_filter;
-	bool one_per_group;
-	bool early_cycle_flag;
-	bool enable_masks_line;
 	uint32_t seed;
-	int32_t hidden_code;
 	int32_t no_irq, duplicate, ghost, failed;
+	struct live_options live, at_start;
 
 	const struct family *family;
 	struct core core[MAX_CPUS];
@@ -171,6 +189,8 @@ static inline int next_cpu_of(const struct cluster *c, int cpu)
 
 static inline uint32_t shared_cache_size(int level)
 {
+	if (vm->cache_sets)
+		return vm->cache_sets * vm->cache_ways * CACHE_LINE;
 	return level == 2 ? 512 << 10 : 2 << 20;
 }
 
@@ -187,10 +207,21 @@ static inline struct core *core_of(CPUARMState *env)
 }
 
 /* machine.c */
+int nth_option(const char *list, int n, int fallback);
 int list_option(const char *list, const struct cluster *c, int fallback);
+bool set_live_option(const char *name, const char *value);
 uint64_t junk(void);
 struct cluster *ghost_cluster(void);
 void G_GNUC_PRINTF(2, 3) violation(const struct cluster *c, const char *fmt, ...);
+
+/* cache.c */
+void shared_cache_init(struct cluster *c);
+bool shared_cache_misses(CPUARMState *env, bool store);
+
+/* core-pmu.c */
+void core_pmu_init(ARMCPU *cpu, DeviceState *gic);
+void core_pmu_fdt(void *fdt);
+void core_pmu_event(CPUARMState *env, int code, uint64_t n);
 
 /* cluster.c */
 void cluster_init(struct cluster *c);
@@ -205,6 +236,7 @@ void access_end(struct cluster *c, int origin);
 
 /* insn.c */
 uint32_t insn_kinds_for(int selected);
+uint32_t insn_memory_kinds(void);
 void insn_init(void);
 void insn_trace(uint32_t kinds);
 void insn_profile(uint64_t start, uint64_t length);

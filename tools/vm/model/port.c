@@ -7,10 +7,13 @@ static void inject(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 {
 	struct core *core = core_of(env);
 	bool elsewhere = value & PORT_INJECT_TARGET && vm->target;
+	bool own = !elsewhere && !(value & PORT_INJECT_NO_CORE);
+	uint64_t n = value >> PORT_INJECT_COUNT_SHIFT;
 
-	cluster_event(elsewhere ? vm->target : core->cluster,
-		      elsewhere || value & PORT_INJECT_NO_CORE ? NO_CORE : core->index,
-		      value & PORT_INJECT_CODE, value >> PORT_INJECT_COUNT_SHIFT);
+	cluster_event(elsewhere ? vm->target : core->cluster, own ? core->index : NO_CORE,
+		      value & PORT_INJECT_CODE, n);
+	if (own)
+		core_pmu_event(env, value & PORT_INJECT_CODE, n);
 }
 
 static uint64_t cluster_command(struct cluster *c, int command)
@@ -30,6 +33,8 @@ static uint64_t cluster_command(struct cluster *c, int command)
 		return c->junk ? 0 : ctpop32(c->overflowed & c->unmasked) + c->answering;
 	case PORT_WAKE_UPS:
 		return c->wake_ups;
+	case PORT_UNMASKED:
+		return ctpop32(c->unmasked);
 	case PORT_JUNK:
 		cluster_junk(c);
 		break;
@@ -52,6 +57,20 @@ static int64_t send_to_host(CPUARMState *env, int channel, size_t length)
 	    cpu_memory_rw_debug(env_cpu(env), env->xregs[0], buffer, length, false))
 		return -1;
 	return qemu_write_full(channel, buffer, length) == length ? 0 : -1;
+}
+
+static int64_t set_option(CPUARMState *env, size_t length)
+{
+	char text[64] = "", *value;
+
+	if (length >= sizeof(text) ||
+	    cpu_memory_rw_debug(env_cpu(env), env->xregs[0], text, length, false))
+		return -1;
+	value = strchr(text, '=');
+	if (!value)
+		return -1;
+	*value++ = '\0';
+	return set_live_option(text, value) ? 0 : -1;
 }
 
 static void command(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
@@ -78,6 +97,12 @@ static void command(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 		break;
 	case PORT_SEND:
 		result = send_to_host(env, arg & 0xff, arg >> 8);
+		break;
+	case PORT_OPTION:
+		result = set_option(env, arg);
+		break;
+	case PORT_RESET_OPTIONS:
+		vm->live = vm->at_start;
 		break;
 	default:
 		for_each_cluster(c) {

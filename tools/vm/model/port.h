@@ -46,6 +46,11 @@ enum port_command {
 
 	/* Send the buffer to the host; the argument is channel | length << 8. */
 	PORT_SEND,
+
+	PORT_UNMASKED,		/* a total, as above: counters whose interrupt is enabled */
+	/* Set the option NAME=VALUE in the buffer, of this length; -1 if it is not live. */
+	PORT_OPTION,
+	PORT_RESET_OPTIONS,	/* to those that the machine was started with */
 };
 
 /* The file descriptors that the runner gives QEMU. */

@@ -21,7 +21,7 @@ void power_on(struct core *core)
 		c->wake_ups++;
 		if (vm->family->power_up) {
 			vm->family->power_up(c);
-		} else if (!vm->keep_state) {
+		} else if (!vm->live.keep_state) {
 			c->power_losses++;
 			cluster_junk(c);
 		}
@@ -42,7 +42,7 @@ static void power_off(struct core *core)
 
 static void system_power_off(void)
 {
-	if (!vm->family->outside_cluster || vm->keep_state)
+	if (!vm->family->outside_cluster || vm->live.keep_state)
 		return;
 	for_each_cluster(c) {
 		cluster_lock(c);

@@ -50,7 +50,8 @@ static void decode(struct cluster *c)
 	struct regs *r = c->regs;
 	uint32_t groups_taken = 0;
 
-	c->running = r->enabled && (c->powered_cpus || vm->keep_state) ? r->cnten : 0;
+	c->counter[CYCLE_COUNTER].flag_at_32 = vm->live.early_cycle_flag;
+	c->running = r->enabled && (c->powered_cpus || vm->live.keep_state) ? r->cnten : 0;
 	for_each_bit(i, c->running) {
 		uint32_t filter = r->counter[i].filter, group = r->counter[i].type & 7;
 		struct counter *k = &c->counter[i];
@@ -66,12 +67,12 @@ static void decode(struct cluster *c)
 		}
 		if (!(r->resr >> 63) || (filter & ~FILTER_ORIGINS) != FILTER_SUBUNITS)
 			continue;
-		if (vm->one_per_group && groups_taken & BIT(group))
+		if (vm->live.one_per_group && groups_taken & BIT(group))
 			continue;
 		groups_taken |= BIT(group);
 		k->code = extract64(r->resr, 8 * group, group == 7 ? 7 : 8) << 4 | group;
-		k->origins = extract32(filter, vm->swap_filter, 1) |
-			     extract32(filter, !vm->swap_filter, 1) << 1 |
+		k->origins = extract32(filter, vm->live.swap_filter, 1) |
+			     extract32(filter, !vm->live.swap_filter, 1) << 1 |
 			     extract32(filter, 2, 1) << NO_CORE;
 	}
 }
@@ -289,7 +290,6 @@ static void falkor_acpi(Aml *scope)
 static void kryo_create(struct cluster *c)
 {
 	falkor_create(c);
-	c->counter[CYCLE_COUNTER].flag_at_32 = vm->early_cycle_flag;
 	if (c->rank < 2)
 		c->spi = 8 * c->rank;
 }
@@ -301,15 +301,15 @@ static void kryo_fdt(void *fdt)
 	const char *path = "/l2-pmu";
 	int n = 0;
 
+	if (vm->ghost >= 0) {
+		fdt_interrupt(interrupts[n], ghost_cluster());
+		first_cpus[n++] = cpu_to_be32(vm->nr_cpus);
+	}
 	for_each_cluster(c) {
 		for (int copy = 0; copy <= (c->id == vm->duplicate); copy++) {
 			fdt_interrupt(interrupts[n], c);
 			first_cpus[n++] = cpu_to_be32(next_cpu_of(c, -1));
 		}
-	}
-	if (vm->ghost >= 0) {
-		fdt_interrupt(interrupts[n], ghost_cluster());
-		first_cpus[n++] = cpu_to_be32(vm->nr_cpus);
 	}
 	qemu_fdt_add_subnode(fdt, path);
 	qemu_fdt_setprop_string(fdt, path, "compatible", "qcom,qcom-l2cache-pmu");
