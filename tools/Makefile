@@ -12,6 +12,7 @@ testlib := $(call objects,testing/lib/*.c)
 
 # root/ goes into every guest.
 guest: $(O)/root/init $(O)/root/inspect \
+       $(patsubst testing/%,$(O)/root/%,$(wildcard testing/released/sysfs-*)) \
        $(addprefix $(BIN)/,l2vm-relay l2test l2work l2bench l2demo)
 
 $(BIN)/l2vm-relay: $(call objects,vm/guest/relay.c)
@@ -25,6 +26,9 @@ $(BIN)/l2demo: $(call objects,demo/demo.c)
 $(O)/obj/demo/demo.o: CFLAGS += -mno-outline-atomics
 
 $(O)/root/init $(O)/root/inspect: $(O)/root/%: vm/guest/%
+	install -D $< $@
+
+$(O)/root/released/%: testing/released/%
 	install -D $< $@
 
 $(BIN)/%:

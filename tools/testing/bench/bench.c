@@ -3,7 +3,7 @@
  * l2bench: what the loaded driver costs, in register accesses and in guest
  * instructions. Prints "name accesses instructions" for each kind of work.
  *
- * l2bench PMU FIRST-CODE COUNTERS SYMBOL-PATTERN
+ * l2bench PMU FIRST-CODE COUNTERS PART-OF-A-SYMBOL...
  */
 #include <sys/resource.h>
 
@@ -167,12 +167,12 @@ static void bench_switch(void)
 
 int main(int argc, char **argv)
 {
-	CHECK(argc == 5);
+	CHECK(argc >= 5);
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 4096, 4096 });
 	discover();
 	pmu = (struct pmu){ .name = argv[1], .type = atoi(slurp(PMUS "/%s/type", argv[1])) };
 	first_code = strtol(argv[2], NULL, 0);
-	profile(argv[4]);
+	profile((const char *const *)argv + 4);
 	pin(server(&pmu));
 
 	bench_group("one", 1);

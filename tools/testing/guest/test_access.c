@@ -51,7 +51,7 @@ static void check_level(int paranoid, bool perfmon)
 	ALLOWED_IF(everything, &l2core, CLREX, .pid = 1);
 }
 
-TEST(access, every_level, ANY)
+TEST(access, every_level, ANY, BOTH)
 {
 	for (int paranoid = -1; paranoid <= 3; paranoid++)
 		for (int perfmon = 0; perfmon < 2; perfmon++)
@@ -59,7 +59,7 @@ TEST(access, every_level, ANY)
 }
 
 /* Root causes the event too, on the same cores, while the user samples. */
-TEST(access, user_sees_only_its_own, L2CORE | FALKOR)
+TEST(access, user_sees_only_its_own, L2CORE | FALKOR, KERNEL)
 {
 	SPAWN({
 		for (int i = 0;; i++)
@@ -88,7 +88,7 @@ TEST(access, user_sees_only_its_own, L2CORE | FALKOR)
 }
 
 /* An inherited event is opened again at each fork, with the child's credentials. */
-TEST(access, fork_after_dropping_root, L2CORE)
+TEST(access, fork_after_dropping_root, L2CORE, KERNEL)
 {
 	int fd = OPEN(&l2core, code(0), .attr.inherit = 1);
 

@@ -66,22 +66,25 @@ static int read_at(const char *tracepoint, const struct pmu *pmu, int event)
 	return probe;
 }
 
-/* From any other CPU the perf core refuses, unless that CPU can reach the registers. */
-TEST(bpf, reads_are_exact, ANY)
+/*
+ * From any other CPU the perf core refuses, unless that CPU can reach the registers.
+ * Linux 6.1 refuses even then.
+ */
+TEST(bpf, reads_are_exact, ANY, BOTH)
 {
+	bool from_anywhere = abilities & REMOTE && abilities & NEW_PERF;
+
 	read_at("task/task_rename", B, OPEN(B, code(0)));
-	for (int n, cpu = 0; cpu < nr_cpus; cpu++) {
+	for (int cpu = 0; cpu < nr_cpus; cpu++) {
 		cause(B->cpus[1], code(0), 100);
 		pin(cpu);
 		prctl(PR_SET_NAME, "l2test");
-		n = last_result();
-		if (cpu == server(B) || n != -EINVAL)
-			EQUAL(n, 100 * (cpu + 1));
+		EQUAL(last_result(), cpu == server(B) || from_anywhere ? 100 * (cpu + 1) : -EINVAL);
 	}
 }
 
 /* This function runs under the cluster's lock, which the program's read wants too. */
-TEST(bpf, read_from_inside_the_driver, ANY)
+TEST(bpf, read_from_inside_the_driver, ANY, BOTH)
 {
 	struct pmu kprobes = { .type = atoi(slurp(PMUS "/kprobe/type")) };
 	int fd = OPEN(A, code(0)), program = load_reader(BPF_PROG_TYPE_KPROBE, fd);
@@ -98,7 +101,7 @@ TEST(bpf, read_from_inside_the_driver, ANY)
 }
 
 /* This tracepoint fires under the timers' lock; lockdep objects if we take that under ours. */
-TEST(bpf, read_under_the_timer_lock, ANY)
+TEST(bpf, read_under_the_timer_lock, ANY, BOTH)
 {
 	int fd = OPEN(A, code(0)), probe = read_at("timer/hrtimer_start", A, fd);
 
@@ -113,7 +116,7 @@ TEST(bpf, read_under_the_timer_lock, ANY)
 }
 
 /* We cannot run the program, and must not write what it might have filtered out. */
-TEST(bpf, samples_with_a_program_are_lost, ANY)
+TEST(bpf, samples_with_a_program_are_lost, ANY, BOTH)
 {
 	int fd = OPEN(A, code(0), EVERY(1000));
 	int program = load_reader(BPF_PROG_TYPE_PERF_EVENT, OPEN(A, code(1)));
@@ -121,8 +124,7 @@ TEST(bpf, samples_with_a_program_are_lost, ANY)
 
 	EQUAL(ioctl(fd, PERF_EVENT_IOC_SET_BPF, program), 0);
 	cause(server(A), code(0), 3000);
-	while (!reading(fd).lost)
-		sleep_ms(1);
+	AWAIT(reading(fd).lost || ring->data_head);
 	EQUAL(reading(fd).lost, 3);
 	EQUAL(ring->data_head, 0);
 }

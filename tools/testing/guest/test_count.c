@@ -2,7 +2,7 @@
 /* Counting is exact. */
 #include "l2test.h"
 
-TEST(count, every_origin, ANY)
+TEST(count, every_origin, ANY, BOTH)
 {
 	int fd = OPEN(A, code(0)), other = OPEN(B, code(0));
 
@@ -15,7 +15,7 @@ TEST(count, every_origin, ANY)
 	EQUAL(count(other), 50000);
 }
 
-TEST(count, enable_disable_reset, ANY)
+TEST(count, enable_disable_reset, ANY, BOTH)
 {
 	int fd = OPEN(A, code(0), .attr.disabled = 1);
 
@@ -34,7 +34,7 @@ TEST(count, enable_disable_reset, ANY)
 	EQUAL(count(fd), 50000);
 }
 
-TEST(count, many_laps_unread, ANY)
+TEST(count, many_laps_unread, ANY, BOTH)
 {
 	int fd = OPEN(A, code(0));
 
@@ -43,7 +43,7 @@ TEST(count, many_laps_unread, ANY)
 }
 
 /* Land on, just before and just after the wrap, and go round to the same value. */
-TEST(count, wrap_edges, ANY)
+TEST(count, wrap_edges, ANY, FAMILY)
 {
 	static const uint64_t steps[] = {
 		LAP - 1, 1, 1, LAP - 2, 2, LAP, LAP / 2, LAP / 2, LAP + 1, 0, LAP - 1,
@@ -61,7 +61,7 @@ TEST(count, wrap_edges, ANY)
 }
 
 /* Each access causes an event, so a wrap falls between every pair of them in turn. */
-TEST(count, events_during_accesses, ANY)
+TEST(count, events_during_accesses, ANY, FAMILY)
 {
 	for (int gap = 1; gap <= 12; gap++) {
 		int fd = OPEN(A, code(0));
@@ -83,7 +83,7 @@ TEST(count, events_during_accesses, ANY)
 }
 
 /* One counter wraps while the handler is clearing the flag of another. */
-TEST(count, wrap_during_handler, ANY)
+TEST(count, wrap_during_handler, ANY, FAMILY)
 {
 	for (int gap = 1; gap <= 6; gap++) {
 		int first = OPEN(A, code(0)), second = OPEN(A, code(1));
@@ -105,7 +105,7 @@ TEST(count, wrap_during_handler, ANY)
 	}
 }
 
-TEST(count, reads_never_go_back, ANY)
+TEST(count, reads_never_go_back, ANY, FAMILY)
 {
 	int fd = OPEN(A, code(0));
 	pid_t child = SPAWN({ cause(sibling(A), code(0), 300 * LAP); });
@@ -120,7 +120,7 @@ TEST(count, reads_never_go_back, ANY)
 	join(child);
 }
 
-TEST(count, after_junk, ANY)
+TEST(count, after_junk, ANY, FAMILY)
 {
 	for (int i = 0; i < 10; i++) {
 		int fd;
@@ -135,7 +135,7 @@ TEST(count, after_junk, ANY)
 }
 
 /* The model's cycle is a nanosecond. */
-TEST(count, cycles, ANY)
+TEST(count, cycles, ANY, FAMILY)
 {
 	int fd = OPEN(A, cycles_code, .attr.disabled = 1);
 	uint64_t outer = now_ns(), inner;
@@ -150,7 +150,7 @@ TEST(count, cycles, ANY)
 }
 
 /* Each access adds to the cycles, so their lower half wraps in the middle of some reads. */
-TEST(count, cycles_do_not_tear, ANY)
+TEST(count, cycles_do_not_tear, ANY, FAMILY)
 {
 	const uint64_t step = LAP / 17;
 	int fd = OPEN(A, cycles_code);
@@ -168,7 +168,7 @@ TEST(count, cycles_do_not_tear, ANY)
 	}
 }
 
-TEST(count, perf_stat, ANY)
+TEST(count, perf_stat, ANY, BOTH)
 {
 	char *out = sh("perf stat -x, -a -e %s/event=%d/ -e %s/event=%d/ -e l2cache/event=%d/ "
 		       "-- l2work cause %d %d 5000000001 %d 20", A->name, code(0), B->name, code(0),
@@ -179,7 +179,7 @@ TEST(count, perf_stat, ANY)
 	EQUAL(stat_count(out, "l2cache/"), 5000000021);
 }
 
-TEST(count, quiet_with_no_event, ANY)
+TEST(count, quiet_with_no_event, ANY, BOTH)
 {
 	uint64_t accesses;
 	long interrupts;

@@ -20,12 +20,12 @@ static void run_kunit(const char *name)
 			puts(strchr(line, '#'));
 }
 
-TEST(kunit, alloc, ANY)
+TEST(kunit, alloc, ANY, NEITHER)
 {
 	run_kunit("alloc");
 }
 
-TEST(kunit, count, ANY)
+TEST(kunit, count, ANY, NEITHER)
 {
 	run_kunit("count");
 }
@@ -49,7 +49,7 @@ static void check_whole_or_gone(void)
 	set_online(nr_cpus - 1, true);
 }
 
-TEST(failing, each_call_in_probe, ANY)
+TEST(failing, each_call_in_probe, ANY, FAMILY)
 {
 	char *functions = "";
 	int n, status;
@@ -101,7 +101,7 @@ static void fail_each_allocation(const struct pmu *pmu)
 	CHECK(refused >= 3);
 }
 
-TEST(failing, each_allocation_in_open, ANY)
+TEST(failing, each_allocation_in_open, ANY, FAMILY)
 {
 	EQUAL(spill("N", "/sys/kernel/debug/failslab/ignore-gfp-wait"), 0);
 	EQUAL(spill("0", "/sys/kernel/debug/failslab/verbose"), 0);

@@ -61,25 +61,25 @@ static void check_instructions(void)
 	}
 }
 
-TEST(falkor, names, FALKOR)
+TEST(falkor, names, FALKOR, KERNEL)
 {
 	check_names();
 }
 
-TEST(falkor, instructions, FALKOR)
+TEST(falkor, instructions, FALKOR, NEITHER)
 {
 	check_instructions();
 }
 
 /* Only the kernel can run TLBI, and it must for each page that it unmaps. */
-TEST(falkor, tlbi, FALKOR)
+TEST(falkor, tlbi, FALKOR, NEITHER)
 {
 	char *out = sh("perf stat -x, -a -e l2cache/tlbi/ -- sh -c 'ls / >/dev/null'");
 
 	CHECK(stat_count(out, "tlbi") > 0);
 }
 
-TEST(falkor, every_spelling, FALKOR)
+TEST(falkor, every_spelling, FALKOR, KERNEL)
 {
 	char *out = sh("perf stat -x, -a -e l2cache_0/clrex/ -e l2cache_0/event=0x422/ "
 		       "-e l2cache_0/l2_code=0x42,l2_group=2,name=split/ -e clrex "
@@ -93,18 +93,18 @@ TEST(falkor, every_spelling, FALKOR)
 }
 
 /* The kernel's driver has run on silicon, so this tests the model. */
-TEST(intree_falkor, names, ANY)
+TEST(intree_falkor, names, ANY, KERNEL)
 {
 	CHECK(!exists(PMUS "/l2cache_1"));
 	check_names();
 }
 
-TEST(intree_falkor, instructions, ANY)
+TEST(intree_falkor, instructions, ANY, KERNEL)
 {
 	check_instructions();
 }
 
-TEST(intree_falkor, counts_exactly, ANY)
+TEST(intree_falkor, counts_exactly, ANY, KERNEL)
 {
 	char *out = sh("perf stat -x, -a -e l2cache_0/event=0x107/ -- "
 		       "l2work cause 0x107 0 20000000001 1 30 3 400");

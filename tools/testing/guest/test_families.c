@@ -10,13 +10,13 @@
 	.attr.config2 = (low_ms) * TICKS_PER_MS | (mid_ms) * TICKS_PER_MS << 32
 
 /* Their lock is all that keeps us and the clock driver off each other's select. */
-TEST(family, kryo_uses_the_kernels_accessors, KRYO)
+TEST(family, kryo_uses_the_kernels_accessors, KRYO, BOTH)
 {
 	int fd = OPEN(A, code(0));
 	uint64_t accesses, instructions;
 
 	pin(server(A));
-	profile(" kryo_l2_[gs]et_indirect_reg");
+	profile((const char *[]){ " kryo_l2_get_indirect_reg", " kryo_l2_set_indirect_reg", NULL });
 	accesses = port(PORT_ACCESSES, A->id);
 	instructions = port(PORT_INSTRUCTIONS, 0);
 	disable(fd);
@@ -30,7 +30,7 @@ TEST(family, kryo_uses_the_kernels_accessors, KRYO)
 }
 
 /* "units" has each unit's cache level, width, cycle counter and number of names. */
-TEST(dsu, units, DSU)
+TEST(dsu, units, DSU, BOTH)
 {
 	char *found = "";
 
@@ -44,7 +44,7 @@ TEST(dsu, units, DSU)
 }
 
 /* With or without a cycle counter, and beside as many other events as then fit. */
-TEST(family, dsu_cycles_on_every_generation, DSU)
+TEST(family, dsu_cycles_on_every_generation, DSU, FAMILY)
 {
 	for (struct pmu *p = pmus; p < pmus + nr_pmus; p++) {
 		uint64_t start = now_ns();
@@ -62,8 +62,10 @@ TEST(family, dsu_cycles_on_every_generation, DSU)
 }
 
 /* With the gate shut, the model fails the run at the first write. */
-TEST(dsu, loading_writes_nothing, DSU)
+TEST(dsu, loading_writes_nothing, DSU, BOTH)
 {
+	uint64_t writes = port(PORT_WRITES, PORT_ALL_CLUSTERS);
+
 	SAME(slurp(PMUS "/%s/caps/counter_width", A->name), "unknown");
 	set_cluster_online(B, false);
 	set_cluster_online(B, true);
@@ -71,11 +73,11 @@ TEST(dsu, loading_writes_nothing, DSU)
 	sleep_ms(200);
 	EQUAL(TRY(A, code(0), ON(sibling(A))), -EINVAL);
 	sh("perf list >/dev/null; rmmod l2cache_pmu; insmod /l2cache_pmu.ko");
-	EQUAL(port(PORT_WRITES, PORT_ALL_CLUSTERS), 0);
+	EQUAL(port(PORT_WRITES, PORT_ALL_CLUSTERS), writes);
 }
 
 /* The kernel's driver has run on silicon, so this tests the model. */
-TEST(intree_dsu, counts_exactly, ANY)
+TEST(intree_dsu, counts_exactly, ANY, BOTH)
 {
 	char *out = sh("perf stat -x, -a -e arm_dsu/event=0x60/ -e arm_dsu/event=0x500/ "
 		       "-e arm_dsu/event=0xc0/ -- sh -c "
@@ -86,7 +88,7 @@ TEST(intree_dsu, counts_exactly, ANY)
 	CHECK(stat_count(out, "event=0x60") > 0);
 }
 
-TEST(intree_dsu, the_remedy_works, ANY)
+TEST(intree_dsu, the_remedy_works, ANY, BOTH)
 {
 	char *out = sh("rmmod arm_dsu_pmu && insmod /l2cache_pmu.ko && "
 		       "perf stat -x, -a -e l2cache/event=0xc0/ l2work clrex 3 77");
@@ -94,7 +96,7 @@ TEST(intree_dsu, the_remedy_works, ANY)
 	EQUAL(stat_count(out, "l2cache"), 77);
 }
 
-TEST(family, sm6115_counts_while_offline, SM6115)
+TEST(family, sm6115_counts_while_offline, SM6115, BOTH)
 {
 	int fd = OPEN(B, code(0));
 
@@ -105,7 +107,7 @@ TEST(family, sm6115_counts_while_offline, SM6115)
 	EQUAL(count(fd), 3 * LAP + 5);
 }
 
-TEST(family, sm6115_shares_its_page, SM6115)
+TEST(family, sm6115_shares_its_page, SM6115, BOTH)
 {
 	const char *mailbox = "/in-tree/qcom-apcs-ipc-mailbox.ko", *ours = "insmod /l2cache_pmu.ko";
 	/* Linux 7 has it built in, and so always first. */
@@ -140,7 +142,7 @@ static int stay_down(int ms)
 }
 
 /* Each range is wide beside the time that hotplug itself takes on this kernel. */
-TEST(tenure, ranges, SM6115)
+TEST(tenure, ranges, SM6115, FAMILY)
 {
 	static const int ranges[] = { 0, 0, 0, 1, 1, 2 };
 	int width, low, mid, high;
@@ -162,7 +164,7 @@ TEST(tenure, ranges, SM6115)
 	EQUAL(count(high), 1);
 }
 
-TEST(family, sm6115_thresholds_conflict, SM6115)
+TEST(family, sm6115_thresholds_conflict, SM6115, FAMILY)
 {
 	int holder = OPEN(A, LOW_RANGE, THRESHOLDS(2, 5), .attr.pinned = 1);
 	int same = OPEN(A, HIGH_RANGE, THRESHOLDS(2, 5)), traffic = OPEN(A, code(0));
@@ -179,7 +181,7 @@ TEST(family, sm6115_thresholds_conflict, SM6115)
 }
 
 /* With idle states. Each stay that the model saw end is in one of the ranges. */
-TEST(power, sm6115_reads_do_not_wake, SM6115)
+TEST(power, sm6115_reads_do_not_wake, SM6115, BOTH)
 {
 	int fd[] = { OPEN(B, LOW_RANGE), OPEN(B, MID_RANGE), OPEN(B, HIGH_RANGE) };
 	uint64_t before, stays = 0, start;

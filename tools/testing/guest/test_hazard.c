@@ -6,7 +6,7 @@
 #include "l2test.h"
 
 /* Booted with nosmp or nr_cpus=. A cluster that has no CPU counts nothing, if it is there. */
-TEST(few_cpus, those_that_are_there_count, ANY)
+TEST(few_cpus, those_that_are_there_count, ANY, BOTH)
 {
 	int fd[16], online = sysconf(_SC_NPROCESSORS_ONLN), seen = 0;
 
@@ -29,7 +29,7 @@ TEST(few_cpus, those_that_are_there_count, ANY)
 }
 
 /* Each time the CPU that serves A goes, until only one is left. */
-TEST(hazard, never_moves_to_the_leaving_cpu, ANY)
+TEST(hazard, never_moves_to_the_leaving_cpu, ANY, BOTH)
 {
 	int counting = OPEN(A, code(0)), leaving;
 
@@ -49,7 +49,7 @@ TEST(hazard, never_moves_to_the_leaving_cpu, ANY)
 }
 
 /* Every other one samples, and so can share nothing. */
-TEST(hazard, sixty_four_offered_to_one_group, ANY)
+TEST(hazard, sixty_four_offered_to_one_group, ANY, BOTH)
 {
 	int fd[64], taken = 0;
 
@@ -68,7 +68,7 @@ TEST(hazard, sixty_four_offered_to_one_group, ANY)
 }
 
 /* Only with B parked do both open on one CPU, where perf's own check of the CPU passes. */
-TEST(hazard, group_of_two_clusters_on_one_cpu, ANY)
+TEST(hazard, group_of_two_clusters_on_one_cpu, ANY, BOTH)
 {
 	int leader, ours;
 
@@ -84,7 +84,7 @@ TEST(hazard, group_of_two_clusters_on_one_cpu, ANY)
 	EQUAL(count(ours), 7);
 }
 
-TEST(reload, during_hotplug, ANY)
+TEST(reload, during_hotplug, ANY, BOTH)
 {
 	int loads = atoi(expected("loads")), fd;
 	long *plugs = shared_memory(2 * sizeof(*plugs));
@@ -125,7 +125,7 @@ static void cause_for_ever(int cpu)
 }
 
 /* The sibling causes the overflows, so every sample goes there and back. */
-TEST(hazard, close_with_a_sample_in_flight, ANY)
+TEST(hazard, close_with_a_sample_in_flight, ANY, BOTH)
 {
 	int cpu = sibling(A), fd;
 
@@ -154,7 +154,7 @@ static uint64_t drain(struct perf_event_mmap_page *ring)
 	return weight;
 }
 
-TEST(hazard, full_ring, ANY)
+TEST(hazard, full_ring, ANY, BOTH)
 {
 	int fd = OPEN(A, code(0), EVERY(1000));
 	struct perf_event_mmap_page *ring = ring_map(fd, 1);
@@ -163,6 +163,8 @@ TEST(hazard, full_ring, ANY)
 	pin(server(A));
 	/* Throttling loses samples too, so go on until the ring has no room. */
 	for (int more = 20; more; caused += 1000) {
+		if (caused > 2000 * 1000)
+			fail_at(__FILE__, __LINE__, "the ring does not fill");
 		burst(code(0), 1000);
 		sleep_ms(2);
 		more -= ring->data_head + sizeof(struct sample) >= ring->data_size;
@@ -172,15 +174,12 @@ TEST(hazard, full_ring, ANY)
 	EQUAL(count(fd), caused);
 	WITHIN(drain(ring), 1000, caused - 1000);
 
-	for (weight = 0; !weight; weight = drain(ring)) {
-		burst(code(0), 1000);
-		sleep_ms(10);
-	}
+	AWAIT((burst(code(0), 1000), sleep_ms(10), weight = drain(ring)));
 	EQUAL(weight % 1000, 0);
 }
 
 /* The handlers' own register accesses cause the event too. */
-TEST(hazard, period_one_on_every_core, ANY)
+TEST(hazard, period_one_on_every_core, ANY, BOTH)
 {
 	struct perf_event_mmap_page *ring[16];
 	int counting[16], sampling[16];
@@ -214,7 +213,7 @@ TEST(hazard, period_one_on_every_core, ANY)
 }
 
 /* In groups, because perf takes every event off and on again for each that is enabled. */
-TEST(scale, ten_thousand_users, ANY)
+TEST(scale, ten_thousand_users, ANY, KERNEL)
 {
 	static int fd[100][100];
 	int first = server(B);

@@ -4,7 +4,7 @@
 
 #include "l2test.h"
 
-TEST(hotplug, sibling_takes_over, ANY)
+TEST(hotplug, sibling_takes_over, ANY, BOTH)
 {
 	int first = server(B), fd = OPEN(B, code(0)), second;
 	struct reading r;
@@ -25,7 +25,7 @@ TEST(hotplug, sibling_takes_over, ANY)
 }
 
 /* The perf core has the event off for a grace period, and the counter runs on. */
-TEST(hotplug, no_blind_window, ANY)
+TEST(hotplug, no_blind_window, ANY, BOTH)
 {
 	uint64_t *caused = shared_memory(2 * sizeof(*caused));
 	int fd = OPEN(B, code(0), .attr.disabled = 1), first = server(B);
@@ -50,7 +50,7 @@ TEST(hotplug, no_blind_window, ANY)
 	EQUAL(count(fd), caused[0]);
 }
 
-TEST(hotplug, whole_cluster_and_back, ANY)
+TEST(hotplug, whole_cluster_and_back, ANY, BOTH)
 {
 	int leader = OPEN(B, code(0), .attr.pinned = 1), member = OPEN(B, code(1), IN(leader));
 	int late;
@@ -81,7 +81,7 @@ TEST(hotplug, whole_cluster_and_back, ANY)
 	EQUAL(count(member), 40);
 }
 
-TEST(hotplug, parking_cpu_leaves_too, ANY)
+TEST(hotplug, parking_cpu_leaves_too, ANY, BOTH)
 {
 	int fd = OPEN(B, code(0)), host = OPEN(A, code(0)), parked;
 
@@ -98,7 +98,7 @@ TEST(hotplug, parking_cpu_leaves_too, ANY)
 	EQUAL(count(host), 20);
 }
 
-TEST(hotplug, disabled_stays_disabled, ANY)
+TEST(hotplug, disabled_stays_disabled, ANY, BOTH)
 {
 	int alone = OPEN(B, code(0), .attr.disabled = 1), running = OPEN(B, code(0));
 	int leader = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(B)), .attr.disabled = 1);
@@ -128,7 +128,7 @@ TEST(hotplug, disabled_stays_disabled, ANY)
 	EQUAL(count(member), 300);
 }
 
-TEST(hotplug, perf_stat_with_a_cluster_offline, ANY)
+TEST(hotplug, perf_stat_with_a_cluster_offline, ANY, BOTH)
 {
 	set_cluster_online(B, false);
 	EQUAL(stat_count(sh("perf stat -x, -a -e l2cache/event=%d/ -- l2work cause %d %d 123",
@@ -150,7 +150,7 @@ static uint64_t sampled_weight(struct perf_event_mmap_page *ring, int cpu)
 	return weight;
 }
 
-TEST(hotplug, sampling_waits_for_its_cpu, ANY)
+TEST(hotplug, sampling_waits_for_its_cpu, ANY, BOTH)
 {
 	int home = server(B), other = sibling(B), fd = OPEN(B, code(0), EVERY(1000));
 	struct perf_event_mmap_page *ring = ring_map(fd, 8);
@@ -170,7 +170,7 @@ TEST(hotplug, sampling_waits_for_its_cpu, ANY)
 	EQUAL(reading(fd).lost, 10);
 }
 
-TEST(hotplug, task_events_follow, L2CORE)
+TEST(hotplug, task_events_follow, L2CORE, BOTH)
 {
 	int fd = OPEN(&l2core, code(0)), core = OPEN(&l2core, code(0), ON(B->cpus[1]));
 
@@ -186,7 +186,7 @@ TEST(hotplug, task_events_follow, L2CORE)
 }
 
 /* Booted with maxcpus=1. */
-TEST(maxcpus, parked_until_a_cpu_comes, ANY)
+TEST(maxcpus, parked_until_a_cpu_comes, ANY, BOTH)
 {
 	int fd = OPEN(B, code(0)), member = OPEN(B, code(1), IN(fd));
 
@@ -205,7 +205,7 @@ TEST(maxcpus, parked_until_a_cpu_comes, ANY)
 }
 
 /* The first CPU of A is in isolcpus, that of B in nohz_full, and CPU 0 in neither cluster. */
-TEST(isolation, housekeeping_cpus_serve, ANY)
+TEST(isolation, housekeeping_cpus_serve, ANY, KERNEL)
 {
 	int fd = OPEN(B, code(0));
 

@@ -2,7 +2,7 @@
 /* An interrupt that misbehaves, or that somebody meddles with. */
 #include "l2test.h"
 
-TEST(irq, a_user_cannot_move_it, ANY)
+TEST(irq, a_user_cannot_move_it, ANY, BOTH)
 {
 	int fd = OPEN(B, code(0));
 
@@ -12,7 +12,7 @@ TEST(irq, a_user_cannot_move_it, ANY)
 	EQUAL(count(fd), 3 * LAP);
 }
 
-TEST(irq, spurious, ANY)
+TEST(irq, spurious, ANY, BOTH)
 {
 	int counting = OPEN(A, code(0)), sampling = OPEN(A, code(1), EVERY(1000));
 	struct perf_event_mmap_page *ring = ring_map(sampling, 1);
@@ -37,7 +37,7 @@ TEST(irq, spurious, ANY)
  * For a level-triggered line. Left to the kernel, it would storm and then be
  * disabled for good, and laps would go missing.
  */
-TEST(stuck_irq, counts_stay_exact, ANY)
+TEST(stuck_irq, counts_stay_exact, ANY, BOTH)
 {
 	int fd = OPEN(B, code(0)), first = server(B);
 	long before = irq_count(B);

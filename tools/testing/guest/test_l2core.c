@@ -16,12 +16,12 @@ static void start_neighbour(void)
 	});
 }
 
-TEST(l2core, absent_before_linux_6_2, NO_L2CORE | FILTER)
+TEST(l2core, absent_before_linux_6_2, FILTER, KERNEL)
 {
-	HAS(sh("uname -r"), "6.1.");
+	EQUAL(exists(PMUS "/l2core"), strncmp(sh("uname -r"), "6.1.", 4) != 0);
 }
 
-TEST(l2core, files, L2CORE)
+TEST(l2core, files, L2CORE, BOTH)
 {
 	CHECK(!exists(PMUS "/l2core/cpumask") && !exists(PMUS "/l2core/cpus"));
 	SAME(slurp(PMUS "/l2core/identifier"), slurp(PMUS "/%s/identifier", A->name));
@@ -29,7 +29,7 @@ TEST(l2core, files, L2CORE)
 		A->name), "");
 }
 
-TEST(l2core, names, L2CORE | FALKOR)
+TEST(l2core, names, L2CORE | FALKOR, KERNEL)
 {
 	char *out = sh("perf stat -x, -e l2core/core-clrex/ -e core-clrex l2work clrex 1 4321");
 
@@ -38,7 +38,7 @@ TEST(l2core, names, L2CORE | FALKOR)
 	CHECK(!exists(PMUS "/l2core/events/core-cycles"));
 }
 
-TEST(l2core, a_program_alone, L2CORE)
+TEST(l2core, a_program_alone, L2CORE, KERNEL)
 {
 	char *stat = str("perf stat -x, -e l2core/event=%d,name=", code(0)), *out;
 
@@ -50,7 +50,7 @@ TEST(l2core, a_program_alone, L2CORE)
 	EQUAL(stat_count(out, "inner"), 3 * nr_cpus * 5000000001);
 }
 
-TEST(l2core, inherited_with_a_software_leader, L2CORE)
+TEST(l2core, inherited_with_a_software_leader, L2CORE, KERNEL)
 {
 	char *out = sh("perf stat -x, -e '{task-clock,l2core/event=%d/}' l2work family %d 11",
 		       code(0), code(0));
@@ -58,7 +58,7 @@ TEST(l2core, inherited_with_a_software_leader, L2CORE)
 	EQUAL(stat_count(out, "l2core"), 3 * nr_cpus * 11);
 }
 
-TEST(l2core, not_what_belongs_to_no_core, L2CORE)
+TEST(l2core, not_what_belongs_to_no_core, L2CORE, BOTH)
 {
 	int fd = OPEN(&l2core, code(0)), whole = OPEN(A, code(0));
 
@@ -69,7 +69,7 @@ TEST(l2core, not_what_belongs_to_no_core, L2CORE)
 }
 
 /* The kernel's exclusive loads for a system call are the task's. */
-TEST(l2core, includes_kernel_work, L2CORE | FALKOR)
+TEST(l2core, includes_kernel_work, L2CORE | FALKOR, KERNEL)
 {
 	int fd = OPEN(&l2core, 0x420);
 
@@ -93,7 +93,7 @@ static void *when_told(void *n)
 	return NULL;
 }
 
-TEST(l2core, process_and_thread, L2CORE)
+TEST(l2core, process_and_thread, L2CORE, KERNEL)
 {
 	char *command;
 	pid_t child;
@@ -113,7 +113,7 @@ TEST(l2core, process_and_thread, L2CORE)
 	EQUAL(stat_count(sh("perf stat -t %d %s", child, command), "l2core"), 20);
 }
 
-TEST(l2core, each_core, L2CORE)
+TEST(l2core, each_core, L2CORE, BOTH)
 {
 	char *work = str("-x, -e l2core/event=%d/ l2work cause %d %d 1 %d 20 %d 300", code(0),
 			 code(0), A->cpus[0], A->cpus[1], B->cpus[1]);
@@ -126,7 +126,7 @@ TEST(l2core, each_core, L2CORE)
 	EQUAL(stat_count(sh("perf stat -C %d,%d %s", A->cpus[1], B->cpus[1], work), "l2core"), 320);
 }
 
-TEST(l2core, cgroup, L2CORE)
+TEST(l2core, cgroup, L2CORE, KERNEL)
 {
 	char *out;
 
@@ -138,7 +138,7 @@ TEST(l2core, cgroup, L2CORE)
 	EQUAL(stat_count(out, "victim"), 3 * nr_cpus * 1001);
 }
 
-TEST(l2core, no_counter_is_not_zero, L2CORE)
+TEST(l2core, no_counter_is_not_zero, L2CORE, KERNEL)
 {
 	int holder[128];
 	char *out;
@@ -155,7 +155,7 @@ TEST(l2core, no_counter_is_not_zero, L2CORE)
 }
 
 /* With a counter in only one cluster, the event runs just while it is there. */
-TEST(rotate, l2core_times_stay_true, L2CORE)
+TEST(rotate, l2core_times_stay_true, L2CORE, BOTH)
 {
 	struct reading r;
 	int fd;
@@ -171,7 +171,7 @@ TEST(rotate, l2core_times_stay_true, L2CORE)
 	WITHIN(100 * r.running / r.enabled, 40, 60);
 }
 
-TEST(record, call_graphs, L2CORE)
+TEST(record, call_graphs, L2CORE, KERNEL)
 {
 	static const char *const ways[] = { "-g", "--call-graph dwarf -F 200" };
 
@@ -190,7 +190,7 @@ TEST(record, call_graphs, L2CORE)
 	}
 }
 
-TEST(l2core, user_or_kernel, L2CORE | FALKOR)
+TEST(l2core, user_or_kernel, L2CORE | FALKOR, KERNEL)
 {
 	char *record = RECORD "-c 499 -e l2core/core-total-writes/";
 	char *modes = SCRIPT "-F misc | sort -u | xargs";
@@ -202,7 +202,7 @@ TEST(l2core, user_or_kernel, L2CORE | FALKOR)
 }
 
 /* The rest of a period goes with the task to the next core. */
-TEST(sample, period_follows_the_task, L2CORE)
+TEST(sample, period_follows_the_task, L2CORE, BOTH)
 {
 	int fd = OPEN(&l2core, code(0), EVERY(1000));
 	struct perf_event_mmap_page *ring = ring_map(fd, 8);

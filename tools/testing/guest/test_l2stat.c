@@ -42,7 +42,7 @@ static char *fails(const char *command)
 	return out;
 }
 
-TEST(l2stat, counts_equal_the_workload_and_perf, ANY)
+TEST(l2stat, counts_equal_the_workload_and_perf, ANY, FAMILY)
 {
 	char *out = sh("perf stat -a -x, -e %s/event=%d/ -- l2stat --csv -e %d -- %s", A->name,
 		       code(0), code(0), work());
@@ -53,7 +53,7 @@ TEST(l2stat, counts_equal_the_workload_and_perf, ANY)
 	EQUAL(stat_count(out, A->name), 5000000001);
 }
 
-TEST(l2stat, intervals_add_up, ANY)
+TEST(l2stat, intervals_add_up, ANY, NEITHER)
 {
 	char *out = sh("l2stat --csv -i 0.1 -e %d -- sh -c '%s; sleep 0.5; %s'", code(0), work(),
 		       work());
@@ -63,7 +63,7 @@ TEST(l2stat, intervals_add_up, ANY)
 	EQUAL(csv_sum(out, "total,", code(0)), 2 * 5000000021);
 }
 
-TEST(l2stat, formats, ANY)
+TEST(l2stat, formats, ANY, NEITHER)
 {
 	char *out = sh("l2stat --json --top 1 -e %d -- %s", code(0), work());
 
@@ -75,7 +75,7 @@ TEST(l2stat, formats, ANY)
 	HAS(sh("l2stat -e %d -- %s", code(0), work()), " 5000000021");
 }
 
-TEST(l2stat, defaults_fit_at_once, ANY)
+TEST(l2stat, defaults_fit_at_once, ANY, FAMILY)
 {
 	char *out = sh("l2stat -n 1 -i 0.2");
 
@@ -83,7 +83,7 @@ TEST(l2stat, defaults_fit_at_once, ANY)
 	CHECK(!strchr(out, '~'));
 }
 
-TEST(l2stat, defaults_leave_the_lock_events_free, FALKOR)
+TEST(l2stat, defaults_leave_the_lock_events_free, FALKOR, NEITHER)
 {
 	char *out = sh("l2stat -- perf stat -a -x, -e '{%s/ldrex/,%s/strex/,%s/clrex/}' sleep 0.2",
 		       A->name, A->name, A->name);
@@ -92,19 +92,19 @@ TEST(l2stat, defaults_leave_the_lock_events_free, FALKOR)
 	CHECK(!strchr(out, '~'));
 }
 
-TEST(l2stat, estimates_are_marked, COLUMNS)
+TEST(l2stat, estimates_are_marked, COLUMNS, FAMILY)
 {
 	HAS(sh("l2stat -n 1 -i 0.5 -e %d,%d", code(0), rival(0)), "~ estimated");
 }
 
-TEST(l2stat, adds_the_cpus_own_events, ANY)
+TEST(l2stat, adds_the_cpus_own_events, ANY, KERNEL)
 {
 	char *out = sh("l2stat --csv -e cpu_cycles -- true"), *total = strstr(out, ",total,,");
 
 	CHECK(total && atoll(total + strlen(",total,,cpu_cycles,")) > 0);
 }
 
-TEST(l2stat, lists_agree_with_the_kernel, ANY)
+TEST(l2stat, lists_agree_with_the_kernel, ANY, FAMILY)
 {
 	char *list = sh("l2stat list");
 	glob_t files;
@@ -128,7 +128,7 @@ TEST(l2stat, lists_agree_with_the_kernel, ANY)
 	}
 }
 
-TEST(l2stat, topology, ANY)
+TEST(l2stat, topology, ANY, FAMILY)
 {
 	char *out = sh("l2stat topology | tr -s ' '");
 
@@ -140,7 +140,7 @@ TEST(l2stat, topology, ANY)
 	}
 }
 
-TEST(l2stat, perf_takes_what_encode_prints, ANY)
+TEST(l2stat, perf_takes_what_encode_prints, ANY, BOTH)
 {
 	char *out = sh("perf stat -a -x, -e \"$(l2stat encode %d %d cycles)\" -- %s", code(0),
 		       code(1), work());
@@ -149,7 +149,7 @@ TEST(l2stat, perf_takes_what_encode_prints, ANY)
 	EQUAL(stat_count(out, str("%s.0x%x,", B->name, code(0))), 20);
 }
 
-TEST(l2stat, thresholds, SM6115)
+TEST(l2stat, thresholds, SM6115, FAMILY)
 {
 	const char *events = "low_range_occur:low_threshold=100,mid_range_occur";
 
@@ -157,7 +157,7 @@ TEST(l2stat, thresholds, SM6115)
 	HAS(sh("l2stat -n 1 -i 0.3 -e %s", events), "~ estimated");
 }
 
-TEST(l2stat, follows_hotplug, ANY)
+TEST(l2stat, follows_hotplug, ANY, BOTH)
 {
 	char *off = "", *on = "", *out;
 
@@ -172,7 +172,7 @@ TEST(l2stat, follows_hotplug, ANY)
 	WITHIN(atoll(strstr(out, "{") + strlen(str("{\"0x%x\":", code(0)))), 40, 42);
 }
 
-TEST(l2stat, per_core, L2CORE)
+TEST(l2stat, per_core, L2CORE, FAMILY)
 {
 	char *out = sh("l2stat --per-core --csv -e %d -- %s", code(0), work());
 
@@ -181,7 +181,7 @@ TEST(l2stat, per_core, L2CORE)
 	EQUAL(csv_sum(out, str("cpu,%d", B->cpus[0]), code(0)), 20);
 }
 
-TEST(l2stat, per_core_returns_after_hotplug, L2CORE)
+TEST(l2stat, per_core_returns_after_hotplug, L2CORE, KERNEL)
 {
 	char *file = str("/sys/devices/system/cpu/cpu%d/online", B->cpus[0]);
 
@@ -190,7 +190,7 @@ TEST(l2stat, per_core_returns_after_hotplug, L2CORE)
 	    str(",cpu,%d,0x%x,77,,0", B->cpus[0], code(0)));
 }
 
-TEST(l2stat, one_process, L2CORE)
+TEST(l2stat, one_process, L2CORE, KERNEL)
 {
 	pid_t child;
 
@@ -206,7 +206,7 @@ TEST(l2stat, one_process, L2CORE)
 			 child, code(0), work()), str("pid,%d", child), code(0)), 4300);
 }
 
-TEST(l2stat, ends_cleanly_and_stays_small, ANY)
+TEST(l2stat, ends_cleanly_and_stays_small, ANY, NEITHER)
 {
 	struct rusage usage;
 	int status;
@@ -222,12 +222,12 @@ TEST(l2stat, ends_cleanly_and_stays_small, ANY)
 	    "\ntotal ");
 }
 
-TEST(l2stat_quiet, selftest_passes, ANY)
+TEST(l2stat_quiet, selftest_passes, ANY, FAMILY)
 {
 	HAS(sh("l2stat selftest"), abilities & PRELOAD ? " 0 failed, 0 skipped" : " 0 failed");
 }
 
-TEST(l2stat, doctor_on_permission, ANY)
+TEST(l2stat, doctor_on_permission, ANY, KERNEL)
 {
 	HAS(sh("l2stat doctor"), "ok: this user may count");
 	EQUAL(spill("3", "/proc/sys/kernel/perf_event_paranoid"), 0);
@@ -240,7 +240,7 @@ TEST(l2stat, doctor_on_permission, ANY)
 }
 
 /* --model hidden-code=0x5a3 */
-TEST(l2stat_scan, finds_the_hidden_code, COLUMNS)
+TEST(l2stat_scan, finds_the_hidden_code, COLUMNS, FAMILY)
 {
 	char *draft;
 
@@ -253,7 +253,7 @@ TEST(l2stat_scan, finds_the_hidden_code, COLUMNS)
 }
 
 /* --model swap-filter=on */
-TEST(l2stat_swapped, selftest_names_the_filter, COLUMNS)
+TEST(l2stat_swapped, selftest_names_the_filter, COLUMNS, BOTH)
 {
 	char *out = fails("l2stat selftest");
 
@@ -264,7 +264,7 @@ TEST(l2stat_swapped, selftest_names_the_filter, COLUMNS)
 }
 
 /* --model one-per-group=on */
-TEST(l2stat_one_per_group, selftest_names_the_group, COLUMNS)
+TEST(l2stat_one_per_group, selftest_names_the_group, COLUMNS, FAMILY)
 {
 	char *out = fails("l2stat selftest");
 
@@ -274,14 +274,14 @@ TEST(l2stat_one_per_group, selftest_names_the_group, COLUMNS)
 }
 
 /* --no-load */
-TEST(l2stat_unloaded, doctor, ANY)
+TEST(l2stat_unloaded, doctor, ANY, NEITHER)
 {
 	HAS(fails("l2stat doctor"), "l2cache_pmu is not loaded");
 	sh("insmod /l2cache_pmu.ko && l2stat doctor && rmmod l2cache_pmu");
 }
 
 /* --in-tree --no-load */
-TEST(l2stat_rival, doctor, ANY)
+TEST(l2stat_rival, doctor, ANY, FAMILY)
 {
 	char *out = fails("l2stat doctor");
 
@@ -290,7 +290,7 @@ TEST(l2stat_rival, doctor, ANY)
 }
 
 /* --machine none --no-load */
-TEST(l2stat_none, doctor, ANY)
+TEST(l2stat_none, doctor, ANY, NEITHER)
 {
 	char *out = fails("l2stat doctor");
 
@@ -299,7 +299,7 @@ TEST(l2stat_none, doctor, ANY)
 }
 
 /* --topology 0,0,12,12 */
-TEST(l2stat_gap, doctor, ANY)
+TEST(l2stat_gap, doctor, ANY, NEITHER)
 {
 	HAS(sh("l2stat doctor"), "no l2cache_1: perf takes that for a wildcard");
 }

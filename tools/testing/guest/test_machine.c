@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the machine has, against what its plan says that it should have. */
+/* What the machine has, against what its file says that it should have. */
 #include "l2test.h"
 
 #define FILE_OF(pmu, file)	slurp(PMUS "/%s/" file, (pmu)->name)
 
 /* "0:0-1:8 ..." is each cluster's id, CPUs and counters. */
-TEST(machine, topology, ANY)
+TEST(machine, topology, ANY, BOTH)
 {
 	char *found = "";
 
@@ -17,7 +17,7 @@ TEST(machine, topology, ANY)
 	SAME(found, expected("clusters"));
 }
 
-TEST(machine, abilities, ANY)
+TEST(machine, abilities, ANY, BOTH)
 {
 	/* Some hardware tells its width only once it has been used. */
 	close(OPEN(A, code(0)));
@@ -30,7 +30,7 @@ TEST(machine, abilities, ANY)
 }
 
 /* Every cluster counts its own cores' events, and no others. */
-TEST(machine, every_cluster_counts, ANY)
+TEST(machine, every_cluster_counts, ANY, BOTH)
 {
 	int fd[128];
 
@@ -44,7 +44,7 @@ TEST(machine, every_cluster_counts, ANY)
 }
 
 /* Linux takes its clusters from the PPTT or the device tree, and we from MPIDR. */
-TEST(machine, agrees_with_scheduler, ANY)
+TEST(machine, agrees_with_scheduler, ANY, BOTH)
 {
 	for (struct pmu *p = pmus; p < pmus + nr_pmus; p++) {
 		SAME(FILE_OF(p, "cpumask"), str("%d", p->cpus[0]));
@@ -54,7 +54,7 @@ TEST(machine, agrees_with_scheduler, ANY)
 }
 
 /* A group of exactly as many events as each cluster has counters, and one more. */
-TEST(machine, counters_as_stated, PRELOAD)
+TEST(machine, counters_as_stated, PRELOAD, BOTH)
 {
 	for (struct pmu *p = pmus; p < pmus + nr_pmus; p++) {
 		int fd[16];
@@ -71,11 +71,23 @@ TEST(machine, counters_as_stated, PRELOAD)
 	}
 }
 
-/* Firmware describes one cluster badly; "topology" shows that the others are there. */
-TEST(firmware, one_clear_line, ANY)
+/* Firmware describes clusters badly; "topology" shows that the others are there. */
+TEST(firmware, one_clear_line, ANY, BOTH)
 {
-	char *log = new_log();
+	char *log = new_log(), *flaws = strdup(expected("flaws"));
 
-	EQUAL(count_text(log, "skipping cluster"), 1);
-	HAS(log, expected("flaw"));
+	EQUAL(count_text(log, "skipping cluster"), count_text(flaws, ";") + 1);
+	for (char *flaw = strtok(flaws, ";"); flaw; flaw = strtok(NULL, ";"))
+		EQUAL(count_text(log, flaw), 1);
+}
+
+/* All that the released version had is still there, and says the same. */
+TEST(released, names_and_files, ANY, FAMILY)
+{
+	/* Some hardware tells its width only once it has been used. */
+	for (struct pmu *p = pmus; p < pmus + nr_pmus; p++)
+		close(OPEN(p, code(0)));
+	SAME(sh("sh /released/sysfs-list >/tmp/now; test -s /released/sysfs-%s && "
+		"awk 'NR == FNR { now[$0]; next } !($0 in now)' /tmp/now /released/sysfs-%s",
+		expected("snapshot"), expected("snapshot")), "");
 }

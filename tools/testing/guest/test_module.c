@@ -2,7 +2,7 @@
 /* Loading and unloading. */
 #include "l2test.h"
 
-TEST(module, pinned_by_an_event, ANY)
+TEST(module, pinned_by_an_event, ANY, BOTH)
 {
 	int fd = OPEN(A, code(0), .attr.disabled = 1), status;
 
@@ -22,7 +22,7 @@ static void reload_once_free(void)
 }
 
 /* The perf core leaves it in our PMU's context. */
-TEST(module, pinned_by_a_software_member, ANY)
+TEST(module, pinned_by_a_software_member, ANY, KERNEL)
 {
 	int leader = OPEN(A, code(0)), status;
 	int member = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(A)), IN(leader));
@@ -41,7 +41,7 @@ TEST(module, pinned_by_a_software_member, ANY)
 }
 
 /* When their CPU goes, perf parts them, and the first no longer leads to the second. */
-TEST(module, pinned_by_a_late_member_of_an_offline_cpu, ANY)
+TEST(module, pinned_by_a_late_member_of_an_offline_cpu, ANY, KERNEL)
 {
 	int cpu = server(B), leader = OPEN(B, code(0)), status;
 	int first = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(cpu), IN(leader)), second;
@@ -57,7 +57,7 @@ TEST(module, pinned_by_a_late_member_of_an_offline_cpu, ANY)
 	reload_once_free();
 }
 
-TEST(module, leaves_nothing_behind, ANY)
+TEST(module, leaves_nothing_behind, ANY, BOTH)
 {
 	int fd = OPEN(A, code(0), HERTZ(1000));
 
@@ -80,7 +80,7 @@ TEST(module, leaves_nothing_behind, ANY)
 	EQUAL(count(fd), LAP + 1);
 }
 
-TEST(module, writes_nothing_until_used, ANY)
+TEST(module, writes_nothing_until_used, ANY, BOTH)
 {
 	uint64_t writes;
 
@@ -95,7 +95,7 @@ TEST(module, writes_nothing_until_used, ANY)
 	EQUAL(port(PORT_WRITES, PORT_ALL_CLUSTERS), writes);
 }
 
-TEST(module, bad_parameter, COLUMNS)
+TEST(module, bad_parameter, COLUMNS, BOTH)
 {
 	int status;
 
@@ -117,7 +117,7 @@ static char *load_and_log(void)
 }
 
 /* The kernel's own driver has the device. */
-TEST(rival, one_line_and_no_harm, ANY)
+TEST(rival, one_line_and_no_harm, ANY, BOTH)
 {
 	uint64_t accesses = port(PORT_ACCESSES, PORT_ALL_CLUSTERS);
 	char *before = sh("ls " PMUS), *log = load_and_log();
@@ -130,7 +130,7 @@ TEST(rival, one_line_and_no_harm, ANY)
 }
 
 /* On this machine any access would be an undefined instruction. */
-TEST(no_hardware, loads_and_does_nothing, ANY)
+TEST(no_hardware, loads_and_does_nothing, ANY, KERNEL)
 {
 	SAME(load_and_log(), "");
 	EQUAL(count_text(sh("ls " PMUS), "l2c"), 0);

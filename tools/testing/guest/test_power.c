@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Power-down, on a machine with idle states; and leaving the hardware quiet. */
+#include <sys/reboot.h>
+
 #include "l2test.h"
 
 /* Sleep elsewhere until the model has seen the whole cluster down. */
@@ -15,7 +17,7 @@ static void let_sleep(const struct pmu *pmu, const struct pmu *elsewhere)
 	}
 }
 
-TEST(power, idle_cluster, ANY)
+TEST(power, idle_cluster, ANY, BOTH)
 {
 	int leader = OPEN(B, code(0)), member = OPEN(B, code(1), IN(leader));
 
@@ -29,7 +31,7 @@ TEST(power, idle_cluster, ANY)
 	EQUAL(count(member), 140);
 }
 
-TEST(power, idle_cluster_sampling, ANY)
+TEST(power, idle_cluster_sampling, ANY, BOTH)
 {
 	int fd = OPEN(B, code(0), EVERY(1000));
 	struct perf_event_mmap_page *ring = ring_map(fd, 8);
@@ -48,7 +50,7 @@ TEST(power, idle_cluster_sampling, ANY)
 	EQUAL(weight + 1000 * reading(fd).lost, 6000);
 }
 
-TEST(power, idle_cluster_task, L2CORE)
+TEST(power, idle_cluster_task, L2CORE, BOTH)
 {
 	int fd = OPEN(&l2core, code(0));
 
@@ -60,7 +62,7 @@ TEST(power, idle_cluster_task, L2CORE)
 }
 
 /* The cluster goes down when its last waking CPU goes offline. */
-TEST(power, offline_beside_an_idle_cpu, ANY)
+TEST(power, offline_beside_an_idle_cpu, ANY, BOTH)
 {
 	int fd = OPEN(B, code(0));
 
@@ -74,7 +76,7 @@ TEST(power, offline_beside_an_idle_cpu, ANY)
 	}
 }
 
-TEST(power, idle_with_no_event, ANY)
+TEST(power, idle_with_no_event, ANY, BOTH)
 {
 	uint64_t accesses = port(PORT_ACCESSES, PORT_ALL_CLUSTERS);
 	long interrupts = irq_count(B);
@@ -105,12 +107,12 @@ static void check_suspend(const char *test, bool powers_down)
 	CHECK(!powers_down || port(PORT_WAKE_UPS, A->id) >= wake_ups + 2);
 }
 
-TEST(suspend, pm_test_core, ANY)
+TEST(suspend, pm_test_core, ANY, BOTH)
 {
 	check_suspend("core", false);
 }
 
-TEST(suspend, to_ram, ANY)
+TEST(suspend, to_ram, ANY, BOTH)
 {
 	check_suspend("none", true);
 }
@@ -119,26 +121,37 @@ TEST(suspend, to_ram, ANY)
  * Replaces the kernel, so it must be the only test of a run. The new kernel runs
  * the same command again.
  */
-TEST(kexec, quiet_for_the_next_kernel, ANY)
+TEST(kexec, quiet_for_the_next_kernel, ANY, BOTH)
 {
 	int fd;
 
 	if (strstr(slurp("/proc/cmdline"), "second_kernel")) {
 		EQUAL(port(PORT_RUNNING, PORT_ALL_CLUSTERS), 0);
 		EQUAL(port(PORT_UNANSWERED, PORT_ALL_CLUSTERS), 0);
+		EQUAL(port(PORT_UNMASKED, A->id) + port(PORT_UNMASKED, B->id), 0);
 		fd = OPEN(B, code(0));
 		cause(B->cpus[1], code(0), LAP + 1);
 		EQUAL(count(fd), LAP + 1);
 		return;
 	}
 
-	sh("cd / && find . -xdev ! -name Image ! -path './l2vm/std*' ! -name initrd | "
+	/* The next kernel needs nothing of perf's, and no checksum: both take long. */
+	sh("cd / && (find . -xdev ! -name Image ! -path './l2vm/std*' ! -name initrd "
+	   "! -name perf ! -name 'lib*.so*'; find . -xdev -name 'libc.so*') | "
 	   "cpio -o -H newc >/tmp/initrd");
-	sh("kexec -l Image --initrd=/tmp/initrd --append=\"$(cat /proc/cmdline) second_kernel\"");
+	sh("kexec -c -i -l /Image --initrd=/tmp/initrd "
+	   "--append=\"$(cat /proc/cmdline) second_kernel\"");
 	OPEN(A, cycles_code);
 	OPEN(B, code(0));
 	OPEN(B, cycles_code, EVERY(MS));
+	/*
+	 * The perf core ends those before devices shut down, and leaves the driver only
+	 * the interrupt enables. This task's own event would go on counting too.
+	 */
+	if (abilities & L2CORE)
+		OPEN(&l2core, code(1));
 	CHECK(port(PORT_RUNNING, PORT_ALL_CLUSTERS) >= 3);
-	sh("kexec -e");
-	CHECK(false);
+	CHECK(port(PORT_UNMASKED, A->id) && port(PORT_UNMASKED, B->id));
+	reboot(RB_KEXEC);
+	fail_at(__FILE__, __LINE__, "kexec: %m");
 }

@@ -394,7 +394,7 @@ static void run_seed(int seed, long operations)
 	CHECK(exact_checks > 0);
 }
 
-TEST(random, against_the_oracle, ANY)
+TEST(random, against_the_oracle, ANY, BOTH)
 {
 	const char *seeds = expected("seeds"), *dash = strchr(seeds, '-');
 	long operations = atol(expected("operations"));

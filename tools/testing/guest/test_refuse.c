@@ -8,7 +8,7 @@
 	SAME(new_log(), "");			\
 })
 
-TEST(refuse, reserved_bits, ANY)
+TEST(refuse, reserved_bits, ANY, BOTH)
 {
 	for (int bit = 16; bit < 64; bit++)
 		REFUSED(EINVAL, A, code(0) | 1ULL << bit);
@@ -20,7 +20,7 @@ TEST(refuse, reserved_bits, ANY)
 	REFUSED(EINVAL, A, code(0), .attr.config1 = 0x2000 << 16);
 }
 
-TEST(refuse, codes, COLUMNS)
+TEST(refuse, codes, COLUMNS, BOTH)
 {
 	REFUSED(EINVAL, A, 0x1100);
 	for (int group = 8; group < 16; group++)
@@ -29,7 +29,7 @@ TEST(refuse, codes, COLUMNS)
 	REFUSED(EINVAL, A, 0xff7);
 }
 
-TEST(refuse, not_the_highest_codes, COLUMNS)
+TEST(refuse, not_the_highest_codes, COLUMNS, BOTH)
 {
 	int seven = OPEN(A, 0x7f7), six = OPEN(A, 0xff6);
 
@@ -39,7 +39,7 @@ TEST(refuse, not_the_highest_codes, COLUMNS)
 	EQUAL(count(six), 6);
 }
 
-TEST(refuse, other_cpus_and_tasks, ANY)
+TEST(refuse, other_cpus_and_tasks, ANY, BOTH)
 {
 	for (int cpu = 0; cpu < nr_cpus; cpu++)
 		if (cpu != server(A))
@@ -48,7 +48,7 @@ TEST(refuse, other_cpus_and_tasks, ANY)
 	REFUSED(EINVAL, A, code(0), .pid = getpid(), ON(-1));
 }
 
-TEST(refuse, column_conflict_in_group, COLUMNS)
+TEST(refuse, column_conflict_in_group, COLUMNS, BOTH)
 {
 	int leader = OPEN(A, code(0));
 
@@ -57,7 +57,7 @@ TEST(refuse, column_conflict_in_group, COLUMNS)
 	REFUSED(EINVAL, A, rival(1), IN(leader));
 }
 
-TEST(refuse, group_across_pmus, ANY)
+TEST(refuse, group_across_pmus, ANY, BOTH)
 {
 	struct pmu cpu_pmu = { .type = PERF_TYPE_HARDWARE };
 	int leader = OPEN(A, code(0));
@@ -67,7 +67,7 @@ TEST(refuse, group_across_pmus, ANY)
 	REFUSED(EINVAL, A, code(0), IN(leader));
 }
 
-TEST(refuse, filters_on_counts, ANY)
+TEST(refuse, filters_on_counts, ANY, BOTH)
 {
 	REFUSED(EOPNOTSUPP, A, code(0), .attr.exclude_user = 1);
 	REFUSED(EOPNOTSUPP, A, code(0), .attr.exclude_kernel = 1);
@@ -76,7 +76,7 @@ TEST(refuse, filters_on_counts, ANY)
 	OPEN(A, code(0), .attr.exclude_guest = 1, .attr.exclude_hv = 1);
 }
 
-TEST(refuse, what_samples_cannot_have, ANY)
+TEST(refuse, what_samples_cannot_have, ANY, BOTH)
 {
 	static const uint64_t types[] = {
 		PERF_SAMPLE_CALLCHAIN, PERF_SAMPLE_STACK_USER, PERF_SAMPLE_CGROUP,
@@ -95,7 +95,7 @@ TEST(refuse, what_samples_cannot_have, ANY)
 	REFUSED(EOPNOTSUPP, A, cycles_code, EVERY(1000), .attr.exclude_kernel = 1);
 }
 
-TEST(refuse, on_l2core, L2CORE)
+TEST(refuse, on_l2core, L2CORE, BOTH)
 {
 	int leader = OPEN(&l2core, code(0), ON(server(A)));
 

@@ -29,7 +29,7 @@ static bool in_cause_here(const struct sample *s)
 	       (s->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
 }
 
-TEST(sample, names_the_cause_on_every_core, FILTER)
+TEST(sample, names_the_cause_on_every_core, FILTER, BOTH)
 {
 	for (struct pmu *p = pmus; p < pmus + nr_pmus; p++) {
 		int fd = OPEN(p, code(0), EVERY(1000), .attr.use_clockid = 1,
@@ -62,7 +62,7 @@ TEST(sample, names_the_cause_on_every_core, FILTER)
 	}
 }
 
-TEST(sample, no_core_is_not_charged, FILTER)
+TEST(sample, no_core_is_not_charged, FILTER, BOTH)
 {
 	int fd = OPEN(A, code(0), EVERY(1000));
 	struct perf_event_mmap_page *ring = ring_map(fd, 8);
@@ -73,7 +73,7 @@ TEST(sample, no_core_is_not_charged, FILTER)
 	EQUAL(ring->data_head, 0);
 }
 
-TEST(sample, weights_add_up, ANY)
+TEST(sample, weights_add_up, ANY, BOTH)
 {
 	static const uint64_t periods[] = { 7, 1000, 3 * LAP + 1 };
 
@@ -116,18 +116,18 @@ static void check_anonymous(int fd)
 	WITHIN(n, 10, 1000);
 }
 
-TEST(sample, cycles_name_no_task, ANY)
+TEST(sample, cycles_name_no_task, ANY, BOTH)
 {
 	check_anonymous(OPEN(A, cycles_code, EVERY(5 * MS)));
 }
 
-TEST(sample, no_filter_names_no_task, NO_FILTER)
+TEST(sample, no_filter_names_no_task, NO_FILTER, BOTH)
 {
 	check_anonymous(OPEN(A, code(0), EVERY(5000)));
 }
 
 /* With one core busy, the guess is that core; with two, it is both. */
-TEST(sample, spread_goes_to_busy_cores, ANY)
+TEST(sample, spread_goes_to_busy_cores, ANY, BOTH)
 {
 	int event = abilities & FILTER ? cycles_code : code(0);
 	int fd = OPEN(A, event, HERTZ(200), .attr.config1 = L2C_CONFIG1_SPREAD, .attr.disabled = 1);
@@ -158,7 +158,7 @@ TEST(sample, spread_goes_to_busy_cores, ANY)
  * The serving CPU stays idle, and then the events turn a thousand times rarer.
  * The debug kernel cannot afford a higher frequency, and the driver would lower it.
  */
-TEST(sample, frequency_follows_the_rate, ANY)
+TEST(sample, frequency_follows_the_rate, ANY, BOTH)
 {
 	int fd = OPEN(A, code(0), HERTZ(100));
 	struct perf_event_mmap_page *ring = ring_map(fd, 64);
@@ -184,7 +184,7 @@ TEST(sample, frequency_follows_the_rate, ANY)
 	WITHIN(n, 40, 500);
 }
 
-TEST(sample, new_period, ANY)
+TEST(sample, new_period, ANY, BOTH)
 {
 	int fd = OPEN(A, code(0), EVERY(1000000));
 	struct perf_event_mmap_page *ring = ring_map(fd, 8);
@@ -201,26 +201,36 @@ TEST(sample, new_period, ANY)
 	EQUAL(count(fd), 600);
 }
 
-TEST(sample, user_or_kernel_only, FILTER)
+TEST(sample, user_or_kernel_only, FILTER, BOTH)
 {
 	int user = OPEN(A, code(0), EVERY(1000), .attr.exclude_kernel = 1);
 	int kernel = OPEN(A, code(0), EVERY(1000), .attr.exclude_user = 1);
 	struct perf_event_mmap_page *users = ring_map(user, 8), *kernels = ring_map(kernel, 8);
-	int n = 0;
+	int in_user = 0, in_kernel = 0;
 
 	pin(sibling(A));
 	cause_steadily(1, 100);
+	/* Now the register accesses of read() cause the events, so in kernel mode. */
+	pin(server(A));
+	port(PORT_ACCESS_EVENT, code(0) | 20 << PORT_INJECT_COUNT_SHIFT);
+	for (int i = 0; i < 2000; i++)
+		count(user);
+	port(PORT_ACCESS_EVENT, PORT_OFF);
+
 	for_each_sample(s, users) {
 		CHECK(!(s.ip >> 63));
-		n++;
+		in_user++;
 	}
-	CHECK(n > 5);
-	for_each_sample(s, kernels)
+	for_each_sample(s, kernels) {
 		CHECK(s.ip >> 63);
+		in_kernel++;
+	}
+	CHECK(in_user > 5);
+	CHECK(in_kernel > 5);
 }
 
 /* The handler's own register accesses cause the event, so it would never end. */
-TEST(sample, period_one_is_throttled, PRELOAD)
+TEST(sample, period_one_is_throttled, PRELOAD, BOTH)
 {
 	int fd = OPEN(A, code(0), EVERY(1));
 	struct perf_event_mmap_page *ring = ring_map(fd, 1024);
@@ -245,10 +255,9 @@ TEST(sample, period_one_is_throttled, PRELOAD)
 }
 
 /* The bystander shares the serving CPU, where the samples are written. */
-static bool split_is_right(const char *options)
+static void check_split(const char *options)
 {
 	char *report, *line;
-	bool right = true;
 	double share;
 
 	sh(RECORD "-a %s %s -e %s/event=%d/ -- l2work split %d %d %d %d %d",
@@ -264,30 +273,23 @@ static bool split_is_right(const char *options)
 			line--;
 		share = line ? atof(line) : 0;
 		printf("# %s: %.2f%%\n", names[i], share);
-		right &= 100 * share >= low[i] && 100 * share <= high[i];
+		if (100 * share < low[i] || 100 * share > high[i])
+			fail_at(__FILE__, __LINE__, "wrong share of %s:\n%s", names[i], report);
 	}
-	return right;
 }
 
-/* A pause of the host shows as skid, once. A flaw of the driver shows every time. */
-static void check_split(const char *options)
-{
-	if (!split_is_right(options) && !split_is_right(options))
-		fail_at(__FILE__, __LINE__, "%s", sh(REPORT "--stdio -q -s sym | grep . | head"));
-}
-
-TEST(record, split_by_period, FILTER)
+TEST(record, split_by_period, FILTER, BOTH)
 {
 	check_split("-c 4001");
 }
 
-TEST(record, split_by_frequency, FILTER)
+TEST(record, split_by_frequency, FILTER, KERNEL)
 {
 	check_split("");
 }
 
 /* All the events come from the sibling, while the serving CPU runs the bystander or idles. */
-TEST(record, serving_cpu_is_not_blamed, FILTER)
+TEST(record, serving_cpu_is_not_blamed, FILTER, KERNEL)
 {
 	for (int busy = 0; busy < 2; busy++) {
 		pid_t child = busy ? SPAWN({ spin_on(server(A)); }) : 0;
@@ -304,7 +306,7 @@ TEST(record, serving_cpu_is_not_blamed, FILTER)
 	}
 }
 
-TEST(record, without_a_cause, NO_FILTER)
+TEST(record, without_a_cause, NO_FILTER, BOTH)
 {
 	char *script;
 

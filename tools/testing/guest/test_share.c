@@ -10,7 +10,7 @@ static void check_whole(int fd, uint64_t n)
 	EQUAL(r.running, r.enabled);
 }
 
-TEST(share, a_thousand_users, ANY)
+TEST(share, a_thousand_users, ANY, KERNEL)
 {
 	static int fd[1000];
 
@@ -25,7 +25,7 @@ TEST(share, a_thousand_users, ANY)
 		check_whole(fd[i], 3 * LAP + 1000 - i);
 }
 
-TEST(share, nested_perf_stat, ANY)
+TEST(share, nested_perf_stat, ANY, KERNEL)
 {
 	char *stat = str("perf stat -x, -a -e %s/event=%d,name=", A->name, code(0));
 	char *out = sh("%souter/ %smiddle/ %sinner/ l2work loop %d %d 300000", stat, stat, stat,
@@ -36,7 +36,7 @@ TEST(share, nested_perf_stat, ANY)
 	EQUAL(stat_count(out, "inner"), 300000);
 }
 
-TEST(share, within_a_group, ANY)
+TEST(share, within_a_group, ANY, BOTH)
 {
 	int fd[64];
 
@@ -68,7 +68,7 @@ static void open_and_close(void)
 		close(OPEN(A, code(i % 4), .attr.pinned = i % 3 == 0));
 }
 
-TEST(share, opening_costs_others_nothing, ANY)
+TEST(share, opening_costs_others_nothing, ANY, BOTH)
 {
 	check_undisturbed(OPEN(A, code(0)), open_and_close);
 }
@@ -81,7 +81,7 @@ static void rotate(void)
 	sleep_ms(300);
 }
 
-TEST(share, rotation_costs_others_nothing, PRELOAD)
+TEST(share, rotation_costs_others_nothing, PRELOAD, BOTH)
 {
 	check_undisturbed(OPEN(A, code(0), .attr.pinned = 1), rotate);
 }
@@ -93,7 +93,7 @@ TEST(share, rotation_costs_others_nothing, PRELOAD)
  * It also starts an event's clock before it calls add(), and a read that began
  * earlier can return that time. So the first interval after a wait proves nothing.
  */
-TEST(race, read_during_rotation, PRELOAD)
+TEST(race, read_during_rotation, PRELOAD, KERNEL)
 {
 	int fd = OPEN(A, code(0)), checks = 0, lags = 0;
 	struct reading last = reading(fd), r;
@@ -141,7 +141,7 @@ static void sample_too_fast(void)
 	}
 }
 
-TEST(share, throttling_costs_others_nothing, PRELOAD)
+TEST(share, throttling_costs_others_nothing, PRELOAD, BOTH)
 {
 	check_undisturbed(OPEN(A, code(0)), sample_too_fast);
 }
@@ -166,7 +166,7 @@ static void check_rotated(const int *fd, int n, int codes, int low_percent, int 
 	}
 }
 
-TEST(rotate, twice_too_many, PRELOAD)
+TEST(rotate, twice_too_many, PRELOAD, BOTH)
 {
 	int fd[16], n = 2 * A->counters;
 
@@ -175,7 +175,7 @@ TEST(rotate, twice_too_many, PRELOAD)
 	check_rotated(fd, n, n, 38, 62);
 }
 
-TEST(rotate, one_column, COLUMNS)
+TEST(rotate, one_column, COLUMNS, BOTH)
 {
 	int fd[] = { OPEN(A, code(0), .attr.disabled = 1), OPEN(A, rival(0), .attr.disabled = 1) };
 
@@ -183,7 +183,7 @@ TEST(rotate, one_column, COLUMNS)
 }
 
 /* A column has one code at a time, and the loser must not count the winner's. */
-TEST(share, column_exclusion, COLUMNS)
+TEST(share, column_exclusion, COLUMNS, BOTH)
 {
 	int holder = OPEN(A, code(0), .attr.pinned = 1), loser = OPEN(A, rival(0));
 
@@ -200,7 +200,7 @@ TEST(share, column_exclusion, COLUMNS)
 	EQUAL(count(loser), 3000);
 }
 
-TEST(share, pinned_stays_or_fails, PRELOAD)
+TEST(share, pinned_stays_or_fails, PRELOAD, BOTH)
 {
 	int flexible = OPEN(A, code(A->counters)), fd[16], late;
 	struct reading r;
@@ -220,7 +220,7 @@ TEST(share, pinned_stays_or_fails, PRELOAD)
 }
 
 /* The perf core knows nothing of the other PMU's events, or of other CPUs'. */
-TEST(share, exclusive_across_pmus, L2CORE)
+TEST(share, exclusive_across_pmus, L2CORE, BOTH)
 {
 	int other = OPEN(&l2core, code(0), ON(sibling(A)));
 	int exclusive = OPEN(A, code(1), .attr.exclusive = 1);
@@ -239,7 +239,7 @@ TEST(share, exclusive_across_pmus, L2CORE)
 	EQUAL(port(PORT_RUNNING, A->id), 1);
 }
 
-TEST(share, exclusive_has_the_cluster, ANY)
+TEST(share, exclusive_has_the_cluster, ANY, BOTH)
 {
 	int other = OPEN(A, code(0), .attr.pinned = 1);
 	int exclusive = OPEN(A, code(1), .attr.exclusive = 1);
@@ -257,7 +257,7 @@ TEST(share, exclusive_has_the_cluster, ANY)
 	EQUAL(reading(other).running, 0);
 }
 
-TEST(share, groups_whole_or_not_at_all, PRELOAD)
+TEST(share, groups_whole_or_not_at_all, PRELOAD, BOTH)
 {
 	int blocker = -1, leader, member;
 
@@ -280,7 +280,7 @@ TEST(share, groups_whole_or_not_at_all, PRELOAD)
 }
 
 /* Sampling events have counters of their own, even for one code. */
-TEST(share, members_start_and_stop_together, PRELOAD)
+TEST(share, members_start_and_stop_together, PRELOAD, BOTH)
 {
 	int leader = OPEN(A, code(0), EVERY(LAP), .attr.disabled = 1);
 	int member = OPEN(A, code(0), EVERY(LAP), IN(leader));
@@ -294,7 +294,7 @@ TEST(share, members_start_and_stop_together, PRELOAD)
 	EQUAL(count(member), count(leader));
 }
 
-TEST(share, group_read_with_software, ANY)
+TEST(share, group_read_with_software, ANY, BOTH)
 {
 	for (int software_leads = 0; software_leads < 2; software_leads++) {
 		struct request first = { .pmu = software_leads ? NULL : A, ON(server(A)) };
@@ -316,7 +316,7 @@ TEST(share, group_read_with_software, ANY)
 	}
 }
 
-TEST(share, sampled_by_a_software_leader, ANY)
+TEST(share, sampled_by_a_software_leader, ANY, KERNEL)
 {
 	sh(RECORD "-C %d -e '{cpu-clock,%s/event=%d,name=ours/}:S' -- "
 	   "sh -c 'l2work loop %d %d 100000; timeout 0.2 taskset -c %d yes >/dev/null; true'",
@@ -332,7 +332,7 @@ static char *stat_both(const char *options)
 		  options, code(0), code(0), A->cpus[0], A->cpus[1], code(0), B->cpus[1]);
 }
 
-TEST(share, perf_stat_views, ANY)
+TEST(share, perf_stat_views, ANY, KERNEL)
 {
 	long sum = 0;
 	char *out;
@@ -357,7 +357,7 @@ TEST(share, perf_stat_views, ANY)
 	EQUAL(sum, 321);
 }
 
-TEST(share, perf_stat_per_cluster, NEW_PERF)
+TEST(share, perf_stat_per_cluster, NEW_PERF, KERNEL)
 {
 	char *out = stat_both("-a --per-cluster");
 
@@ -366,7 +366,7 @@ TEST(share, perf_stat_per_cluster, NEW_PERF)
 	EQUAL(stat_count(strchr(strstr(out, "-CLS"), '\n') + 1, "-CLS"), 300);
 }
 
-TEST(share, no_cpu_list_counts_twice, ANY)
+TEST(share, no_cpu_list_counts_twice, ANY, KERNEL)
 {
 	char *rest = str("-x, -e %s/event=%d/ l2work cause %d %d 777", A->name, code(0), code(0),
 			 sibling(A));

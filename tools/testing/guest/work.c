@@ -5,7 +5,10 @@
 
 #include "l2test.h"
 
+#define MAX_LEAD	10000
+
 static int event;
+static long *rounds_left;
 static bool finished;
 
 static inline __attribute__((always_inline)) void dawdle(int n)
@@ -14,12 +17,26 @@ static inline __attribute__((always_inline)) void dawdle(int n)
 		asm volatile("");
 }
 
+/*
+ * The host can pause one emulated CPU for many periods while another runs on. The
+ * two halves of "split" keep in step, so that such a pause stops them both.
+ */
+static inline __attribute__((always_inline)) void keep_in_step(int half, long left)
+{
+	if (!rounds_left)
+		return;
+	__atomic_store_n(&rounds_left[half], left, __ATOMIC_RELAXED);
+	while (__atomic_load_n(&rounds_left[!half], __ATOMIC_RELAXED) > left + MAX_LEAD)
+		;
+}
+
 /* Both take about as long; the first causes three times as many events. */
 static noinline void three_quarters(long n)
 {
 	while (n--) {
 		port_inject(event, 3);
 		dawdle(200);
+		keep_in_step(0, n);
 	}
 }
 
@@ -28,6 +45,7 @@ static noinline void one_quarter(long n)
 	while (n--) {
 		port_inject(event, 1);
 		dawdle(200);
+		keep_in_step(1, n);
 	}
 }
 
@@ -42,9 +60,13 @@ static noinline void *bystander(void *cpu)
 
 static void split(int cpu1, int cpu2, long bystander_cpu, long n)
 {
-	pid_t child = SPAWN({ pin(cpu2); one_quarter(n); });
 	pthread_t thread;
+	pid_t child;
 
+	rounds_left = shared_memory(2 * sizeof(*rounds_left));
+	rounds_left[0] = n;
+	rounds_left[1] = n;
+	child = SPAWN({ pin(cpu2); one_quarter(n); });
 	pthread_create(&thread, NULL, bystander, (void *)bystander_cpu);
 	pin(cpu1);
 	three_quarters(n);

@@ -66,6 +66,13 @@ void *shared_memory(size_t size);
 /* What the kernel has logged since the last call. */
 char *new_log(void);
 
+/* Polls until @done holds, and fails by name if that takes ten seconds. */
+#define AWAIT(done) ({								\
+	for (uint64_t __end = now_ns() + 10000 * MS; !(done); sleep_ms(1))	\
+		if (now_ns() > __end)						\
+			fail_at(__FILE__, __LINE__, "never came true: %s", #done); \
+})
+
 /* "child = SPAWN({ statements });" runs them in a process that dies with us. */
 pid_t fork_child(void);
 #define SPAWN(...) ({				\
@@ -93,7 +100,6 @@ enum ability {
 	FILTER		= 0x1,	/* samples name their cause */
 	NO_FILTER	= 0x2,
 	L2CORE		= 0x4,
-	NO_L2CORE	= 0x8,
 	COLUMNS		= 0x10,	/* Qualcomm's event matrix */
 	PRELOAD		= 0x20,	/* and counters that are not fixed */
 	LOCAL		= 0x40,	/* only the cluster's own CPUs reach it */
@@ -112,6 +118,8 @@ extern unsigned int abilities;
 #define A	(&pmus[0])
 #define B	(&pmus[1])
 
+/* The rest of a line of the machine's file (tools/vm/machines) that starts so, or NULL. */
+char *machine_says(const char *start);
 void discover(void);
 int server(const struct pmu *pmu);
 int sibling(const struct pmu *pmu);
@@ -169,7 +177,7 @@ void disable(int fd);
 uint64_t stat_count(const char *output, const char *what);
 
 /* profile.c */
-void profile(const char *pattern);
+void profile(const char *const *texts);
 
 /* ring.c */
 #define SAMPLE_TYPE	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \
@@ -193,15 +201,28 @@ bool ring_next(struct perf_event_mmap_page *ring, struct sample *sample);
 #define for_each_sample(s, ring) for (struct sample s; ring_next(ring, &s);)
 
 /* guest/harness.c */
-void add_test(const char *name, unsigned int needs, void (*run)(void));
-/* A NAME=VALUE argument of the test program, which must be there. */
+
+/*
+ * What a test's result can depend on. The plan repeats it on other kernels (each
+ * with its own perf), on other machines, or on every pairing of the two.
+ */
+enum varies {
+	NEITHER,
+	KERNEL,
+	FAMILY,
+	BOTH = KERNEL | FAMILY,
+};
+
+void add_test(const char *name, unsigned int needs, enum varies varies, void (*run)(void));
+/* A NAME=VALUE argument of the test program, or else of the machine's "expect" lines. */
 const char *expected(const char *name);
 
-#define TEST(suite, name, needs)						\
+/* The plan reads these from the source, so each must stand on one line. */
+#define TEST(suite, name, needs, varies)					\
 	static void suite##_##name(void);					\
 	static void __attribute__((constructor)) add_##suite##_##name(void)	\
 	{									\
-		add_test(#suite "." #name, needs, suite##_##name);		\
+		add_test(#suite "." #name, needs, varies, suite##_##name);	\
 	}									\
 	static void suite##_##name(void)
 

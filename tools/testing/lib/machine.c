@@ -8,24 +8,43 @@ struct pmu pmus[128], l2core;
 int nr_pmus, nr_cpus, nr_codes, cycles_code;
 unsigned int abilities;
 
-static const int *codes;
+static int codes[16], quiet_codes;
 
-static const struct {
-	const char *identifier;
-	unsigned int abilities;
-	int cycles, nr_codes, codes[16];
-} families[] = {
-	{ "qcom_falkor_l2-", FALKOR | COLUMNS, 0xfe, 16,
-	  { 0x100, 0x101, 0x102, 0x103, 0x104, 0x105, 0x106, 0x107,
-	    0x110, 0x111, 0x112, 0x113, 0x114, 0x115, 0x116, 0x117 } },
-	{ "qcom_kryo_l2-", KRYO | COLUMNS, 0xfe, 16,
-	  { 0x100, 0x101, 0x102, 0x103, 0x104, 0x105, 0x106, 0x107,
-	    0x110, 0x111, 0x112, 0x113, 0x114, 0x115, 0x116, 0x117 } },
-	{ "arm_dsu-", DSU, 0x11, 16,
-	  { 0x500, 0x501, 0x502, 0x510, 0x511, 0x512, 0x62, 0x63,
-	    0x64, 0x65, 0xc1, 0xc2, 0xd0, 0x160, 0x161, 0x260 } },
-	{ "qcom_sm6115_l2-", SM6115, 0, 4, { 4, 3, 1, 2 } },
-};
+char *machine_says(const char *start)
+{
+	static char *text;
+	char *at;
+
+	text = text ?: str("\n%s\n", slurp("/l2vm/machine"));
+	at = strstr(text, str("\n%s", start));
+	if (!at)
+		return NULL;
+	at += 1 + strlen(start);
+	return strndup(at, strcspn(at, "\n"));
+}
+
+static void read_machine_file(void)
+{
+	static const struct {
+		const char *name;
+		enum ability ability;
+	} traits[] = {
+		{ "columns", COLUMNS }, { "falkor", FALKOR }, { "kryo", KRYO }, { "dsu", DSU },
+		{ "sm6115", SM6115 },
+	};
+	char *words = str(" %s ", machine_says("traits ") ?: "");
+
+	for (int i = 0; i < ARRAY_SIZE(traits); i++)
+		if (strstr(words, str(" %s ", traits[i].name)))
+			abilities |= traits[i].ability;
+
+	words = machine_says("codes ");
+	CHECK(words && machine_says("cycles "));
+	for (nr_codes = 0; *words && nr_codes < ARRAY_SIZE(codes);)
+		codes[nr_codes++] = strtol(words, &words, 0);
+	cycles_code = strtol(machine_says("cycles "), NULL, 0);
+	quiet_codes = atoi(machine_says("quiet-codes ") ?: "16");
+}
 
 static void read_pmu(struct pmu *pmu, int id)
 {
@@ -66,28 +85,21 @@ void discover(void)
 	l2core = (struct pmu){ .name = "l2core" };
 	if (exists(PMUS "/l2core"))
 		l2core.type = atoi(slurp(PMUS "/l2core/type"));
-	abilities |= l2core.type ? L2CORE : NO_L2CORE;
+	abilities |= l2core.type ? L2CORE : 0;
 	if (!nr_pmus || !A->nr_cpus)
 		return;
 
 	abilities |= cap_is("sample_attribution", "core") ? FILTER : NO_FILTER;
 	abilities |= cap_is("sample_trigger", "overflow") ? PRELOAD : 0;
 	abilities |= cap_is("counts_offline", "1") ? REMOTE : LOCAL;
-	for (int i = 0; i < ARRAY_SIZE(families); i++) {
-		if (!strstr(slurp(PMUS "/%s/identifier", A->name), families[i].identifier))
-			continue;
-		abilities |= families[i].abilities;
-		cycles_code = families[i].cycles;
-		nr_codes = families[i].nr_codes;
-		codes = families[i].codes;
-	}
+	read_machine_file();
 }
 
 int code(int n)
 {
 	WITHIN(n, 0, nr_codes - 1);
-	/* It has so few events that loads and stores cause some of these. */
-	if (abilities & SM6115 && n > 1)
+	/* A family may have so few events that loads and stores cause some of these. */
+	if (n >= quiet_codes)
 		port(PORT_INJECTED_ONLY, 1);
 	return codes[n];
 }

@@ -1,25 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Telling the model which of the kernel's instructions to count. */
-#include <regex.h>
-
 #include "l2test.h"
 
-/* Every function whose line of /proc/kallsyms matches, up to the next symbol. */
-void profile(const char *pattern)
-{
-	FILE *symbols = popen("grep -i ' t ' /proc/kallsyms | sort", "r");
-	uint64_t start = 0, last = 0, address;
-	char line[512];
-	regex_t regex;
+#define MAX_SYMBOLS	(1 << 18)
 
-	CHECK(symbols && !regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB | REG_NEWLINE));
-	while (fgets(line, sizeof(line), symbols)) {
-		address = strtoull(line, NULL, 16);
-		if (!regexec(&regex, line, 0, NULL, 0)) {
-			start = start ?: address;
-			last = address;
+struct symbol {
+	uint64_t address;
+	bool wanted;
+};
+
+static int by_address(const void *a, const void *b)
+{
+	const struct symbol *x = a, *y = b;
+
+	return x->address < y->address ? -1 : x->address > y->address;
+}
+
+/* The functions of /proc/kallsyms, in order. A regular expression would take seconds. */
+static int read_symbols(struct symbol *symbols, const char *const *texts)
+{
+	FILE *file = fopen("/proc/kallsyms", "r");
+	char line[512], *type;
+	int n = 0;
+
+	CHECK(file && symbols);
+	while (fgets(line, sizeof(line), file)) {
+		struct symbol symbol = { strtoull(line, &type, 16) };
+
+		if (type[1] != 't' && type[1] != 'T')
+			continue;
+		for (const char *const *text = texts; *text; text++)
+			symbol.wanted |= !!strstr(type, *text);
+		CHECK(n < MAX_SYMBOLS);
+		symbols[n++] = symbol;
+	}
+	fclose(file);
+	qsort(symbols, n, sizeof(*symbols), by_address);
+	return n;
+}
+
+/* Every function whose line of /proc/kallsyms has one of @texts, up to the next symbol. */
+void profile(const char *const *texts)
+{
+	struct symbol *symbols = calloc(MAX_SYMBOLS, sizeof(*symbols));
+	int n = read_symbols(symbols, texts);
+	uint64_t start = 0, last = 0;
+
+	for (const struct symbol *s = symbols; s < symbols + n; s++) {
+		if (s->wanted) {
+			start = start ?: s->address;
+			last = s->address;
 		} else if (start) {
-			port_at(PORT_PROFILE, address - start < 1 << 20 ? address - start :
+			port_at(PORT_PROFILE, s->address - start < 1 << 20 ? s->address - start :
 					      last + 4096 - start, start);
 			start = 0;
 		}
@@ -27,5 +59,5 @@ void profile(const char *pattern)
 	if (start)
 		port_at(PORT_PROFILE, last + 4096 - start, start);
 	CHECK(last);
-	pclose(symbols);
+	free(symbols);
 }
