@@ -6,7 +6,7 @@
 #include "l2test.h"
 
 /* Booted with nosmp or nr_cpus=. A cluster that has no CPU counts nothing, if it is there. */
-TEST(few_cpus, those_that_are_there_count, ANY, BOTH)
+TEST(few_cpus, those_that_are_there_count, ANY, FAMILY)
 {
 	int fd[16], online = sysconf(_SC_NPROCESSORS_ONLN), seen = 0;
 

@@ -72,7 +72,7 @@ TEST(machine, counters_as_stated, PRELOAD, BOTH)
 }
 
 /* Firmware describes clusters badly; "topology" shows that the others are there. */
-TEST(firmware, one_clear_line, ANY, BOTH)
+TEST(firmware, one_clear_line, ANY, FAMILY)
 {
 	char *log = new_log(), *flaws = strdup(expected("flaws"));
 

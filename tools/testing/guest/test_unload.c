@@ -237,13 +237,14 @@ TEST(unload, at_once_after_perf, ANY, KERNEL)
 /* No time passes here, so a reference that is dropped only by polling would show. */
 TEST(unload, at_once_after_the_last_close, ANY, KERNEL)
 {
-	int fd[] = {
-		OPEN(A, code(0)), OPEN(B, code(0)), OPEN(abilities & L2CORE ? &l2core : A, code(1)),
-		OPEN(abilities & L2CORE ? &l2core : A, code(2)),
-	};
+	const struct pmu *last[] = { B, abilities & L2CORE ? &l2core : A };
 
-	for (int i = 0; i < ARRAY_SIZE(fd); i++)
-		close(fd[i]);
-	CHECK(unloads());
-	load();
+	for (int i = 0; i < ARRAY_SIZE(last); i++) {
+		int fd[] = { OPEN(A, code(0)), OPEN(last[i], code(1)), OPEN(last[i], code(2)) };
+
+		for (int k = 0; k < ARRAY_SIZE(fd); k++)
+			close(fd[k]);
+		CHECK(unloads());
+		load();
+	}
 }

@@ -160,6 +160,20 @@ uint64_t l2vm_mpidr(int cpu)
 	return (vm->core[cpu].cluster->id << 8 | vm->core[cpu].index) << vm->family->core_shift;
 }
 
+/*
+ * Linux reads its current task and masks interrupts all the time, and QEMU calls a
+ * helper to check each such access. Linux gives those checks nothing to find.
+ */
+static void skip_checks(ARMCPU *cpu, int op1, int crm, int op2)
+{
+	uint32_t key = ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 4, crm, 3, op1, op2);
+	ARMCPRegInfo *ri = (ARMCPRegInfo *)get_arm_cp_reginfo(cpu->cp_regs, key);
+
+	ri->access = PL1_RW;
+	ri->accessfn = NULL;
+	ri->writefn = NULL;
+}
+
 void l2vm_create(VirtMachineState *vms)
 {
 	CPUState *cs;
@@ -179,6 +193,8 @@ void l2vm_create(VirtMachineState *vms)
 		if (vm->family->add_cpu)
 			vm->family->add_cpu(ARM_CPU(cs));
 		port_add_cpu(ARM_CPU(cs));
+		skip_checks(ARM_CPU(cs), 0, 1, 0);	/* SP_EL0 */
+		skip_checks(ARM_CPU(cs), 3, 2, 1);	/* DAIF */
 		core_pmu_init(ARM_CPU(cs), vms->gic);
 	}
 	fdt_describe(MACHINE(vms)->fdt);
