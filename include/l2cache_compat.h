@@ -14,7 +14,8 @@
 #if defined(L2C_HAVE_CPU_CONTEXT_POINTER)
 /* Some kernels have __percpu on the wrong pointer. */
 #define l2c_cpu_context(pmu, cpu) \
-	(*per_cpu_ptr((struct perf_cpu_pmu_context * __percpu __force *)(pmu)->cpu_pmu_context, cpu))
+	(*per_cpu_ptr((struct perf_cpu_pmu_context * __percpu __force *)(pmu)->cpu_pmu_context, \
+		      cpu))
 #define l2c_cpu_context_users(pmu, cpu)	(atomic_read(&l2c_cpu_context(pmu, cpu)->epc.refcount) - 1)
 #elif defined(L2C_HAVE_PMU_CONTEXT)
 #define l2c_cpu_context(pmu, cpu)	per_cpu_ptr((pmu)->cpu_pmu_context, cpu)
