@@ -254,28 +254,35 @@ TEST(sample, period_one_is_throttled, PRELOAD, BOTH)
 	WITHIN(weight + reading(fd).lost, count(fd) * 99 / 100, count(fd));
 }
 
-/* The bystander shares the serving CPU, where the samples are written. */
+/* In hundredths of a percent. */
+static int share_of(const char *report, const char *name)
+{
+	const char *line = strstr(report, name);
+
+	while (line && line > report && line[-1] != '\n')
+		line--;
+	return line ? 100 * atof(line) : 0;
+}
+
+/*
+ * The bystander shares the serving CPU, where the samples are written. An emulated
+ * interrupt is slow, so a few samples skid into the kernel's tick.
+ */
 static void check_split(const char *options)
 {
-	char *report, *line;
-	double share;
+	int major, minor;
+	char *report;
 
 	sh(RECORD "-a %s %s -e %s/event=%d/ -- l2work split %d %d %d %d %d",
 	   abilities & NEW_PERF ? "" : "-e dummy", options, A->name, code(0), code(0),
 	   sibling(A), server(A), server(A), 2000000);
 	report = sh(REPORT "--stdio -q -s sym | grep . | head");
-	for (int i = 0; i < 3; i++) {
-		static const char *const names[] = { "three_quarters", "one_quarter", "bystander" };
-		static const int low[] = { 7300, 2300, 0 }, high[] = { 7700, 2700, 99 };
-
-		line = strstr(report, names[i]);
-		while (line && line > report && line[-1] != '\n')
-			line--;
-		share = line ? atof(line) : 0;
-		printf("# %s: %.2f%%\n", names[i], share);
-		if (100 * share < low[i] || 100 * share > high[i])
-			fail_at(__FILE__, __LINE__, "wrong share of %s:\n%s", names[i], report);
-	}
+	major = share_of(report, "three_quarters");
+	minor = share_of(report, "one_quarter");
+	printf("# %d and %d hundredths of a percent\n", major, minor);
+	WITHIN(major + minor, 9400, 10000);
+	WITHIN(10000 * major / (major + minor), 7300, 7700);
+	WITHIN(share_of(report, "bystander"), 0, 99);
 }
 
 TEST(record, split_by_period, FILTER, BOTH)
