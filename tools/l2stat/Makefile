@@ -11,8 +11,11 @@ endif
 
 OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
 	     -Wno-missing-field-initializers -I$(SRC) -I$(O)
-LIBS	:= -ljansson -lsmartcols -lm $(if $(filter 1,$(STATIC)),-static)
-OBJECTS	:= $(patsubst $(SRC)/%.c,$(O)/%.o,$(sort $(wildcard $(SRC)/*.c)))
+LIBS	:= -ljansson -lncursesw -ltinfo -lm $(if $(filter 1,$(STATIC)),-static)
+# The stages, from the bottom up. Each includes headers only from itself and from those before it.
+STAGES	:= base catalog machine plan source derive sink cmd
+SOURCES	:= $(sort $(wildcard $(STAGES:%=$(SRC)/%/*.c)))
+OBJECTS	:= $(patsubst %.c,$(O)/%.o,$(notdir $(SOURCES)))
 LISTS	:= $(sort $(wildcard $(SRC)/events/*.json))
 
 BIN	:= $(DESTDIR)$(PREFIX)/bin/l2stat
@@ -24,16 +27,24 @@ all: $(O)/l2stat
 $(O)/l2stat: $(OBJECTS) $(O)/link-flags
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LIBS) $(LDLIBS)
 
-$(O)/%.o: $(SRC)/%.c $(wildcard $(SRC)/*.h) $(O)/compile-flags
+vpath %.c $(STAGES:%=$(SRC)/%)
+
+$(O)/%.o: %.c $(wildcard $(STAGES:%=$(SRC)/%/*.h)) $(O)/compile-flags
 	$(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 $(O)/lists.o: $(O)/built_in.h
+$(O)/family.o: $(O)/hardware.h
+
+as-c-string = sed 's/[\\"]/\\&/g; s/.*/"&\\n"/'
+
+$(O)/hardware.h: $(SRC)/hardware.json | $(O)
+	$(as-c-string) $< >$@
 
 # Each list as a C string.
 $(O)/built_in.h: $(LISTS) | $(O)
 	for list in $(LISTS); do \
 		echo "{ \"built-in $${list##*/}\","; \
-		sed 's/[\\"]/\\&/g; s/.*/"&\\n"/' $$list; \
+		$(as-c-string) $$list; \
 		echo '},'; \
 	done >$@
 
@@ -55,7 +66,7 @@ uninstall:
 	rm -f "$(BIN)" "$(MAN)" "$(COMPLETION)"
 
 clean:
-	rm -f $(OBJECTS) $(O)/l2stat $(O)/built_in.h $(O)/compile-flags $(O)/link-flags
+	rm -f $(OBJECTS) $(O)/l2stat $(O)/built_in.h $(O)/hardware.h $(O)/compile-flags $(O)/link-flags
 
 .PHONY: all install uninstall clean FORCE
 .DELETE_ON_ERROR:

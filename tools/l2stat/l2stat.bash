@@ -4,7 +4,10 @@
 
 _l2stat() {
 	local cur=${COMP_WORDS[COMP_CWORD]} prev=${COMP_WORDS[COMP_CWORD - 1]}
-	local commands="list topology encode doctor scan selftest" command='' words='' before='' i
+	local commands="top profile list topology encode doctor scan selftest"
+	local command='' words='' before='' i
+	local counting="--event --interval --count --cluster --top --sort --bytes-per-beat
+		--csv --json --prometheus --output --events"
 
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		if [[ ${COMP_WORDS[i]} == -- ]]; then
@@ -15,10 +18,12 @@ _l2stat() {
 	done
 
 	case $prev:$cur:$command in
-	-o:* | --output:* | --events:*)
+	-o:* | --output:* | --events:* | --cgroup:*)
 		compopt -o default ;;
 	--identifier:*)
 		words="qcom_falkor_l2 qcom_kryo_l2 arm_dsu qcom_sm6115_l2" ;;
+	--by:*)
+		words="process thread cgroup" ;;
 	-[inctp]:* | --interval:* | --count:* | --cluster:* | --top:* | --pid:*) ;;
 	--bytes-per-beat:* | --codes:* | --time:*) ;;
 	*:-*:list)	words="--events --identifier --bytes-per-beat" ;;
@@ -26,10 +31,10 @@ _l2stat() {
 	*:-*:encode)	words="--cluster --per-core --events --bytes-per-beat" ;;
 	*:-*:scan)	words="--cluster --output --events --codes --time" ;;
 	*:-*:selftest)	words="--event --cluster --events" ;;
-	*:-*:)
-		words="--event --interval --count --cluster --top --per-core --pid --bytes-per-beat
-			--csv --json --prometheus --output --events --help" ;;
-	-e:* | --event:* | *:encode | *:list)
+	*:-*:profile)	words="--event --call-graph --output --events" ;;
+	*:-*:top)	words="$counting --by" ;;
+	*:-*:)		words="$counting --per-core --task --pid --cgroup --help" ;;
+	-e:* | --event:* | --sort:* | *:encode | *:list)
 		before=${cur%"${cur##*,}"}
 		words=$("$1" list 2>/dev/null | sed -n 's/^  \([a-z][a-z0-9_.-]*\) .*/\1/p') ;;
 	*:)

@@ -22,15 +22,6 @@ export LC_ALL=C
 unset ARCH CC CFLAGS CPPFLAGS CROSS_COMPILE DESTDIR GNUMAKEFLAGS INSTALL_MOD_PATH KDIR LDFLAGS \
 	LDLIBS MAKEOVERRIDES MODPROBE_DIR O PREFIX STATIC
 
-# The lock is there because "apt-get update" does not wait for another one.
-l2stat_packages() {
-	mkdir -p "$BUILD"
-	{
-		flock 9
-		host_packages bsdutils gcc jq libc6-dev libjansson-dev libsmartcols-dev make 9>&-
-	} 9>"$BUILD/l2stat-packages.lock"
-}
-
 # start_cleanly ARGUMENT...: install the packages, then run this script again
 # with no signal ignored or blocked, which a shell cannot arrange for itself.
 start_cleanly() {
@@ -40,7 +31,7 @@ start_cleanly() {
 		unset L2STAT_STARTED
 		return
 	fi
-	l2stat_packages
+	host_packages bsdutils gcc jq libc6-dev libjansson-dev libncurses-dev make
 	# A run under nohup must still survive a hangup, so it leaves the terminal's session.
 	[[ ! $(trap -p HUP) ]] || detach=(setsid --wait)
 	# ASan refuses to start behind a preloaded library, such as that of stdbuf.
@@ -51,7 +42,7 @@ start_cleanly() {
 # The Makefile links the fake kernel in, so the layout of the sources does not matter here.
 sanitized_build() {
 	local make=(make -j "$JOBS" -C "$SRC" O="$PWD/objects" CC=gcc CFLAGS="${SANITIZE[*]}")
-	local wraps=("-Wl,--wrap="{fopen,glob,syscall,ioctl,read,close})
+	local wraps=("-Wl,--wrap="{fopen,glob,syscall,ioctl,read,close,sched_setaffinity})
 
 	start_afresh
 	"${make[@]}" install PREFIX=/usr DESTDIR="$PWD/a root"
@@ -71,6 +62,11 @@ need_l2stat() {
 
 l2stat() {
 	"${L2STAT[@]}" "$@"
+}
+
+# values OPTION...: "ID,VALUE,ESTIMATED" for each cell of one frame.
+values() {
+	l2stat --csv "$@" -- true | tail -n +2 | cut -d, -f4,6,8 | xargs
 }
 
 # machine FAMILY COUNTERS ID...: two CPUs each, and the type is the id plus one.

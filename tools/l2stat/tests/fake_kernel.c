@@ -10,11 +10,14 @@
  * FAKE_DENY	The user has no permission.
  * FAKE_TRAP	Opening an event is fatal, as on a DSU whose firmware traps writes.
  * FAKE_TARGET	An event advances by the id of its thread, or else of its CPU.
+ * FAKE_CPUSET	The process may not run on this CPU.
  */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <sched.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +29,7 @@
 
 static struct fake {
 	int n;
+	bool alone;	/* read without PERF_FORMAT_GROUP */
 	uint64_t reads, jumps, step[MAX_MEMBERS];
 } fakes[1024];
 
@@ -63,7 +67,8 @@ long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu,
 	fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return -1;
-	group = &fakes[leader < 0 ? fd : leader];
+	fakes[fd].alone = !(attr->read_format & PERF_FORMAT_GROUP);
+	group = &fakes[leader < 0 || fakes[fd].alone ? fd : leader];
 	group->step[group->n++] = step;
 	return fd;
 }
@@ -82,6 +87,10 @@ ssize_t __wrap_read(int fd, uint64_t *buf, size_t size)
 	buf[0] = group->n;
 	buf[1] = ++group->reads * 10000000000;
 	buf[2] = getenv("FAKE_HALF") ? buf[1] / 2 : buf[1];
+	if (group->alone) {
+		buf[0] = group->reads * group->step[0];
+		return 3 * sizeof(*buf);
+	}
 	for (int i = 0; i < group->n; i++)
 		buf[3 + i] = group->reads * group->step[i];
 	group->jumps += !unlink("busy");
@@ -93,4 +102,13 @@ int __wrap_close(int fd)
 {
 	fakes[fd] = (struct fake){};
 	return __real_close(fd);
+}
+
+/* The host may not have the fake machine's CPUs. */
+int __wrap_sched_setaffinity(pid_t pid, size_t size, const cpu_set_t *set)
+{
+	const char *forbidden = getenv("FAKE_CPUSET");
+
+	errno = EINVAL;
+	return forbidden && CPU_ISSET(atoi(forbidden), set) ? -1 : 0;
 }

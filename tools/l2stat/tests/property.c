@@ -3,10 +3,12 @@
 #include <assert.h>
 #include <ctype.h>
 
-#include "l2stat.h"
+#include "plan/plan.h"
 
 #define ROUNDS		3000
 #define PICK(array)	((array)[below(ARRAY_SIZE(array))])
+
+static struct families families;
 
 static int below(int n)
 {
@@ -60,10 +62,19 @@ static void numbers(void)
 	assert(parse_seconds(text, &seconds) || (seconds > 0 && seconds <= 86400));
 }
 
-static int seven(const char *name, void *data, real_t *value)
+/* Every name stands for 7. Returns false if @text is no expression. */
+static bool evaluate(const char *text, real_t *value)
 {
-	*value = 7;
-	return 0;
+	struct expr *e = expr_parse(text);
+	real_t sevens[4096];
+
+	if (!e)
+		return false;
+	for (int i = 0; i < e->nr_names; i++)
+		sevens[i] = 7;
+	*value = expr_eval(e, sevens);
+	expr_free(e);
+	return true;
 }
 
 /* Writes an expression with only the parentheses that it needs. */
@@ -91,10 +102,10 @@ static void expressions(void)
 	real_t wanted = write_expr(out, 6, 0), got;
 
 	fclose(out);
-	assert(!expr_eval(text, seven, NULL, &got));
+	assert(evaluate(text, &got));
 	assert(got == wanted || (isnan(got) && isnan(wanted)));
 	mutate(text, strlen(text), sizeof(text));
-	assert(expr_eval(text, seven, NULL, &got) || !isinf(got));
+	assert(!evaluate(text, &got) || !isinf(got));
 }
 
 static void lists(void)
@@ -117,7 +128,7 @@ static void lists(void)
 	for (at = text; upper && *at; at++)
 		*at = toupper((unsigned char)*at);
 
-	assert(!catalog_add(&c, "f", text, strlen(text), "abc") && !catalog_check_metrics(&c));
+	assert(!catalog_add(&c, "f", text, strlen(text), "abc") && !catalog_link(&c));
 	assert(c.n == n + 1);
 	for (int i = 0; i < n; i++)
 		assert(c.entries[i].code == (uint64_t)base + i && *c.entries[i].name == 'e');
@@ -125,8 +136,8 @@ static void lists(void)
 	/* Without a terminator, so that ASan sees a read past the end. */
 	size = mutate(text, strlen(text), sizeof(text));
 	exact = memcpy(malloc(size + !size), text, size);
-	if (catalog_add(&c, "f", exact, size, "abc") || catalog_check_metrics(&c))
-		assert(!strncmp(last_error, "f:", 2) && isdigit(last_error[2]));
+	if (catalog_add(&c, "f", exact, size, "abc") || catalog_link(&c))
+		assert(!strncmp(last_error(), "f:", 2) && isdigit(last_error()[2]));
 	free(exact);
 	catalog_free(&c);
 }
@@ -152,7 +163,7 @@ static bool fits(const struct family *f, int counters, const struct event *e, in
 	int used[8] = {};
 
 	for (int i = 0; i < n; i++) {
-		bool shares = e[i].config == f->cycles || f->layout == FIXED;
+		bool shares = e[i].config == f->cycles || f->fixed_counters;
 
 		for (int j = 0; j < i; j++) {
 			if (group[j] == group[i] && events_conflict(f, &e[i], &e[j]))
@@ -168,13 +179,13 @@ static bool fits(const struct family *f, int counters, const struct event *e, in
 /* The packing fits, and no way of using one group fewer does. */
 static void packing(void)
 {
-	const struct family *f = &families[below(4)];
+	const struct family *f = &families.all[below(families.n)];
 	int n = 1 + below(6), counters = 1 + below(4), group[6], nr_groups;
 	struct event e[6] = {};
 
 	for (int i = 0; i < n; i++) {
 		e[i].config = below(8) ? 0x100 + 16 * below(3) + below(3) : (int)f->cycles;
-		if (f->layout == FIXED)
+		if (f->fixed_counters)
 			e[i] = (struct event){ 6 + below(3), below(3) };
 	}
 	nr_groups = pack(f, counters, true, e, n, group);
@@ -199,6 +210,7 @@ int main(int argc, char **argv)
 		{ "text", text }, { "packing", packing },
 	};
 
+	families = families_load();
 	for (int i = 0; argc == 3 && i < ARRAY_SIZE(properties); i++) {
 		if (strcmp(argv[1], properties[i].name))
 			continue;

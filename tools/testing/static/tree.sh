@@ -46,7 +46,7 @@ package_sources() {
 }
 
 # What builds those packages.
-PACKAGING=(build-essential debhelper dh-dkms fakeroot libjansson-dev libsmartcols-dev)
+PACKAGING=(build-essential debhelper dh-dkms fakeroot libjansson-dev libncurses-dev)
 
 packaging_facts() {
 	versions "${PACKAGING[@]}" dpkg-dev libc6-dev binutils

@@ -41,37 +41,31 @@ userland_fetch() {
 	rm -r all root
 }
 
-# Debian has no static libsmartcols, so that is built from its source package.
 libraries_fetch() {
 	start_afresh
 	apt_use bookworm arm64
-	unpack debs libjansson-dev
-	mkdir include lib src
-	cp debs/usr/include/*.h include
-	cp debs/usr/lib/*/libjansson.a lib
-
-	apt_use trixie "$HOST_ARCH"
-	apt-get source --download-only util-linux/trixie
-	tar -xf util-linux_*.orig.tar.?z -C src --strip-components=1
-	(cd src && ./configure --host=aarch64-linux-gnu --disable-all-programs --enable-libsmartcols \
-		--disable-shared --disable-nls && make -j "$JOBS" libsmartcols.la)
-	cp src/.libs/libsmartcols.a lib
-	install -D -t include/libsmartcols src/libsmartcols/src/libsmartcols.h
-	rm -r debs src util-linux_*
+	unpack debs libjansson-dev libncurses-dev ncurses-base
+	mkdir include lib
+	cp -P debs/usr/include/*.h include
+	cp debs/usr/lib/*/lib{jansson,ncursesw,tinfo}.a lib
+	cp -r debs/lib/terminfo .
+	rm -r debs
 }
 
 programs_build() {
-	local libraries=$CACHE/libraries-arm64
+	local libraries=$CACHE/l2stat-libraries
 
 	make -C "$TOP/tools/l2stat" -j "$JOBS" O="$PWD/l2stat" CC="${CROSS_COMPILE}gcc" STATIC=1 \
 		CPPFLAGS="-I$libraries/include" LDFLAGS="-L$libraries/lib"
 	install -D -t root/usr/local/bin l2stat/l2stat
+	mkdir -p root/etc
+	cp -r "$libraries/terminfo" root/etc
 	make -C "$TOP/tools" -j "$JOBS" O="$PWD" CROSS_COMPILE="$CROSS_COMPILE" guest
 }
 
 need_guest() {
 	USERLAND=$CACHE/userland-$PERF_SUITE
 	step "$USERLAND" 1 "fetching busybox and perf from Debian $PERF_SUITE" userland_fetch
-	step "$CACHE/libraries-arm64" 3 "building l2stat's libraries for arm64" libraries_fetch
+	step "$CACHE/l2stat-libraries" 2 "fetching l2stat's libraries for arm64" libraries_fetch
 	step "$PROGRAMS" "$(digest "${GUEST_SOURCES[@]}")" "building the guest's programs" programs_build
 }

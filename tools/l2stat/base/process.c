@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The user's command, signals, and waiting for either. */
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "base/process.h"
+
+/* After a signal to stop, a reader gets this many seconds to take more output. */
+#define LAST_CHANCE	1
+
+void process_prepare(struct process *p)
+{
+	*p = (struct process){ .signals = -1, .old_sigpipe = signal(SIGPIPE, SIG_IGN) };
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, NULL, &p->old_mask);
+	getrlimit(RLIMIT_NOFILE, &p->old_files);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ p->old_files.rlim_max, p->old_files.rlim_max });
+}
+
+/*
+ * From now on signals stay blocked and are fetched, so none can cut a frame in
+ * half. Whatever can block must then go through process_poll().
+ */
+void process_listen(struct process *p)
+{
+	static const int stops[] = { SIGINT, SIGTERM, SIGHUP };
+	struct sigaction action;
+	sigset_t awaited;
+
+	sigemptyset(&awaited);
+	sigaddset(&awaited, SIGCHLD);
+	sigaddset(&awaited, SIGWINCH);
+	for (int i = 0; i < ARRAY_SIZE(stops); i++)
+		if (!sigaction(stops[i], NULL, &action) && action.sa_handler != SIG_IGN)
+			sigaddset(&awaited, stops[i]);
+	sigprocmask(SIG_BLOCK, &awaited, NULL);
+	p->signals = signalfd(-1, &awaited, SFD_CLOEXEC);
+	if (p->signals < 0)
+		die("cannot listen for signals: %m");
+}
+
+static void become(struct process *p, char **argv, bool detached)
+{
+	if (detached) {
+		int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+		setsid();
+		dup2(null, STDIN_FILENO);
+		dup2(null, STDOUT_FILENO);
+	}
+	setrlimit(RLIMIT_NOFILE, &p->old_files);
+	signal(SIGPIPE, p->old_sigpipe);
+	sigprocmask(SIG_SETMASK, &p->old_mask, NULL);
+	execvp(argv[0], argv);
+}
+
+/*
+ * The child waits for child_release(), so that events can be opened on it first.
+ * A @detached command has no input or output, and child_kill() ends all of it.
+ */
+void child_fork(struct process *p, char **argv, bool detached)
+{
+	int line[2], err;
+	char go;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line))
+		die("cannot make a socket: %m");
+	fflush(NULL);
+	p->child = fork();
+	if (p->child < 0)
+		die("cannot fork: %m");
+	if (!p->child) {
+		close(line[0]);
+		/* If we die of an error, the command is not left running unmeasured. */
+		prctl(PR_SET_PDEATHSIG, SIGTERM);
+		if (read(line[1], &go, 1) != 1)
+			_exit(EXIT_TROUBLE);
+		become(p, argv, detached);
+		err = errno;
+		_exit(write(line[1], &err, sizeof(err)) < 0 ? EXIT_TROUBLE : 127);
+	}
+	close(line[1]);
+	p->line = line[0];
+	p->own_group = detached ? p->child : 0;
+}
+
+/* Returns 0, or the status that a shell gives for a command that it cannot run. */
+int child_release(struct process *p, const char *name)
+{
+	int err;
+	bool failed = write(p->line, "", 1) == 1 && read(p->line, &err, sizeof(err)) > 0;
+
+	close(p->line);
+	if (!failed)
+		return 0;
+	note("cannot run %s: %s", name, strerror(err));
+	return err == ENOENT ? 127 : 126;
+}
+
+static bool reap(struct process *p, int flags)
+{
+	int raw;
+
+	if (!p->child || waitpid(p->child, &raw, flags) != p->child)
+		return false;
+	p->status = WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw);
+	p->child = 0;
+	return true;
+}
+
+/* A terminal signals the whole job, except that a hangup is for the session's leader. */
+static bool reached_command(const struct signalfd_siginfo *info)
+{
+	return info->ssi_code == SI_KERNEL && !(info->ssi_signo == SIGHUP && getsid(0) == getpid());
+}
+
+/* Returns TIME_UP if the signal means nothing. */
+static enum wakeup take_signal(struct process *p)
+{
+	struct signalfd_siginfo info;
+
+	if (read(p->signals, &info, sizeof(info)) != sizeof(info))
+		return TIME_UP;
+	if (info.ssi_signo == SIGCHLD)
+		return reap(p, WNOHANG) ? CHILD_ENDED : TIME_UP;
+	if (info.ssi_signo == SIGWINCH)
+		return RESIZED;
+	if (p->child && !p->own_group && !reached_command(&info))
+		kill(p->child, info.ssi_signo);
+	p->told_to_stop = true;
+	return INTERRUPTED;
+}
+
+enum wakeup process_poll(struct process *p, double deadline, struct pollfd *fds, int n)
+{
+	enum wakeup why = p->put_off;
+
+	p->put_off = TIME_UP;
+	fds[0] = (struct pollfd){ p->signals, POLLIN };
+	while (why == TIME_UP) {
+		double left = fmin(fmax(deadline - now(), 0), 3600);
+		struct timespec timeout = { left, (left - (long)left) * 1e9 };
+		int ready = ppoll(fds, n, &timeout, NULL);
+
+		if (ready > 0)
+			why = fds[0].revents ? take_signal(p) : READY;
+		if (why == TIME_UP && now() >= deadline)
+			break;
+	}
+	return why;
+}
+
+enum wakeup process_wait(struct process *p, double deadline)
+{
+	struct pollfd signals;
+	enum wakeup why;
+
+	do {
+		why = process_poll(p, deadline, &signals, 1);
+	} while (why == RESIZED);
+	return why;
+}
+
+/* Returns 0 or an errno; EINTR if we were told to stop while the reader takes nothing. */
+int process_write(struct process *p, int fd, const char *text, size_t size)
+{
+	enum wakeup put_off = p->put_off;
+	int err = 0;
+
+	p->put_off = TIME_UP;
+	while (size && !err) {
+		struct pollfd fds[2] = { {}, { fd, POLLOUT } };
+		enum wakeup why;
+		ssize_t n;
+
+		why = process_poll(p, p->told_to_stop ? now() + LAST_CHANCE : INFINITY, fds, 2);
+		if (why == TIME_UP) {
+			err = EINTR;
+		} else if (why != READY) {
+			put_off = MAX(put_off, why);
+		} else {
+			/* A pipe that is ready has room for this much. */
+			n = write(fd, text, MIN(size, PIPE_BUF));
+			err = n < 0 && errno != EAGAIN ? errno : 0;
+			text += MAX(n, 0);
+			size -= MAX(n, 0);
+		}
+	}
+	p->put_off = put_off;
+	return err;
+}
+
+void child_kill(struct process *p)
+{
+	if (p->own_group)
+		kill(-p->own_group, SIGKILL);
+	p->own_group = 0;
+	reap(p, 0);
+}
+
+/* The command's status as a shell gives it, or 0 if there was none. */
+int child_finish(struct process *p)
+{
+	while (p->child)
+		process_wait(p, INFINITY);
+	return p->status;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The user's command, signals, and waiting for either. */
+#ifndef L2STAT_PROCESS_H
+#define L2STAT_PROCESS_H
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "base/util.h"
+
+enum wakeup { TIME_UP, READY, RESIZED, INTERRUPTED, CHILD_ENDED };
+
+struct process {
+	sigset_t old_mask;
+	sighandler_t old_sigpipe;
+	struct rlimit old_files;
+	int signals;		/* a signalfd */
+	bool told_to_stop;
+	enum wakeup put_off;	/* what happened during a write, or TIME_UP */
+	pid_t child;
+	pid_t own_group;	/* of a detached command; it can outlive its leader */
+	int line;		/* a socket to the child, until it has run the command */
+	int status;
+};
+
+void process_prepare(struct process *p);
+void process_listen(struct process *p);
+/* The first of @fds is for this function to fill in. */
+enum wakeup process_poll(struct process *p, double deadline, struct pollfd *fds, int n);
+enum wakeup process_wait(struct process *p, double deadline);
+int process_write(struct process *p, int fd, const char *text, size_t size);
+
+void child_fork(struct process *p, char **argv, bool detached);
+int child_release(struct process *p, const char *name);
+void child_kill(struct process *p);
+int child_finish(struct process *p);
+
+#endif /* L2STAT_PROCESS_H */

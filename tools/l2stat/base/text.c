@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Comparing names, and keeping other people's text harmless in each output. */
+#include <ctype.h>
+
+#include "base/util.h"
+
+static int fold(unsigned char c)
+{
+	return c == '-' ? '_' : tolower(c);
+}
+
+/* Letter case does not matter, nor does '-' for '_'. */
+bool same_name(const char *a, const char *b)
+{
+	for (; *a && fold(*a) == fold(*b); a++)
+		b++;
+	return !*a && !*b;
+}
+
+/* Edit distance, over the first MAX_NAME characters. */
+int name_distance(const char *a, const char *b)
+{
+	int row[MAX_NAME + 1], n = strnlen(b, MAX_NAME);
+
+	for (int j = 0; j <= n; j++)
+		row[j] = j;
+	for (int i = 0; i < MAX_NAME && a[i]; i++) {
+		int diagonal = row[0]++;
+
+		for (int j = 1; j <= n; j++) {
+			int replace = diagonal + (fold(a[i]) != fold(b[j - 1]));
+
+			diagonal = row[j];
+			row[j] = MIN(replace, MIN(row[j], row[j - 1]) + 1);
+		}
+	}
+	return row[n];
+}
+
+/* The length of a UTF-8 character that is not a control, or 0. */
+static int visible_length(const unsigned char *s)
+{
+	int n = *s < 0xc2 ? 0 : *s < 0xe0 ? 2 : *s < 0xf0 ? 3 : *s < 0xf5 ? 4 : 0;
+
+	if (*s < 0x80)
+		return *s >= ' ' && *s != 0x7f;
+	for (int i = 1; i < n; i++)
+		if ((s[i] & 0xc0) != 0x80)
+			return 0;
+	/* The C1 controls, and overlong forms that could stand for any. */
+	if (((*s == 0xc2 || *s == 0xe0) && s[1] < 0xa0) || (*s == 0xf0 && s[1] < 0x90))
+		return 0;
+	/* Surrogates, and what lies beyond Unicode. */
+	if ((*s == 0xed && s[1] >= 0xa0) || (*s == 0xf4 && s[1] >= 0x90))
+		return 0;
+	return n;
+}
+
+/* Replaces, in place, whatever a terminal would obey. */
+char *printable(char *text)
+{
+	for (unsigned char *s = (unsigned char *)text; *s;) {
+		int n = visible_length(s);
+
+		if (!n)
+			*s = isspace(*s) ? ' ' : '?';
+		s += n ?: 1;
+	}
+	return text;
+}
+
+void put_csv(FILE *out, const char *text)
+{
+	char first = text[strspn(text, " ")];
+	bool formula = first && strchr("=+-@\t\r", first);
+
+	if (!formula && !strpbrk(text, ",;\"\r\n")) {
+		fputs(text, out);
+		return;
+	}
+	fputs(formula ? "\"'" : "\"", out);
+	for (; *text; text++) {
+		if (*text == '"')
+			fputc('"', out);
+		fputc(*text, out);
+	}
+	fputc('"', out);
+}
+
+/* The value of a Prometheus label, with its quotes. */
+void put_label(FILE *out, const char *text)
+{
+	fputc('"', out);
+	for (; *text; text++) {
+		if (strchr("\"\\\n", *text))
+			fputc('\\', out);
+		fputc(*text == '\n' ? 'n' : *text, out);
+	}
+	fputc('"', out);
+}

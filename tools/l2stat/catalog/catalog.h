@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What is known of hardware: its rules, and its events and metrics in perf's list format. */
+#ifndef L2STAT_CATALOG_H
+#define L2STAT_CATALOG_H
+
+#include <jansson.h>
+
+#include "base/util.h"
+
+#define MAX_LIST_BYTES		(1024 * 1024)
+#define MAX_LIST_DEPTH		8
+#define MAX_LIST_ENTRIES	4096
+#define MAX_LIST_VALUES		65536
+#define MAX_TEXT		4096
+
+#define MAX_EXPR_DEPTH		32
+#define MAX_CORE_EVENTS		4
+#define NO_CODE			UINT64_MAX
+
+/* The names in a MetricExpr that are no events. */
+#define DURATION_TIME		"duration_time"
+#define BYTES_PER_BEAT		"#bytes_per_beat"
+
+/* A MetricExpr, as steps for a stack machine. */
+struct expr {
+	struct step *steps;
+	char **names;
+	int nr_steps, nr_names;
+};
+
+struct entry {
+	char *name, *description, *unit;
+	char *origin;		/* file and line */
+	char *expr;		/* NULL for an event */
+	struct expr *formula;
+	uint64_t code;
+	double scale;
+	bool of_cpu;		/* an event of the CPU's own PMU */
+	bool by_default;
+	int cache_level;	/* that such an event is about, or 0 */
+	/* The CPU's events that can stand for this event of the cluster, the best first. */
+	char *core_events;
+	const struct entry *core[MAX_CORE_EVENTS + 1];
+};
+
+struct catalog {
+	struct entry *entries;
+	int n;
+	/* The cluster's codes below 64 that a built-in list names. A later list may replace it. */
+	uint64_t built_in_codes;
+};
+
+struct event {
+	uint64_t config, config2;
+};
+
+/* A kind of hardware, from hardware.json. Documentation/l2stat.rst describes the keys. */
+struct family {
+	const char *name;		/* of the driver, and the identifier's stem */
+	json_t *firmware_ids, *overlay_for;
+	const char *remedy;		/* if the kernel's own driver has the device */
+	const char *kernel_pmu;		/* a pattern for that driver's PMUs */
+	int kernel_counters;
+	uint64_t cycles, max_code;
+	uint64_t listed_below;		/* the hardware says which of these codes it has */
+	uint64_t column_mask;		/* each column has one code at a time */
+	bool cycle_counter, fixed_counters, core_filter;
+	struct refusal {
+		uint64_t mask, value;
+		const char *why;
+	} *refusals;
+	/* 32-bit fields of config2 that must ascend; events from this code on share them. */
+	uint64_t settings_from;
+	struct setting {
+		const char *name;
+		int shift, fallback;
+	} *settings;
+	int nr_refusals, nr_settings;
+	uint64_t probes[2];		/* for selftest, the better one first */
+	bool probe_is_exact;		/* once for each exclusive load */
+	bool probe_is_a_guess;
+};
+
+struct families {
+	json_t *file;		/* their strings are in it */
+	struct family *all;
+	int n;
+};
+
+#define for_each_family(f, families) \
+	for (const struct family *(f) = (families)->all; \
+	     (f) < (families)->all + (families)->n; (f)++)
+
+#define for_each_entry(e, c) \
+	for (const struct entry *(e) = (c)->entries; \
+	     (e) && (e) < (c)->entries + (c)->n; (e)++)
+
+/* expr.c: parsing gives NULL and sets last_error(). @values has one for each name. */
+struct expr *expr_parse(const char *text);
+real_t expr_eval(const struct expr *e, const real_t *values);
+void expr_free(struct expr *e);
+
+/* family.c */
+struct families families_load(void);
+struct family family_without_rules(const char *name);
+const struct family *family_of(const struct families *families, const char *identifier);
+const char *code_flaw(const struct family *f, uint64_t code);
+int column_of(const struct family *f, uint64_t code);
+bool has_settings(const struct family *f, uint64_t code);
+int check_settings(const struct family *f, const struct event *e);
+bool events_conflict(const struct family *f, const struct event *a, const struct event *b);
+
+/* lists.c: these die with the cause. */
+void lists_add_built_in(struct catalog *c, const char *identifier);
+void lists_add_users(struct catalog *c, const char *identifier, char **files, int nr_files);
+void lists_finish(struct catalog *c, const struct family *f);
+
+/* listfile.c: @lines gets the line on which each entry starts. */
+json_t *listfile_parse(const char *file, const char *bytes, size_t size, int *lines);
+
+/* catalog.c: an int is 0, or -1 and sets last_error(). */
+int catalog_add(struct catalog *c, const char *file, const char *bytes, size_t size,
+		const char *identifier);
+int catalog_link(struct catalog *c);
+const struct entry *catalog_find(const struct catalog *c, const char *name);
+const struct entry *catalog_find_code(const struct catalog *c, uint64_t code);
+int catalog_unknown(const struct catalog *c, const char *name);
+void catalog_free(struct catalog *c);
+
+#endif /* L2STAT_CATALOG_H */

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The commands. Only they read the options. */
+#ifndef L2STAT_CMD_H
+#define L2STAT_CMD_H
+
+#include "sink/sink.h"
+#include "source/source.h"
+
+struct options {
+	char **events, **lists;
+	int nr_events, nr_lists;
+	char **words;		/* arguments before "--" */
+	int nr_words;
+	char **command;		/* after it, or NULL */
+	const char *output, *identifier, *cgroup, *sort;
+	struct ranges clusters, codes;
+	double interval, time;
+	uint64_t count, top, pid, bytes_per_beat;
+	enum style style;
+	enum row_kind by;
+	bool per_core, task, call_graph;
+};
+
+/* All that is known of the machine, and what is to be counted on it. */
+struct setup {
+	struct machine machine;
+	struct catalog catalog;
+	struct plan plan;
+};
+
+/* setup.c */
+void setup_machine(struct setup *s, const struct options *opt);
+void setup_lists(struct setup *s, const struct options *opt, enum scope scope);
+void setup_columns(struct setup *s, const struct options *opt);
+void require_cluster_pmu(const struct setup *s, const char *command);
+
+int cmd_stat(struct setup *s, const struct options *opt);
+int cmd_top(struct setup *s, const struct options *opt);
+int cmd_profile(struct setup *s, const struct options *opt);
+int cmd_list(struct setup *s, const struct options *opt);
+int cmd_topology(struct setup *s, const struct options *opt);
+int cmd_encode(struct setup *s, const struct options *opt);
+int cmd_doctor(struct setup *s, const struct options *opt);
+int cmd_scan(struct setup *s, const struct options *opt);
+int cmd_selftest(struct setup *s, const struct options *opt);
+
+#endif /* L2STAT_CMD_H */

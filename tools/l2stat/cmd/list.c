@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* l2stat list: the events and metrics of this machine. */
+#include "cmd/cmd.h"
+
+static bool mentions(const struct entry *e, const char *word)
+{
+	return same_name(e->name, word) || strcasestr(e->name, word) ||
+	       strcasestr(e->description, word);
+}
+
+static void print_conflicts(const struct plan *p, const struct entry *e)
+{
+	const struct family *f = &p->machine->family;
+	struct event event = { e->code };
+	int n = 0;
+
+	for_each_entry(other, p->catalog) {
+		if (other->expr || other->of_cpu ||
+		    !events_conflict(f, &event, &(struct event){ other->code }))
+			continue;
+		printf("%s%s", n++ ? ", " : "      conflicts with ", other->name);
+	}
+	if (n)
+		putchar('\n');
+	if (!has_settings(f, e->code))
+		return;
+	for (int i = 0; i < f->nr_settings; i++)
+		printf("%s:%s=N", i ? " and " : "      takes ", f->settings[i].name);
+	puts(", one choice at a time");
+}
+
+static void print_entry(const struct plan *p, const struct entry *e)
+{
+	printf("  %-28s ", e->name);
+	if (e->expr)
+		printf("= %s", e->expr);
+	else
+		printf("0x%02" PRIx64, e->code);
+	if (e->scale != 1)
+		printf("  [x%g%s%s]", e->scale, *e->unit ? " " : "", e->unit);
+	else if (*e->unit)
+		printf("  [%s]", e->unit);
+	puts(e->by_default ? "  (default)" : "");
+	if (*e->description)
+		printf("      %s\n", e->description);
+	if (!e->expr && !e->of_cpu)
+		print_conflicts(p, e);
+	for (int i = 0; e->core[i]; i++)
+		printf("%s%s%s", i ? " or " : "      for a task or core: ", e->core[i]->name,
+		       e->core[i + 1] ? "" : "\n");
+	if (entry_obstacle(p, e))
+		printf("      unavailable: %s\n", entry_obstacle(p, e));
+}
+
+/* A machine that is only a name: it has no clusters, and lacks nothing. */
+static void imagine(struct machine *m, const char *identifier)
+{
+	const struct family *family;
+	char *names = NULL;
+
+	m->families = families_load();
+	m->identifier = strchr(identifier, '-') ? identifier : format("%s-unknown", identifier);
+	family = family_of(&m->families, identifier);
+	if (family) {
+		m->family = *family;
+		return;
+	}
+	for_each_family(f, &m->families)
+		join_text(&names, f + 1 < m->families.all + m->families.n ? ", " : " and ",
+			  f->name);
+	die("no hardware '%s'; there are %s", identifier, names);
+}
+
+int cmd_list(struct setup *s, const struct options *opt)
+{
+	static const char *const titles[] = {
+		"Events of the cluster", "Events of the CPUs' own PMU", "Metrics"
+	};
+	const char *word = opt->nr_words ? opt->words[0] : "";
+	int found = 0;
+
+	if (opt->identifier)
+		imagine(&s->machine, opt->identifier);
+	else
+		setup_machine(s, opt);
+	setup_lists(s, opt, EACH_CLUSTER);
+
+	for (int kind = 0; kind < ARRAY_SIZE(titles); kind++) {
+		int before = found;
+
+		for_each_entry(e, &s->catalog) {
+			if ((e->expr ? 2 : e->of_cpu) != kind || !mentions(e, word))
+				continue;
+			if (found++ == before)
+				printf("%s%s:\n", before ? "\n" : "", titles[kind]);
+			print_entry(&s->plan, e);
+		}
+	}
+	if (!found) {
+		catalog_unknown(&s->catalog, word);
+		note("%s", last_error());
+	}
+	return !found;
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* l2stat profile: perf record and perf report, with an event that can name code here. */
+#include <ctype.h>
+#include <sys/stat.h>
+
+#include "cmd/cmd.h"
+
+struct command_line {
+	char **argv;
+	int argc;
+};
+
+static void add(struct command_line *c, const char *const *words)
+{
+	for (; *words; words++)
+		*APPEND(c->argv, c->argc) = (char *)*words;
+}
+
+#define ADD(c, ...)	add(c, (const char *[]){ __VA_ARGS__, NULL })
+
+/* So that it can be pasted into a shell, and a terminal obeys none of it. */
+static void put_word(const char *word)
+{
+	char *shown = printable(must(strdup(word)));
+	bool plain = *word, escaped = strcmp(shown, word);
+
+	free(shown);
+	for (const char *c = word; *c; c++)
+		plain &= isalnum((unsigned char)*c) || strchr("%+,-./:=@_", *c);
+	fputs(plain ? "" : escaped ? "$'" : "'", stdout);
+	for (const unsigned char *c = (void *)word; *c; c++) {
+		if (escaped && (!isprint(*c) || *c > '~' || strchr("'\\", *c)))
+			printf("\\%03o", *c);
+		else if (*c == '\'')
+			fputs("'\\''", stdout);
+		else
+			putchar(*c);
+	}
+	fputs(plain ? "" : "'", stdout);
+}
+
+static int run(struct process *p, struct command_line *c)
+{
+	fputs("$", stdout);
+	for (int i = 0; i < c->argc; i++) {
+		putchar(' ');
+		put_word(c->argv[i]);
+	}
+	putchar('\n');
+	*APPEND(c->argv, c->argc) = NULL;
+	child_fork(p, c->argv, false);
+	if (child_release(p, "perf")) {
+		note("install perf: 'apt install linux-perf' on Debian and Raspberry Pi OS, "
+		     "'apt install linux-tools-generic' on Ubuntu, or 'dnf install perf'");
+		exit(127);
+	}
+	return child_finish(p);
+}
+
+/* Returns whether that PMU has the event. */
+static bool add_event(struct command_line *c, const struct plan *p, const struct share *s)
+{
+	const struct column *column = p->schema.columns;
+	bool user = s->pmu != &p->machine->l2core;
+
+	if (!s->n)
+		return false;
+	user = user && only_user_mode_is_allowed(s->pmu, s->events[0]);
+	if (user)
+		note("user mode only: perf_event_paranoid forbids sampling the kernel's work");
+	/* perf wants a name to start with a letter. */
+	ADD(c, "-e", format("%s/event=0x%" PRIx64 ",name=%s%s/%s", s->pmu->name, s->events->config,
+			    column->entry ? "" : "raw_", column->name, user ? "u" : ""));
+	return true;
+}
+
+static void add_events(struct command_line *c, const struct plan *p)
+{
+	const struct machine *m = p->machine;
+	struct share s;
+
+	share_of_l2core(p, &s);
+	if (add_event(c, p, &s))
+		return;
+	for (int i = 0; i < m->nr_cpu_pmus; i++) {
+		share_of_kind(p, &m->cpu_pmus[i], &s);
+		if (!add_event(c, p, &s))
+			note("%s lacks %s, so the profile misses what runs on its cores",
+			     m->cpu_pmus[i].name, p->schema.columns->name);
+	}
+}
+
+static bool was_written(const char *path, const struct stat *before)
+{
+	struct stat st;
+
+	return !stat(path, &st) && st.st_size &&
+	       memcmp(&st.st_mtim, &before->st_mtim, sizeof(st.st_mtim));
+}
+
+int cmd_profile(struct setup *s, const struct options *opt)
+{
+	const char *data = opt->output ?: "perf.data";
+	struct command_line record = {}, report = {};
+	struct schema *schema = &s->plan.schema;
+	struct stat before = {};
+	struct process process;
+	int status, reported;
+
+	if (!opt->command)
+		die("profile needs a command to run: l2stat profile -- COMMAND");
+	setup_machine(s, opt);
+	/* By default, the event that "top" ranks by. */
+	setup_lists(s, opt, EACH_USER);
+	setup_columns(s, opt);
+	if (schema->columns->formula || (opt->nr_events && schema->n > 1))
+		die("profile takes one event, and no metric");
+	schema->n = 1;
+
+	ADD(&record, "perf", "record", "-o", data);
+	if (opt->call_graph)
+		ADD(&record, "-g");
+	add_events(&record, &s->plan);
+	ADD(&record, "--");
+	add(&record, (void *)opt->command);
+	ADD(&report, "perf", "--no-pager", "report", "-i", data, "--stdio", "--no-children",
+	    "--sort", "comm,sym", "--percent-limit", "1");
+
+	stat(data, &before);
+	process_prepare(&process);
+	process_listen(&process);
+	status = run(&process, &record);
+	if (!was_written(data, &before)) {
+		note("perf record wrote no profile; 'l2stat doctor' checks the permissions");
+		return status ?: EXIT_TROUBLE;
+	}
+	reported = run(&process, &report);
+	return status ?: reported;
+}

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The steps with which most commands begin. */
+#include "cmd/cmd.h"
+
+void setup_machine(struct setup *s, const struct options *opt)
+{
+	struct machine *m = &s->machine;
+
+	machine_discover(m);
+	if (!m->nr_clusters)
+		die("this machine has no PMU for its clusters or cores; 'l2stat doctor' says why");
+	if (m->guess)
+		note("%s", m->guess);
+	if (opt->clusters.n)
+		machine_keep_clusters(m, &opt->clusters);
+}
+
+void setup_lists(struct setup *s, const struct options *opt, enum scope scope)
+{
+	const struct machine *m = &s->machine;
+
+	lists_add_built_in(&s->catalog, m->identifier);
+	if (m->driver && !m->known_family) {
+		char *text = machine_event_list(m);
+
+		if (catalog_add(&s->catalog, "sysfs", text, strlen(text), m->identifier))
+			die("%s", last_error());
+		free(text);
+	}
+	lists_add_users(&s->catalog, m->identifier, opt->lists, opt->nr_lists);
+	lists_finish(&s->catalog, &m->family);
+	s->plan.machine = m;
+	s->plan.catalog = &s->catalog;
+	s->plan.scope = scope;
+	s->plan.schema.bytes_per_beat = opt->bytes_per_beat;
+}
+
+void setup_columns(struct setup *s, const struct options *opt)
+{
+	for (int i = 0; i < opt->nr_events; i++)
+		columns_add(&s->plan, opt->events[i]);
+	columns_finish(&s->plan);
+}
+
+void require_cluster_pmu(const struct setup *s, const char *command)
+{
+	if (!s->machine.driver)
+		die("%s needs a cluster PMU, and this machine has none; 'l2stat doctor' says why",
+		    command);
+}

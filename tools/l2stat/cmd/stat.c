@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* l2stat and l2stat top: take a frame from a source, derive a view, give it to a sink, repeat. */
+#include "cmd/cmd.h"
+
+struct run {
+	const struct options *opt;
+	const struct schema *schema;
+	struct process process;
+	struct source *source;
+	struct frame frame;
+	struct view view;
+	struct sink sink;
+	struct screen screen;	/* its ranking is for the sink too */
+	bool on_screen;
+};
+
+static void draw(struct run *r)
+{
+	if (r->view.frame)
+		screen_draw(&r->screen, &r->view);
+}
+
+/* Until the deadline, or something that ends the run. Meanwhile, take records and keys. */
+static enum wakeup wait_for_frame(struct run *r, double deadline)
+{
+	struct source *s = r->source;
+	struct pollfd fds[2 + s->nr_fds];
+
+	for (;;) {
+		enum wakeup why;
+
+		fds[1] = (struct pollfd){ r->on_screen ? STDIN_FILENO : -1, POLLIN };
+		for (int i = 0; i < s->nr_fds; i++)
+			fds[2 + i] = s->fds[i];
+		why = process_poll(&r->process, deadline, fds, ARRAY_SIZE(fds));
+		/* A command that survives a signal is still worth measuring. */
+		if (why == TIME_UP || why == CHILD_ENDED ||
+		    (why == INTERRUPTED && !r->opt->command))
+			return why;
+
+		if (why == READY && s->drain) {
+			for (int i = 0; i < s->nr_fds; i++)
+				s->fds[i].revents = fds[2 + i].revents;
+			s->drain(s);
+		}
+		if (why == RESIZED && r->on_screen) {
+			screen_resize();
+			draw(r);
+		} else if (why == READY && fds[1].revents) {
+			if (fds[1].revents & ~POLLIN || !screen_take_keys(&r->screen, r->schema))
+				return INTERRUPTED;
+			draw(r);
+		}
+		if (now() >= deadline)
+			return TIME_UP;
+	}
+}
+
+/* Returns 0, or the errno of a failed write. */
+static int take_frames(struct run *r)
+{
+	const struct options *opt = r->opt;
+	double interval = opt->interval ?: opt->command && !opt->count ? INFINITY : 1;
+	double deadline = r->frame.taken_at;
+	int err = 0;
+
+	for (uint64_t n = 0; !err && (!opt->count || n < opt->count); n++) {
+		enum wakeup why;
+
+		/* After a stall, do not catch up with a burst of empty frames. */
+		deadline += interval;
+		if (deadline < now())
+			deadline = now() + interval;
+		why = wait_for_frame(r, deadline);
+
+		r->source->read(r->source, &r->frame);
+		derive(&r->view, r->schema, &r->frame);
+		if (r->on_screen) {
+			draw(r);
+		} else {
+			rank(&r->view, &r->screen.ranking);
+			err = sink_put(&r->sink, &r->view);
+		}
+		if (why != TIME_UP || (opt->pid && task_is_gone(opt->pid)))
+			break;
+	}
+	return err == EPIPE ? 0 : err;
+}
+
+static struct source *open_source(struct run *r, const struct plan *p)
+{
+	if (p->scope == EACH_USER)
+		return users_open(p, r->opt->by ?: ROW_PID);
+	if (p->scope == ONE_TASK)
+		return task_open(p, r->opt->task ? r->process.child : (pid_t)r->opt->pid,
+				 r->opt->task);
+	return live_open(p, r->opt->cgroup);
+}
+
+static struct ranking choose_ranking(const struct plan *p, const struct options *opt)
+{
+	struct ranking r = { opt->top || p->scope == EACH_USER ? 0 : -1, .most = opt->top };
+
+	if (!opt->sort)
+		return r;
+	for_each_shown_column(i, &p->schema)
+		if (same_name(p->schema.columns[i].name, opt->sort))
+			return (struct ranking){ i, .most = opt->top };
+	die("--sort: no column '%.64s' is shown; add it with -e", opt->sort);
+}
+
+static int measure(struct setup *s, const struct options *opt, enum scope scope)
+{
+	struct run r = { opt, &s->plan.schema };
+	int failure;
+
+	setup_machine(s, opt);
+	setup_lists(s, opt, scope);
+	setup_columns(s, opt);
+	r.screen = (struct screen){ choose_ranking(&s->plan, opt), plan_origins(&s->plan) };
+	process_prepare(&r.process);
+	if (opt->command)
+		child_fork(&r.process, opt->command, false);
+	r.source = open_source(&r, &s->plan);
+	frame_begin(&r.frame);
+
+	r.sink = (struct sink){ opt->style, opt->output, !opt->command && opt->count != 1,
+				&r.process };
+	sink_open(&r.sink);
+	r.on_screen = scope == EACH_USER && r.sink.redraws && !opt->output && !opt->count &&
+		      isatty(STDIN_FILENO);
+	if (r.screen.origins && !r.on_screen)
+		note("%s", r.screen.origins);
+	process_listen(&r.process);
+	failure = opt->command ? child_release(&r.process, opt->command[0]) : 0;
+	if (failure)
+		return failure;
+
+	if (r.on_screen)
+		screen_open(&r.screen);
+	failure = take_frames(&r);
+	if (r.on_screen)
+		screen_close();
+	/* Nobody would see the rest of the command's counts. */
+	if (failure && r.process.child)
+		kill(r.process.child, SIGTERM);
+	child_finish(&r.process);
+	return failure ? EXIT_TROUBLE : r.process.status;
+}
+
+int cmd_stat(struct setup *s, const struct options *opt)
+{
+	if (!!opt->pid + opt->task + !!opt->cgroup > 1)
+		die("choose one of --pid, --task and --cgroup");
+	if ((opt->pid || opt->task) && (opt->per_core || opt->clusters.n))
+		die("--%s follows a process everywhere, so not with --per-core or --cluster",
+		    opt->task ? "task" : "pid");
+	if (opt->cgroup && opt->per_core)
+		die("--cgroup gives one row, so not with --per-core");
+	if (opt->task && !opt->command)
+		die("--task needs a command to run: l2stat --task -- COMMAND");
+	if (opt->top && opt->style == PROMETHEUS)
+		die("--top would break Prometheus's series; use topk() in the query");
+	return measure(s, opt, opt->pid || opt->task ? ONE_TASK : opt->cgroup ? ONE_CGROUP :
+			       opt->per_core ? EACH_CORE : EACH_CLUSTER);
+}
+
+int cmd_top(struct setup *s, const struct options *opt)
+{
+	return measure(s, opt, EACH_USER);
+}

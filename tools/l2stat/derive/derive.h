@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A view: a frame's counts scaled and summed, with metrics, totals and ranks. */
+#ifndef L2STAT_DERIVE_H
+#define L2STAT_DERIVE_H
+
+#include "plan/schema.h"
+#include "source/frame.h"
+
+struct cell {
+	real_t value;	/* NaN if not known */
+	real_t sum;	/* of an event since the start, where the rows never change */
+	bool estimated;
+	uint8_t gaps;	/* a bit for each enum gap */
+};
+
+struct line {
+	const struct row *row;
+	struct cell *cells;	/* one for each column */
+};
+
+struct ranking {
+	int column;	/* -1 leaves the rows in their order */
+	bool reverse;
+	int most;	/* rows, or users of each cluster; 0 for all */
+};
+
+struct view {
+	const struct schema *schema;
+	const struct frame *frame;
+	struct cell *cells;
+	struct line *lines, total;
+	int nr_lines;
+	struct row total_row;
+	const struct line **shown;	/* the total, if any, comes last */
+	int nr_shown, nr_hidden;
+	char stamp[40];
+	char **notes;			/* why values are missing or cannot be trusted */
+	int nr_notes;
+};
+
+/* derive.c: a zeroed view, or the last one. */
+void derive(struct view *v, const struct schema *s, const struct frame *f);
+
+/* explain.c */
+void explain(struct view *v);
+
+/* rank.c */
+void rank(struct view *v, const struct ranking *r);
+
+static inline bool is_user(const struct view *v, const struct line *line)
+{
+	return v->frame->by_user && line->row->kind != ROW_CLUSTER && line->row->kind != ROW_OTHER;
+}
+
+#endif /* L2STAT_DERIVE_H */

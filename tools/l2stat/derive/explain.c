@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Saying why a view has no value in some cell, or only part of one. */
+#include "derive/derive.h"
+
+/* No gap explains it: its inputs are all there. */
+#define DIVIDES_BY_ZERO	NO_GAP
+
+static const char *const reasons[NR_GAPS] = {
+	[DIVIDES_BY_ZERO] = "no value where the formula divides by zero",
+	[GAP_NO_COUNTER] = "not counted where other events held the counters throughout",
+	[GAP_LACKING] = "not counted on the clusters or cores that lack the event",
+	[GAP_OFFLINE] = "not counted where the CPUs are offline",
+	[GAP_HOTPLUG] = "partly or not counted where a CPU came or went",
+	[GAP_ISOLATED] = "not counted on isolated CPUs, unless asked for with -e",
+};
+
+static int gaps_in_column(const struct view *v, int column)
+{
+	const struct column *c = &v->schema->columns[column];
+	int gaps = 0;
+
+	for (const struct line *line = v->lines; line < v->lines + v->nr_lines; line++) {
+		const struct cell *cell = &line->cells[column];
+
+		if (!isnan(cell->value))
+			gaps |= cell->gaps & ~(1 << GAP_OFFLINE);
+		else if (cell->gaps)
+			gaps |= cell->gaps;
+		else if (c->formula && line->row->kind != ROW_OTHER)
+			gaps |= 1 << DIVIDES_BY_ZERO;
+	}
+	return gaps;
+}
+
+static void explain_gaps(struct view *v)
+{
+	char *names[NR_GAPS] = {};
+
+	for_each_shown_column(i, v->schema) {
+		int gaps = gaps_in_column(v, i);
+
+		for (int gap = 0; gap < NR_GAPS; gap++)
+			if (gaps & 1 << gap && reasons[gap])
+				join_text(&names[gap], ", ", v->schema->columns[i].name);
+	}
+	for (int gap = 0; gap < NR_GAPS; gap++) {
+		if (!names[gap])
+			continue;
+		join_text(&names[gap], ": ", reasons[gap]);
+		*APPEND(v->notes, v->nr_notes) = names[gap];
+	}
+}
+
+static void explain_excess(struct view *v, const struct line *other)
+{
+	for_each_shown_column(i, v->schema)
+		if (!v->schema->columns[i].formula && other->cells[i].value < 0)
+			*APPEND(v->notes, v->nr_notes) =
+				format("cluster %d: the parts of %s exceed the total, so 'other' "
+				       "is negative",
+				       other->row->cluster, v->schema->columns[i].name);
+}
+
+void explain(struct view *v)
+{
+	while (v->nr_notes)
+		free(v->notes[--v->nr_notes]);
+	if (v->frame->user_mode_only)
+		*APPEND(v->notes, v->nr_notes) =
+			format("user mode only: perf_event_paranoid forbids counting "
+			       "the kernel's work");
+	for (int i = 0; i < v->frame->nr_notes; i++)
+		*APPEND(v->notes, v->nr_notes) = format("%s", v->frame->notes[i]);
+	explain_gaps(v);
+	for (const struct line *line = v->lines; line < v->lines + v->nr_lines; line++)
+		if (line->row->kind == ROW_OTHER)
+			explain_excess(v, line);
+}

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The PMUs: ours, else the kernel's own for the same hardware, and those of the cores. */
+#include <fnmatch.h>
+
+#include "machine/machine.h"
+
+/* Of hardware that no list describes, this many events are shown by default. */
+#define UNKNOWN_DEFAULTS	3
+
+/* A PMU may list only the CPUs that are online; one alone serves all. */
+const struct pmu *cpu_pmu_of(const struct machine *m, int cpu)
+{
+	for (int i = 0; i < m->nr_cpu_pmus; i++)
+		if (m->nr_cpu_pmus == 1 || (cpu >= 0 && CPU_ISSET(cpu, &m->cpu_pmus[i].cpus)))
+			return &m->cpu_pmus[i];
+	return NULL;
+}
+
+const struct cluster *cluster_of(const struct machine *m, int cpu)
+{
+	for_each_cluster(c, m)
+		if (cpu >= 0 && CPU_ISSET(cpu, &c->cpus))
+			return c;
+	return NULL;
+}
+
+/* Where the cluster's events open now, or -1. One PMU may list a CPU for each cluster. */
+int serving_cpu(const struct cluster *c)
+{
+	cpu_set_t listed = parse_cpus(read_line(PMUS "/%s/cpumask", c->pmu.name)), own;
+
+	CPU_AND(&own, &listed, &c->cpus);
+	/* Only our driver, which gives an identifier, parks a cluster on another's CPU. */
+	return next_cpu(CPU_COUNT(&own) || !c->identifier ? &own : &listed, -1);
+}
+
+static uint64_t code_in(const char *file)
+{
+	const char *text = read_line("%s", file);
+	uint64_t code;
+
+	return strncmp(text, "event=", 6) || parse_number(text + 6, 0xffff, &code) ? NO_CODE : code;
+}
+
+static struct pmu read_pmu(const char *name)
+{
+	struct pmu pmu = { must(strdup(name)), atoi(read_line(PMUS "/%s/type", name)) };
+	glob_t files = find_paths(PMUS "/%s/events/*", name);
+
+	pmu.cpus = parse_cpus(read_line(PMUS "/%s/cpus", name));
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		uint64_t code = code_in(files.gl_pathv[i]);
+
+		pmu.listed |= code < 64 ? 1ULL << code : 0;
+	}
+	globfree(&files);
+	return pmu;
+}
+
+static struct cluster *add_cluster(struct machine *m, const char *name)
+{
+	struct cluster *c = APPEND(m->clusters, m->nr_clusters);
+
+	c->pmu = read_pmu(name);
+	c->cpus = parse_cpus(read_line(PMUS "/%s/associated_cpus", name));
+	return c;
+}
+
+static void add_our_cluster(struct machine *m, const char *name)
+{
+	struct cluster *c = add_cluster(m, name);
+	const char *counters;
+
+	c->identifier = must(strdup(read_line(PMUS "/%s/identifier", name)));
+	c->id = atoi(read_line(PMUS "/%s/cluster_id", name));
+	c->cache_level = atoi(read_line(PMUS "/%s/cache_level", name));
+	c->pmu.cycle_counter = atoi(read_line(PMUS "/%s/caps/cycle_counter", name));
+	counters = read_line(PMUS "/%s/caps/counters", name);
+	c->pmu.counters = atoi(counters);
+	c->pmu.cannot_tell = !strcmp(counters, "unknown");
+}
+
+static int by_id(const void *a, const void *b)
+{
+	return ((const struct cluster *)a)->id - ((const struct cluster *)b)->id;
+}
+
+static void set_family(struct machine *m, const char *identifier)
+{
+	const struct family *f = family_of(&m->families, identifier);
+
+	m->identifier = identifier;
+	m->known_family = f;
+	m->family = f ? *f : family_without_rules(format("%.*s", (int)strcspn(identifier, "-"),
+							 identifier));
+}
+
+static void use_our_driver(struct machine *m)
+{
+	const char *identifier = NULL;
+	int fewest = 0;
+
+	m->driver = OUR_DRIVER;
+	qsort(m->clusters, m->nr_clusters, sizeof(*m->clusters), by_id);
+	for_each_cluster(c, m) {
+		if (c->pmu.counters && (!fewest || c->pmu.counters < fewest))
+			fewest = c->pmu.counters;
+		if (!identifier || strstr(identifier, "-unknown"))
+			identifier = c->identifier;
+	}
+	/* Until a cluster has been online, plan as for the smallest of the others. */
+	for (int i = 0; i < m->nr_clusters; i++)
+		m->clusters[i].pmu.counters = m->clusters[i].pmu.counters ?: fewest ?: 1;
+	set_family(m, identifier);
+	if (!m->known_family) {
+		char *file = format(PMUS "/%s/events/cycles", m->clusters->pmu.name);
+
+		m->family.cycles = code_in(file);
+		free(file);
+	}
+}
+
+/* The kernel numbers its PMUs in probe order. We rank clusters by their first CPU. */
+static void rank_clusters(struct machine *m)
+{
+	for (int i = 0; i < m->nr_clusters; i++)
+		m->clusters[i].id = next_cpu(&m->clusters[i].cpus, -1);
+	qsort(m->clusters, m->nr_clusters, sizeof(*m->clusters), by_id);
+	for (int i = 0; i < m->nr_clusters; i++)
+		m->clusters[i].id = i;
+}
+
+/* A PMU that lists no CPUs of its own serves every cluster, from a CPU in each. */
+static void split_by_cpumask(struct machine *m)
+{
+	struct pmu pmu = m->clusters->pmu;
+	cpu_set_t servers = parse_cpus(read_line(PMUS "/%s/cpumask", pmu.name));
+
+	m->nr_clusters = 0;
+	for_each_cpu(cpu, &servers) {
+		struct cluster *c = APPEND(m->clusters, m->nr_clusters);
+
+		c->pmu = pmu;
+		c->cpus = parse_cpus(cache_file(cpu, 2, "shared_cpu_list"));
+		if (!CPU_COUNT(&c->cpus))
+			c->cpus = parse_cpus(read_line(CPUS "/cpu%d/topology/cluster_cpus_list",
+						       cpu));
+		CPU_SET(cpu, &c->cpus);
+	}
+}
+
+static bool use_kernels_driver(struct machine *m, const struct family *f, const glob_t *pmus)
+{
+	for (size_t i = 0; f->kernel_pmu && i < pmus->gl_pathc; i++)
+		if (!fnmatch(f->kernel_pmu, basename(pmus->gl_pathv[i]), 0))
+			add_cluster(m, basename(pmus->gl_pathv[i]))->pmu.counters =
+				f->kernel_counters;
+	if (m->nr_clusters == 1 && !CPU_COUNT(&m->clusters->cpus))
+		split_by_cpumask(m);
+	if (!m->nr_clusters)
+		return false;
+	m->driver = KERNELS_DRIVER;
+	rank_clusters(m);
+	set_family(m, format("%s-unknown", f->name));
+	return true;
+}
+
+static void find_clusters(struct machine *m, const glob_t *pmus)
+{
+	if (m->nr_clusters) {
+		use_our_driver(m);
+		return;
+	}
+	for_each_family(f, &m->families)
+		if (use_kernels_driver(m, f, pmus))
+			return;
+	set_family(m, "cores-unknown");
+	if (m->nr_cpu_pmus)
+		clusters_from_caches(m);
+}
+
+void machine_discover(struct machine *m)
+{
+	glob_t pmus = find_paths(PMUS "/*");
+	cpu_set_t tickless = parse_cpus(read_line(CPUS "/nohz_full"));
+
+	*m = (struct machine){ families_load() };
+	m->isolated = parse_cpus(read_line(CPUS "/isolated"));
+	CPU_OR(&m->isolated, &m->isolated, &tickless);
+	for (size_t i = 0; i < pmus.gl_pathc; i++) {
+		const char *name = basename(pmus.gl_pathv[i]);
+
+		/* The kernel's own Centriq driver uses our name, but gives no identifier. */
+		if (!strncmp(name, "l2cache_", 8) && *read_line(PMUS "/%s/identifier", name))
+			add_our_cluster(m, name);
+		else if (!strcmp(name, "l2core"))
+			m->l2core = read_pmu(name);
+		else if (!strncmp(name, "armv", 4))
+			*APPEND(m->cpu_pmus, m->nr_cpu_pmus) = read_pmu(name);
+	}
+	find_clusters(m, &pmus);
+	globfree(&pmus);
+
+	for (int i = 0; i < m->nr_clusters; i++) {
+		struct cluster *c = &m->clusters[i];
+
+		c->cpu_list = format_cpus(&c->cpus);
+		c->cache_level = c->cache_level ?: shared_cache_level(&c->cpus);
+		c->pmu.cycle_counter |= m->family.cycle_counter;
+	}
+}
+
+void machine_keep_clusters(struct machine *m, const struct ranges *ids)
+{
+	int kept = 0;
+
+	for (const struct range *r = ids->range; r < ids->range + ids->n; r++) {
+		bool any = false;
+
+		for_each_cluster(c, m)
+			any |= (uint64_t)c->id >= r->first && (uint64_t)c->id <= r->last;
+		if (!any)
+			die("--cluster: no cluster %" PRIu64 "; see 'l2stat topology'", r->first);
+	}
+	for (int i = 0; i < m->nr_clusters; i++)
+		if (in_ranges(ids, m->clusters[i].id))
+			m->clusters[kept++] = m->clusters[i];
+	m->nr_clusters = kept;
+}
+
+/* The events that the first cluster names in sysfs, as the text of an event list. */
+char *machine_event_list(const struct machine *m)
+{
+	glob_t files = find_paths(PMUS "/%s/events/*", m->clusters->pmu.name);
+	json_t *list = must(json_array());
+	char *text;
+
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		uint64_t code = code_in(files.gl_pathv[i]);
+		bool shown = json_array_size(list) < UNKNOWN_DEFAULTS;
+
+		if (code != NO_CODE)
+			json_array_append_new(list, json_pack("{ss,sI,ss*}", "EventName",
+							      basename(files.gl_pathv[i]),
+							      "EventCode", (json_int_t)code,
+							      "MetricGroup",
+							      shown ? "Default" : NULL));
+	}
+	globfree(&files);
+	text = must(json_dumps(list, 0));
+	json_decref(list);
+	return text;
+}

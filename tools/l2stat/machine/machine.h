@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The machine's clusters and PMUs, as sysfs describes them. */
+#ifndef L2STAT_MACHINE_H
+#define L2STAT_MACHINE_H
+
+#include "catalog/catalog.h"
+
+#define PMUS	"/sys/bus/event_source/devices"
+
+struct pmu {
+	char *name;		/* NULL if there is no such PMU */
+	int type;
+	cpu_set_t cpus;		/* of the cores' own PMU */
+	int counters;
+	bool cycle_counter;
+	uint64_t listed;	/* the codes below 64 that it names */
+	bool cannot_tell;	/* which codes it has, since it has never been online */
+};
+
+struct cluster {
+	int id;
+	cpu_set_t cpus;
+	char *cpu_list, *identifier;
+	int cache_level;	/* of the cache that its cores share, or 0 */
+	struct pmu pmu;
+};
+
+enum driver { NO_DRIVER, KERNELS_DRIVER, OUR_DRIVER };
+
+struct machine {
+	struct families families;
+	struct family family;
+	bool known_family;
+	const char *identifier;
+	enum driver driver;
+	struct cluster *clusters;
+	struct pmu *cpu_pmus, l2core;
+	int nr_clusters, nr_cpu_pmus;
+	cpu_set_t isolated;
+	const char *guess;	/* how the clusters were found, if not from PMUs or caches */
+};
+
+#define for_each_cluster(c, m) \
+	for (const struct cluster *(c) = (m)->clusters; \
+	     (c) && (c) < (m)->clusters + (m)->nr_clusters; (c)++)
+
+/* machine.c */
+void machine_discover(struct machine *m);
+void machine_keep_clusters(struct machine *m, const struct ranges *ids);
+const struct pmu *cpu_pmu_of(const struct machine *m, int cpu);
+const struct cluster *cluster_of(const struct machine *m, int cpu);
+int serving_cpu(const struct cluster *c);
+char *machine_event_list(const struct machine *m);
+
+/* caches.c */
+void clusters_from_caches(struct machine *m);
+int shared_cache_level(const cpu_set_t *cpus);
+const char *cache_file(int cpu, int level, const char *name);
+
+/* cgroups.c */
+char *cgroup_root(void);
+char *cgroup_of_thread(int tid);
+
+#endif /* L2STAT_MACHINE_H */

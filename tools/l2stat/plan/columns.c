@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From the names that the user gave, or the defaults, to what must be counted. */
+#include <ctype.h>
+
+#include "plan/plan.h"
+
+/* Each event of "top" holds a counter on every core, all the time. */
+#define DEFAULTS_OF_TOP	2
+
+static struct column *find_column(struct schema *s, const char *name)
+{
+	for (struct column *c = s->columns; c < s->columns + s->n; c++)
+		if (same_name(c->name, name))
+			return c;
+	return NULL;
+}
+
+static struct column *need_column(struct schema *s, const char *name, const struct entry *e)
+{
+	struct column *c = find_column(s, name);
+
+	if (c)
+		return c;
+	if (s->n == MAX_COLUMNS)
+		die("more than %d events and metrics", MAX_COLUMNS);
+	c = &s->columns[s->n];
+	*c = (struct column){ must(strdup(name)), "", 1, .entry = e, .bundle = s->n };
+	s->n++;
+	if (e) {
+		c->unit = e->unit;
+		c->scale = e->scale;
+		c->formula = e->formula;
+		c->of_cpu = e->of_cpu;
+		c->event.config = e->code;
+	}
+	return c;
+}
+
+/* Only the hardware's settings, which are in config2, make sense for counting. */
+static void apply_term(const struct machine *m, struct column *c, char *term)
+{
+	const char *name = strsep(&term, "="), *layout = "";
+	unsigned int low, high;
+	uint64_t value, mask;
+
+	if (!strchr(name, '/') && m->driver)
+		layout = read_line(PMUS "/%s/format/%s", m->clusters->pmu.name, name);
+	if (c->formula || c->of_cpu || sscanf(layout, "config2:%u-%u", &low, &high) != 2 ||
+	    (m->known_family && !has_settings(&m->family, c->event.config)))
+		die("%s: the event has no setting '%s'", c->name, name);
+	mask = UINT64_MAX >> (63 - (high - low));
+	if (parse_number(term ?: "", mask, &value))
+		die("%s: %s", c->name, last_error());
+	c->event.config2 = (c->event.config2 & ~(mask << low)) | value << low;
+}
+
+/* NAME or CODE, then any number of :SETTING=VALUE. */
+static void add_word(struct plan *p, char *word)
+{
+	const struct machine *m = p->machine;
+	const char *obstacle = NULL;
+	char *terms, *label;
+	const struct entry *e;
+	struct column *c;
+	uint64_t code = 0;
+
+	word += strspn(word, " ");
+	for (size_t n = strlen(word); n && word[n - 1] == ' ';)
+		word[--n] = '\0';
+	for (char *at = word; *at; at++)
+		*at = tolower((unsigned char)*at);
+	if (!*word)
+		die("an event's name is empty");
+	if (strlen(word) > 4 * MAX_NAME)
+		die("an event is longer than %d characters", 4 * MAX_NAME);
+	terms = word + (strncmp(word, "event=", 6) ? 0 : 6);
+	word = strsep(&terms, ":");
+
+	e = catalog_find(p->catalog, word);
+	if (!e && (isdigit((unsigned char)*word) ? parse_number(word, UINT64_MAX, &code) :
+						   catalog_unknown(p->catalog, word)))
+		die("%s", last_error());
+	/* With no cluster PMU, a raw code can only be the cores'. */
+	if (e)
+		obstacle = entry_obstacle(p, e);
+	else
+		obstacle = m->driver ? code_obstacle(p, code) : code_flaw(&m->family, code);
+	if (obstacle)
+		die("cannot measure %s: %s", word, obstacle);
+
+	label = e ? format("%s%s%s", e->name, terms ? ":" : "", terms ?: "") :
+		    format("0x%" PRIx64 "%s%s", code, terms ? ":" : "", terms ?: "");
+	c = need_column(&p->schema, label, e);
+	free(label);
+	c->shown = true;
+	if (!e) {
+		c->event.config = code;
+		c->of_cpu = !m->driver;
+	}
+	while (terms)
+		apply_term(m, c, strsep(&terms, ":"));
+	if (check_settings(&m->family, &c->event))
+		die("%s: %s", c->name, last_error());
+}
+
+void columns_add(struct plan *p, const char *list)
+{
+	char *copy = must(strdup(list)), *rest = copy;
+
+	while (rest)
+		add_word(p, strsep(&rest, ","));
+	free(copy);
+}
+
+/* How near an entry is to the shared cache. The first column ranks the rows. */
+enum nearness { OF_CLUSTER, OF_SHARED_LEVEL, OF_SOME_CACHE, OF_CORE, NEARNESSES };
+
+static enum nearness nearness(const struct plan *p, const struct entry *e)
+{
+	if (!e->of_cpu)
+		return OF_CLUSTER;
+	if (!e->cache_level || (p->machine->driver && p->scope != EACH_USER))
+		return OF_CORE;
+	return e->cache_level == p->machine->clusters->cache_level ? OF_SHARED_LEVEL :
+		OF_SOME_CACHE;
+}
+
+static bool has_inputs(struct schema *s, const struct expr *formula)
+{
+	for (int i = 0; i < formula->nr_names; i++)
+		if (!find_column(s, formula->names[i]))
+			return false;
+	return true;
+}
+
+static void add_defaults(struct plan *p)
+{
+	struct schema *s = &p->schema;
+	bool top = p->scope == EACH_USER;
+
+	for (enum nearness n = 0; n < NEARNESSES && !(top && (s->n || n == OF_CORE)); n++) {
+		for_each_entry(e, p->catalog) {
+			if (!e->by_default || nearness(p, e) != n || entry_obstacle(p, e))
+				continue;
+			if (!top ||
+			    (e->formula ? has_inputs(s, e->formula) : s->n < DEFAULTS_OF_TOP))
+				need_column(s, e->name, e)->shown = true;
+		}
+	}
+	if (s->n)
+		return;
+	for_each_entry(e, p->catalog)
+		if (e->by_default && !e->of_cpu && entry_obstacle(p, e))
+			die("cannot measure %s, or any other default: %s", e->name,
+			    entry_obstacle(p, e));
+	die("no default event can be measured this way; name some with -e, "
+	    "and see 'l2stat list' and 'l2stat doctor'");
+}
+
+static void add_inputs(struct plan *p, struct column *c)
+{
+	c->inputs = must(calloc(c->formula->nr_names + 1, sizeof(*c->inputs)));
+	for (int i = 0; i < c->formula->nr_names; i++) {
+		const char *name = c->formula->names[i];
+		const struct entry *e = catalog_find(p->catalog, name);
+
+		if (e)
+			c->inputs[i] = need_column(&p->schema, e->name, e) - p->schema.columns;
+		else
+			c->inputs[i] = same_name(name, DURATION_TIME) ? INPUT_SECONDS : INPUT_BYTES;
+	}
+}
+
+/* After the user's words: the defaults if there were none, and what the metrics need. */
+void columns_finish(struct plan *p)
+{
+	p->by_default = !p->schema.n;
+	if (p->by_default)
+		add_defaults(p);
+	for (int i = 0; i < p->schema.n; i++)
+		if (p->schema.columns[i].formula)
+			add_inputs(p, &p->schema.columns[i]);
+	bundle_metrics(p);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The columns of a measurement. This is all that deriving and printing know of the plan. */
+#ifndef L2STAT_SCHEMA_H
+#define L2STAT_SCHEMA_H
+
+#include "catalog/catalog.h"
+
+#define MAX_COLUMNS	128
+
+/* A metric's inputs are columns, or these. */
+#define INPUT_SECONDS	-1
+#define INPUT_BYTES	-2
+
+struct column {
+	const char *name, *unit;
+	double scale;
+	bool shown;			/* or only the input of a metric */
+	const struct expr *formula;	/* of a metric */
+	int *inputs;			/* for each name in the formula */
+
+	const struct entry *entry;	/* NULL for a raw code that no list has */
+	struct event event;
+	bool of_cpu;			/* an event of the CPU's own PMU */
+	int bundle;			/* events of one bundle take their turns together */
+};
+
+struct schema {
+	struct column columns[MAX_COLUMNS];
+	int n;
+	uint64_t bytes_per_beat;
+};
+
+#define for_each_shown_column(i, schema) \
+	for (int i = next_shown(schema, -1); i < (schema)->n; i = next_shown(schema, i))
+
+static inline int next_shown(const struct schema *s, int i)
+{
+	do {
+		i++;
+	} while (i < s->n && !s->columns[i].shown);
+	return i;
+}
+
+/* Metrics and scaled events have fractions; counts must keep every digit. */
+static inline bool is_count(const struct column *c)
+{
+	return !c->formula && c->scale == floor(c->scale);
+}
+
+#endif /* L2STAT_SCHEMA_H */

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Views as text. A sink knows nothing of the machine or of the options. */
+#ifndef L2STAT_SINK_H
+#define L2STAT_SINK_H
+
+#include "base/process.h"
+#include "derive/derive.h"
+
+enum style { TABLE, CSV, JSON, PROMETHEUS };
+
+struct sink {
+	enum style style;
+	const char *path;	/* NULL for standard output */
+	bool may_redraw;	/* nothing else writes to the terminal */
+	struct process *process;
+
+	int fd;			/* -1 if each view replaces the file */
+	bool terminal, redraws;
+	uint64_t views;
+	int lines;		/* that the last view took on the terminal */
+	char **said;		/* notes */
+	int nr_said;
+};
+
+/* sink.c */
+void sink_open(struct sink *s);
+int sink_put(struct sink *s, const struct view *v);
+
+/* export.c */
+const char *scope_name(enum row_kind kind);
+void print_csv_header(FILE *out, const struct view *v);
+void print_csv(FILE *out, const struct view *v);
+void print_json(FILE *out, const struct view *v);
+void print_prometheus(FILE *out, const struct view *v);
+
+/* table.c */
+void print_title(FILE *out, const struct view *v);
+void print_table(FILE *out, const struct view *v, bool terminal, int max_rows, int sorted_by);
+int print_in_place(FILE *out, const struct view *v, int width, int height, int lines_before);
+
+/* screen.c: the live screen of "l2stat top". */
+struct screen {
+	struct ranking ranking;
+	const char *origins;
+};
+
+void screen_open(struct screen *s);
+void screen_draw(struct screen *s, struct view *v);
+void screen_resize(void);
+bool screen_take_keys(struct screen *s, const struct schema *schema);
+void screen_close(void);
+
+/* output.c */
+bool output_flush(FILE *out, const char *name);
+
+/* grid.c; a grid starts as all zeroes. */
+struct grid {
+	struct grid_column {
+		int width;
+		bool right_aligned;
+	} *columns;
+	char **cells;
+	int nr_columns, nr_cells;
+};
+
+void grid_title(struct grid *grid, char *allocated, bool right_aligned);
+void grid_cell(struct grid *grid, char *allocated);
+void grid_print(struct grid *grid, FILE *out);
+
+#endif /* L2STAT_SINK_H */

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A view as a table, for people. */
+#include "sink/sink.h"
+
+#define BAR_WIDTH	12
+
+struct layout {
+	const struct view *view;
+	enum row_kind kind;	/* of the rows; for "top", of its users */
+	bool terminal, bars;
+	real_t most;		/* the length of a full bar */
+};
+
+/* On a terminal, width matters more than the last digits. */
+static char *cell_text(const struct column *c, const struct cell *cell, bool brief)
+{
+	real_t value = cell->value * c->scale;
+	const char *mark = cell->estimated ? "~" : "", *prefix = " kMGTPE";
+
+	if (isnan(value))
+		return format("-");
+	if (is_count(c) && fabsl(value) < (brief ? 100000 : 0x1p63L))
+		return format("%s%lld", mark, (long long)value);
+	if (!brief || fabsl(value) < 100000)
+		return format("%s%.*Lf", mark, is_count(c) ? 0 : 2, value);
+	for (; fabsl(value) >= 1000 && prefix[1]; prefix++)
+		value /= 1000;
+	return format("%s%.1Lf%c", mark, value, *prefix);
+}
+
+static char *bar(real_t value, real_t most)
+{
+	int n = value > 0 ? ceill(BAR_WIDTH * value / most) : 0;
+
+	return format("%-*.*s", BAR_WIDTH, n, "############");
+}
+
+static bool has_ids(const struct layout *l)
+{
+	return l->kind != ROW_CGROUP;
+}
+
+static bool has_cpus(const struct layout *l)
+{
+	return l->kind == ROW_CLUSTER || l->kind == ROW_CPU;
+}
+
+static void add_titles(struct grid *grid, const struct layout *l, int sorted_by)
+{
+	const struct view *v = l->view;
+
+	if (v->frame->by_user) {
+		grid_title(grid, format("cluster"), false);
+		if (has_ids(l))
+			grid_title(grid, format("%s", scope_name(l->kind)), true);
+	} else {
+		grid_title(grid, format("%s", scope_name(l->kind)), false);
+		if (has_cpus(l))
+			grid_title(grid, format(l->kind == ROW_CPU ? "cluster" : "cpus"), false);
+	}
+	if (l->bars)
+		grid_title(grid, format(" "), false);
+	for_each_shown_column(i, v->schema) {
+		const struct column *c = &v->schema->columns[i];
+
+		grid_title(grid, format(*c->unit ? "%s%s(%s)" : "%s%s", i == sorted_by ? "*" : "",
+					c->name, c->unit), true);
+	}
+	/* Last, where a long name costs no number its place. */
+	if (v->frame->by_user)
+		grid_title(grid, format(has_ids(l) ? "command" : "cgroup"), false);
+}
+
+static void add_label(struct grid *grid, const struct layout *l, const struct line *line)
+{
+	const struct row *row = line->row;
+
+	if (l->view->frame->by_user) {
+		grid_cell(grid, format("%d", row->cluster));
+		if (has_ids(l))
+			grid_cell(grid, format(is_user(l->view, line) ? "%d" : " ", row->id));
+		return;
+	}
+	grid_cell(grid, row->id != NO_ID ? format("%d", row->id) :
+					   format("%s", row->text ?: "total"));
+	if (row->kind == ROW_CPU)
+		grid_cell(grid, format("%d", row->cluster));
+	else if (has_cpus(l))
+		grid_cell(grid, format("%s", row->kind == ROW_CLUSTER ? row->text : ""));
+}
+
+/* Returns whether the line has an estimate. */
+static bool add_line(struct grid *grid, const struct layout *l, const struct line *line)
+{
+	const struct view *v = l->view;
+	const struct row *row = line->row;
+	bool estimated = false;
+
+	add_label(grid, l, line);
+	if (l->bars)
+		grid_cell(grid, bar(line == &v->total ? 0 : line->cells->value, l->most));
+	for_each_shown_column(i, v->schema) {
+		grid_cell(grid, cell_text(&v->schema->columns[i], &line->cells[i], l->terminal));
+		estimated |= line->cells[i].estimated;
+	}
+	if (v->frame->by_user)
+		grid_cell(grid, row->kind == ROW_CLUSTER ? format("(total, CPUs %s)", row->text) :
+							   format("%s", row->text ?: "(other)"));
+	return estimated;
+}
+
+void print_title(FILE *out, const struct view *v)
+{
+	fprintf(out, "%s  counts in %.3f s%s\n", v->stamp, v->frame->seconds,
+		v->frame->user_mode_only ? ", user mode only" : "");
+}
+
+/* Beyond @max_rows, only the total is shown. The title of column @sorted_by gets a star. */
+void print_table(FILE *out, const struct view *v, bool terminal, int max_rows, int sorted_by)
+{
+	struct layout l = { v, v->frame->by_user ? v->frame->users : v->lines->row->kind,
+			    terminal };
+	struct grid grid = {};
+	bool estimated = false;
+	int hidden = 0;
+
+	l.bars = terminal && !v->frame->by_user && v->lines->row->cluster != NO_ID;
+	for (int i = 0; i < v->nr_lines && l.bars; i++)
+		l.most = fmaxl(l.most, v->lines[i].cells->value);
+	add_titles(&grid, &l, sorted_by);
+	for (int i = 0; i < v->nr_shown; i++) {
+		if (i < max_rows || v->shown[i] == &v->total)
+			estimated |= add_line(&grid, &l, v->shown[i]);
+		else
+			hidden++;
+	}
+	grid_print(&grid, out);
+	if (estimated)
+		fputs("~ estimated: counted for only part of the time, or on only some CPUs\n",
+		      out);
+	if (hidden)
+		fprintf(out, "%d more rows do not fit; try %s\n", hidden,
+			v->frame->by_user ? "--cluster" : "--top");
+}
+
+/* Lines that wrap would spoil the next redraw, and a cut number would mislead. */
+static int put_clipped(FILE *out, char *text, int width)
+{
+	int lines = 0;
+
+	for (char *line; (line = strsep(&text, "\n")) && text; lines++) {
+		int n = strlen(line);
+		bool cut = n >= width;
+
+		if (cut)
+			for (n = MAX(width - 3, 0); n && line[n] != ' ';)
+				n--;
+		fprintf(out, "%.*s%s\033[K\n", n, line, cut ? " >" : "");
+	}
+	return lines;
+}
+
+/* Over the last table, and with the notes below. Returns the number of lines. */
+int print_in_place(FILE *out, const struct view *v, int width, int height, int lines_before)
+{
+	size_t length;
+	char *text;
+	FILE *whole = must(open_memstream(&text, &length));
+	int lines;
+
+	print_title(whole, v);
+	print_table(whole, v, true, height ? MAX(height - 6 - v->nr_notes, 1) : v->nr_lines, -1);
+	for (int i = 0; i < v->nr_notes; i++)
+		fprintf(whole, "%s\n", v->notes[i]);
+	fclose(whole);
+	if (lines_before)
+		fprintf(out, "\r\033[%dA", lines_before);
+	lines = put_clipped(out, text, width ?: 1000);
+	fputs("\033[J", out);
+	free(text);
+	return lines;
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A frame: what the counters gained in one interval, as the kernel reported it. */
+#ifndef L2STAT_FRAME_H
+#define L2STAT_FRAME_H
+
+#include <time.h>
+
+#include "base/util.h"
+
+#define NO_ID	-1
+
+enum row_kind { ROW_CLUSTER, ROW_CPU, ROW_PID, ROW_TID, ROW_CGROUP, ROW_OTHER, ROW_TOTAL };
+
+struct row {
+	enum row_kind kind;
+	int id;			/* or NO_ID */
+	int cluster;		/* or NO_ID, for a row over all clusters */
+	char *text;		/* a cluster's CPUs, a task's command or a cgroup's path */
+};
+
+/* Why a reading is not the whole truth. */
+enum gap {
+	NO_GAP,
+	GAP_NO_COUNTER,		/* it never had one */
+	GAP_LACKING,		/* this cluster or core does not have the event */
+	GAP_OFFLINE,		/* the CPU was offline throughout, so nothing happened there */
+	GAP_HOTPLUG,		/* the CPU came or went */
+	GAP_ISOLATED,		/* the CPU is left in peace */
+	GAP_LOST,		/* some context switches were not recorded */
+	NR_GAPS
+};
+
+struct counts {
+	uint64_t count, enabled, running;
+};
+
+/* A cell is the sum of its readings. */
+struct reading {
+	int row, column;
+	struct counts gained;
+	bool counted;
+	enum gap gap;
+};
+
+/*
+ * With @by_user, each cluster has a run of rows: the cluster's, its users', and
+ * "other", whose readings are what the cores counted for no known user. The first
+ * and last are there only with a cluster PMU.
+ */
+struct frame {
+	struct timespec time;
+	double taken_at, seconds;
+	bool by_user;
+	enum row_kind users;
+	bool user_mode_only;
+	struct row *rows;
+	struct reading *readings;
+	char **notes;
+	int nr_rows, nr_readings, nr_notes;
+};
+
+void frame_begin(struct frame *f);
+int frame_add_row(struct frame *f, enum row_kind kind, int id, int cluster, const char *text);
+void frame_add(struct frame *f, int row, int column, struct counts gained, enum gap gap);
+void frame_add_gap(struct frame *f, int row, int column, enum gap gap);
+void frame_add_note(struct frame *f, char *allocated);
+
+#endif /* L2STAT_FRAME_H */

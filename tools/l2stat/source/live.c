@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Counting on fixed CPUs: a row for each cluster or core, or one for a cgroup. */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "source/group.h"
+#include "source/source.h"
+
+/* perf gives each group a turn within a few ticks, if it can ever have one. */
+#define FIRST_TURN	0.03
+#define EACH_TURN	0.012
+
+struct live_row {
+	struct row row;
+	struct group *groups;
+	int nr_groups;
+	/* What is not counted on some cluster or core of the row. */
+	enum gap gaps[MAX_COLUMNS];
+};
+
+struct live {
+	struct source source;
+	const struct plan *plan;
+	struct live_row *rows;
+	int nr_rows;
+	int cgroup;
+};
+
+static void add_groups(struct live_row *row, const struct share *s, struct group like)
+{
+	int first = row->nr_groups;
+
+	like.pmu = s->pmu;
+	for (int i = 0; i < s->nr_groups; i++)
+		*APPEND(row->groups, row->nr_groups) = like;
+	for (int i = 0; i < s->n; i++)
+		group_add(&row->groups[first + s->groups[i]], s->events[i], s->columns[i]);
+}
+
+/* Of the columns that are @wanted, those outside @s have that gap. */
+static void mark_gaps(const struct plan *p, struct live_row *row, const struct share *s,
+		      bool (*wanted)(const struct plan *p, const struct column *c), enum gap gap)
+{
+	for (int i = 0, next = 0; i < p->schema.n; i++) {
+		if (next < s->n && s->columns[next] == i)
+			next++;
+		else if (wanted(p, &p->schema.columns[i]) && !row->gaps[i])
+			row->gaps[i] = gap;
+	}
+}
+
+static void plan_cpu(struct live *l, struct live_row *row, const struct cluster *c, int cpu)
+{
+	struct group like = { .cpu = cpu, .cgroup = l->cgroup };
+	const struct plan *p = l->plan;
+	struct share s;
+
+	share_of_l2core(p, &s);
+	share_pack(p, &s, counters_for_a_core(p, c));
+	add_groups(row, &s, like);
+
+	share_of_cpu(p, cpu, &s);
+	mark_gaps(p, row, &s, on_cpu_pmu, cpu_online(cpu) ? GAP_LACKING : GAP_OFFLINE);
+	/* Each read would interrupt the CPU, and nobody has asked for that. */
+	if (p->by_default && p->scope == EACH_CLUSTER && CPU_ISSET(cpu, &p->machine->isolated)) {
+		while (s.n)
+			row->gaps[s.columns[--s.n]] = GAP_ISOLATED;
+	}
+	share_pack(p, &s, 0);
+	add_groups(row, &s, like);
+}
+
+static struct live_row *new_row(struct live *l, enum row_kind kind, int id, int cluster,
+				const char *text)
+{
+	struct live_row *row = APPEND(l->rows, l->nr_rows);
+
+	row->row = (struct row){ kind, id, cluster, (char *)text };
+	return row;
+}
+
+static void plan_cluster(struct live *l, const struct cluster *c)
+{
+	const struct plan *p = l->plan;
+	struct live_row *row = l->rows;
+	struct share s;
+
+	if (p->scope == EACH_CLUSTER || p->scope == EACH_USER) {
+		row = new_row(l, ROW_CLUSTER, c->id, c->id, c->cpu_list);
+		share_of_cluster(p, c, &s);
+		mark_gaps(p, row, &s, on_cluster_pmu, GAP_LACKING);
+		share_pack(p, &s, c->pmu.counters);
+		add_groups(row, &s, (struct group){ .cluster = c, .cpu = -1 });
+	}
+	if (p->scope == EACH_USER)
+		return;
+	for_each_cpu(cpu, &c->cpus) {
+		if (p->scope == EACH_CORE)
+			row = new_row(l, ROW_CPU, cpu, c->id, NULL);
+		plan_cpu(l, row, c, cpu);
+	}
+}
+
+/* Into its bundles, or into single events if it is one bundle. The parts are not open. */
+static void split(const struct schema *schema, struct live_row *row, int index)
+{
+	struct group whole = row->groups[index], like = whole;
+	int part[MAX_COLUMNS], first = schema->columns[whole.members->column].bundle;
+	bool one_bundle = true;
+
+	group_close(&whole);
+	like.members = NULL;
+	like.n = 0;
+	like.nr_open = 0;
+	like.canary = 0;
+	for (int i = 0; i < whole.n; i++)
+		one_bundle &= schema->columns[whole.members[i].column].bundle == first;
+	memset(part, -1, sizeof(part));
+	for (int i = 0; i < whole.n; i++) {
+		const struct member *m = &whole.members[i];
+		int *to = &part[one_bundle ? i : schema->columns[m->column].bundle];
+
+		if (*to < 0) {
+			*to = i ? row->nr_groups : index;
+			*(i ? APPEND(row->groups, row->nr_groups) : &row->groups[index]) = like;
+		}
+		group_add(&row->groups[*to], m->event, m->column);
+	}
+	free(whole.members);
+}
+
+/* Opens and starts what is closed. A CPU that is offline is tried again later. */
+static void open_row(struct live *l, struct live_row *row, bool must_work)
+{
+	for (int i = 0; i < row->nr_groups; i++) {
+		struct group *g = &row->groups[i];
+		int err;
+
+		if (g->nr_open || (g->cpu >= 0 && !cpu_online(g->cpu)))
+			continue;
+		err = group_open(g);
+		if (!err)
+			group_start(g);
+		/* The kernel's own drivers do not say how many counters they have. */
+		else if (err == EINVAL && g->n > 1)
+			split(&l->plan->schema, row, i--);
+		else if (err != ENODEV && must_work)
+			perf_die(g->pmu->name, err);
+	}
+}
+
+/* Other users' pinned events may leave too few counters for the whole of it. */
+static bool is_starved(const struct live_row *row, const struct group *g, struct counts c)
+{
+	return g->nr_open && g->n > 1 && !c.running &&
+	       c.enabled / 1e9 > FIRST_TURN + EACH_TURN * row->nr_groups;
+}
+
+/* Reads every group, and says whether one of several events has yet to have a turn. */
+static bool is_unsettled(struct live *l)
+{
+	bool waiting = false;
+
+	for (struct live_row *row = l->rows; row < l->rows + l->nr_rows; row++) {
+		for (int i = 0; i < row->nr_groups; i++) {
+			struct group *g = &row->groups[i];
+
+			if (!g->nr_open || !group_read(g) || g->cgroup || g->n == 1 ||
+			    g->members->total.running)
+				continue;
+			waiting = true;
+			if (is_starved(row, g, g->members->total)) {
+				split(&l->plan->schema, row, i);
+				open_row(l, row, true);
+			}
+		}
+	}
+	return waiting;
+}
+
+void live_read_row(struct source *s, int index, struct frame *f, int to)
+{
+	struct live *l = container_of(s, struct live, source);
+	struct live_row *row = &l->rows[index];
+	int planned = row->nr_groups;
+	bool reopen = false;
+
+	for (int i = 0; i < l->plan->schema.n; i++)
+		if (row->gaps[i])
+			frame_add_gap(f, to, i, row->gaps[i]);
+	for (int i = 0; i < planned; i++) {
+		struct group *g = &row->groups[i];
+		bool was_open = g->nr_open, alive = was_open && group_read(g);
+		enum gap gap = alive ? NO_GAP : GAP_HOTPLUG;
+
+		if (!was_open && (g->cluster ? serving_cpu(g->cluster) < 0 : !cpu_online(g->cpu)))
+			gap = GAP_OFFLINE;
+		for (const struct member *m = g->members; m < g->members + g->n; m++) {
+			if (alive || (was_open && m->gained.running))
+				frame_add(f, to, m->column, m->gained, gap);
+			else
+				frame_add_gap(f, to, m->column, gap);
+		}
+		if (!alive)
+			group_close(g);
+		else if (is_starved(row, g, g->members->gained))
+			split(&l->plan->schema, row, i);
+		reopen |= !row->groups[i].nr_open;
+	}
+	if (reopen)
+		open_row(l, row, false);
+}
+
+static void live_read(struct source *s, struct frame *f)
+{
+	struct live *l = container_of(s, struct live, source);
+
+	frame_begin(f);
+	for (int i = 0; i < l->nr_rows; i++) {
+		const struct row *row = &l->rows[i].row;
+
+		live_read_row(s, i, f,
+			      frame_add_row(f, row->kind, row->id, row->cluster, row->text));
+	}
+}
+
+/* As /proc/PID/cgroup gives it, or with the mount point in front. */
+static void open_cgroup(struct live *l, const char *name)
+{
+	char *root = cgroup_root(), *path;
+	size_t n = strlen(root);
+
+	if (!strncmp(name, root, n) && strchr("/", name[n]))
+		name += n;
+	name += strspn(name, "/");
+	path = format("%s/%s", root, name);
+	l->cgroup = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (l->cgroup < 0)
+		die("--cgroup: %s: %m", path);
+	for (size_t end = strlen(path); end > n + 1 && path[end - 1] == '/';)
+		path[--end] = '\0';
+	new_row(l, ROW_CGROUP, NO_ID, NO_ID, format("%s", path + n));
+	free(path);
+	free(root);
+}
+
+struct source *live_open(const struct plan *p, const char *cgroup)
+{
+	struct live *l = must(calloc(1, sizeof(*l)));
+
+	l->source.read = live_read;
+	l->plan = p;
+	if (cgroup)
+		open_cgroup(l, cgroup);
+	for_each_cluster(c, p->machine)
+		plan_cluster(l, c);
+	for (int i = 0; i < l->nr_rows; i++)
+		open_row(l, &l->rows[i], true);
+	/* The last of these reads is where the first interval begins. */
+	while (is_unsettled(l))
+		usleep(EACH_TURN * 1e6 / 3);
+	return &l->source;
+}
