@@ -6,8 +6,6 @@
 
 #include "l2test.h"
 
-#define AS_USER(...) join(SPAWN({ CHECK(!setgid(1000) && !setuid(1000)); (__VA_ARGS__); }))
-
 /* The sum over all samples of --csv's lines for a row; none may be an estimate. */
 static int64_t csv_sum(const char *output, const char *row, int event)
 {

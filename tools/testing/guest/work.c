@@ -49,6 +49,18 @@ static noinline void one_quarter(long n)
 	}
 }
 
+static noinline void caller(long n)
+{
+	one_quarter(n);
+	asm volatile("");
+}
+
+static noinline void major_caller(long n)
+{
+	three_quarters(n);
+	asm volatile("");
+}
+
 static noinline void *bystander(void *cpu)
 {
 	prctl(PR_SET_NAME, "bystander");
@@ -66,19 +78,13 @@ static void split(int cpu1, int cpu2, long bystander_cpu, long n)
 	rounds_left = shared_memory(2 * sizeof(*rounds_left));
 	rounds_left[0] = n;
 	rounds_left[1] = n;
-	child = SPAWN({ pin(cpu2); one_quarter(n); });
+	child = SPAWN({ pin(cpu2); caller(n); });
 	pthread_create(&thread, NULL, bystander, (void *)bystander_cpu);
 	pin(cpu1);
-	three_quarters(n);
+	major_caller(n);
 	join(child);
 	__atomic_store_n(&finished, true, __ATOMIC_RELAXED);
 	pthread_join(thread, NULL);
-}
-
-static noinline void caller(long n)
-{
-	one_quarter(n);
-	asm volatile("");
 }
 
 static void *wander(void *n)
@@ -100,6 +106,22 @@ static void family(long n)
 	join(child);
 }
 
+/* All are alive at the end, so that each is a row of the same frame. */
+static void crowd(long processes)
+{
+	long *done = shared_memory(sizeof(*done));
+
+	for (long i = 1; i <= processes; i++) {
+		SPAWN({
+			burst(event, i);
+			__atomic_add_fetch(done, 1, __ATOMIC_RELAXED);
+			pause();
+		});
+	}
+	while (__atomic_load_n(done, __ATOMIC_RELAXED) < processes)
+		sleep_ms(20);
+}
+
 int main(int argc, char **argv)
 {
 	long n[64] = {};
@@ -118,6 +140,8 @@ int main(int argc, char **argv)
 		split(n[1], n[2], n[3], n[4]);
 	} else if (argc == 4 && !strcmp(argv[1], "family")) {	/* CODE N */
 		family(n[1]);
+	} else if (argc == 4 && !strcmp(argv[1], "crowd")) {	/* CODE PROCESSES */
+		crowd(n[1]);
 	} else if (argc == 4 && !strcmp(argv[1], "clrex")) {	/* CPU N */
 		pin(n[0]);
 		while (n[1]--)

@@ -22,7 +22,8 @@
 #define PMUS		"/sys/bus/event_source/devices"
 #define HOTPLUG_STATES	"/sys/devices/system/cpu/hotplug/states"
 /* Build ids and BPF side-band events take the emulator seconds, and are not ours. */
-#define RECORD		"perf record -o /tmp/perf.data -B -N --no-bpf-event --proc-map-timeout 30000 "
+#define RECORD		"perf record -o /tmp/perf.data -B -N --no-bpf-event " \
+			"--proc-map-timeout 30000 "
 #define SCRIPT		"perf script -i /tmp/perf.data 2>/dev/null "
 #define REPORT		"perf report -i /tmp/perf.data "
 #define INSMOD		"insmod /l2cache_pmu.ko"
@@ -84,6 +85,8 @@ pid_t fork_child(void);
 	}					\
 	__pid;					\
 })
+
+#define AS_USER(...) join(SPAWN({ CHECK(!setgid(1000) && !setuid(1000)); (__VA_ARGS__); }))
 
 /* machine.c */
 struct pmu {

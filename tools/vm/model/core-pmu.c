@@ -111,6 +111,19 @@ static ARMCPRegInfo *pmu_register(ARMCPU *cpu, int op2)
 	return (ARMCPRegInfo *)get_arm_cp_reginfo(cpu->cp_regs, key);
 }
 
+static uint64_t read_own_value(CPUARMState *env, const ARMCPRegInfo *info)
+{
+	return info->resetvalue;
+}
+
+/* QEMU would compile a constant into code that all CPUs share. */
+static void add_events(ARMCPRegInfo *pmceid, uint32_t events)
+{
+	pmceid->resetvalue |= events;
+	pmceid->type = (pmceid->type & ~ARM_CP_CONST) | ARM_CP_NO_RAW;
+	pmceid->readfn = read_own_value;
+}
+
 void core_pmu_init(ARMCPU *cpu, DeviceState *gic)
 {
 	ARMCPRegInfo *set = pmu_register(cpu, 1), *clear = pmu_register(cpu, 2);
@@ -119,14 +132,15 @@ void core_pmu_init(ARMCPU *cpu, DeviceState *gic)
 
 	if (vm->core_kinds)
 		cpu->pmu_interrupt = qdev_get_gpio_in(gic, FIRST_SPI + index);
-	if (level < 2 || !vm->family->accesses)
+	if (!vm->family->accesses)
 		return;
 
-	core->events = BIT_ULL(L2D_CACHE) | BIT_ULL(L2D_CACHE_REFILL) | BIT_ULL(BUS_ACCESS);
-	if (level > 2)
+	if (level >= 2)
+		core->events = BIT_ULL(L2D_CACHE) | BIT_ULL(L2D_CACHE_REFILL) | BIT_ULL(BUS_ACCESS);
+	if (level >= 3)
 		core->events |= BIT_ULL(L3D_CACHE) | BIT_ULL(L3D_CACHE_REFILL);
-	pmu_register(cpu, 6)->resetvalue |= (uint32_t)core->events;
-	pmu_register(cpu, 7)->resetvalue |= core->events >> 32;
+	add_events(pmu_register(cpu, 6), core->events);
+	add_events(pmu_register(cpu, 7), core->events >> 32);
 	qemu_enable = set->writefn;
 	qemu_disable = clear->writefn;
 	set->writefn = enable;

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * l2stat-bench PROCESSES...: what l2stat itself costs on a DSU, in the guest's user-mode
+ * instructions. Prints "name instructions KiB" for each kind of work.
+ */
+#include <sys/resource.h>
+
+#include "l2test.h"
+
+#define FEW		5
+#define MANY		25
+#define USER_SPACE	(1ULL << 48)
+/* l2stat is the one program here that runs at a fixed, low address. */
+#define LOW_PROGRAMS	(1ULL << 24)
+
+static uint64_t instructions(const char *command)
+{
+	uint64_t before = port(PORT_INSTRUCTIONS, 0);
+
+	sh("exec %s >/dev/null 2>&1", command);
+	return port(PORT_INSTRUCTIONS, 0) - before;
+}
+
+/* The difference between two runs leaves out starting and ending. */
+static void bench_interval(const char *name, const char *command)
+{
+	uint64_t few = instructions(str("%s %d", command, FEW));
+
+	printf("%s %lu 0\n", name,
+	       (instructions(str("%s %d", command, MANY)) - few) / (MANY - FEW));
+}
+
+static void bench_top(int processes)
+{
+	uint64_t n = instructions(str("l2stat top --csv -o /tmp/top -- l2work crowd 0xa0 %d",
+				      processes));
+	struct rusage usage;
+
+	EQUAL(count_text(slurp("/tmp/top"), ",l2work\n") >= 3 * processes, true);
+	CHECK(!strstr(slurp("/tmp/top"), ",1,0,l2work"));
+	getrusage(RUSAGE_CHILDREN, &usage);
+	printf("top-%d %lu %ld\n", processes, n, usage.ru_maxrss);
+}
+
+int main(int argc, char **argv)
+{
+	const char *l2stat = "l2stat -e l3d_cache,l3d_cache_refill,bus_access -i 0.02";
+	const char *perf = "perf stat -a -A -I 20 -e l2cache/l3d_cache/,l2cache/l3d_cache_refill/,"
+			   "l2cache/bus_access/";
+
+	port(PORT_INJECTED_ONLY, 1);
+	/* First, while l2stat is the largest child that there has been. */
+	port_at(PORT_PROFILE, LOW_PROGRAMS, 0);
+	for (int i = 1; i < argc; i++)
+		bench_top(atoi(argv[i]));
+
+	port(PORT_PROFILE, 0);
+	port_at(PORT_PROFILE, USER_SPACE, 0);
+	bench_interval("l2stat-table", str("%s -n", l2stat));
+	bench_interval("l2stat-csv", str("%s --csv -n", l2stat));
+	bench_interval("perf-table", str("%s --interval-count", perf));
+	bench_interval("perf-csv", str("%s -x, --interval-count", perf));
+	return 0;
+}
