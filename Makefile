@@ -85,6 +85,9 @@ clean:
 demo:
 	@tools/demo/run
 
+demo-centriq:
+	@tools/demo/run centriq
+
 check:
 	@tools/testing/run --check
 
@@ -104,7 +107,8 @@ help:
 	@echo 'make install-dkms  the module, for this kernel and later ones'
 	@echo 'make uninstall, make uninstall-dkms'
 	@echo 'make deb           Debian packages, in build/deb'
-	@echo 'make demo          find a contended lock, in an emulated Centriq'
+	@echo 'make demo          find a noisy neighbour, on an emulated Arm DSU'
+	@echo 'make demo-centriq  find a contended lock, on an emulated Centriq'
 	@echo 'make check         the tests that need no guest, and static checks of what changed'
 	@echo 'make test          static checks and guest tests'
 	@echo 'make test-full     the same, and the tests that take long'
@@ -112,4 +116,4 @@ help:
 	@echo 'make clean         remove what was built here (not the download cache)'
 
 .PHONY: modules check-kernel l2stat install uninstall install-dkms uninstall-dkms install-l2stat \
-	install-source install-config uninstall-config deb clean demo check test test-full bench help
+	install-source install-config uninstall-config deb clean demo demo-centriq check test test-full bench help

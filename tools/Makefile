@@ -13,15 +13,20 @@ testlib := $(call objects,testing/lib/*.c)
 # root/ goes into every guest.
 guest: $(O)/root/init $(O)/root/inspect \
        $(patsubst testing/%,$(O)/root/%,$(wildcard testing/released/sysfs-*)) \
-       $(addprefix $(BIN)/,l2vm-relay l2test l2work l2bench l2demo)
+       $(addprefix $(BIN)/,l2vm-relay l2test l2work l2bench l2stat-bench l2demo shop)
 
 $(BIN)/l2vm-relay: $(call objects,vm/guest/relay.c)
 $(BIN)/l2test: $(call objects,testing/guest/harness.c testing/guest/oracle.c \
+				 testing/guest/observe.c \
 				 testing/guest/test_*.c) $(testlib)
 $(BIN)/l2work: $(call objects,testing/guest/work.c) $(testlib)
 $(BIN)/l2bench: $(call objects,testing/bench/bench.c) $(testlib)
+$(BIN)/l2stat-bench: $(call objects,testing/bench/l2stat.c) $(testlib)
+$(BIN)/shop: $(call objects,demo/shop.c)
 $(BIN)/l2demo: $(call objects,demo/demo.c)
 
+# A call graph by frame pointers skips the caller of a function that has no frame.
+$(O)/obj/testing/guest/work.o $(O)/obj/demo/%.o: CFLAGS += -mno-omit-leaf-frame-pointer
 # Atomics in line, as a server build has them, so that samples name their caller.
 $(O)/obj/demo/demo.o: CFLAGS += -mno-outline-atomics
 
