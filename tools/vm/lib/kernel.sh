@@ -88,7 +88,7 @@ need_kernel() {
 	fi
 }
 
-MODULE_SOURCES=(Makefile Kbuild drivers include)
+MODULE_SOURCES=(Makefile Kbuild Kconfig drivers include)
 
 # module_copy DIR [PATH]: kbuild writes beside the sources, so each build gets a copy.
 module_copy() {

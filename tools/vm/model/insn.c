@@ -10,6 +10,7 @@
 #include "exec/tb-flush.h"
 #include "model.h"
 
+#define CALL_LEAF	BIT(28)
 #define CALL_ISB	BIT(29)
 #define CALL_PROFILE	BIT(30)
 #define CALL_KERNEL	BIT(31)
@@ -24,6 +25,7 @@ static QEMUTimer *untrace_timer;
 
 static struct {
 	uint64_t start, length;
+	uint32_t call;
 } ranges[64];
 static int nr_ranges;
 
@@ -72,14 +74,17 @@ static uint32_t classify(uint32_t insn)
 	return BIT(crm == 1 || crm == 5 ? INSN_IC : INSN_DC);
 }
 
-uint32_t l2vm_before_insn(uint64_t pc, uint32_t insn)
+static uint32_t profiled(uint64_t pc)
 {
-	uint32_t call = matches(insn, 0xfffff0ff, 0xd50330df) ? CALL_ISB : 0;
-
 	for (int i = 0; i < qatomic_read(&nr_ranges); i++)
 		if (pc - ranges[i].start < ranges[i].length)
-			call |= CALL_PROFILE;
-	return call;
+			return ranges[i].call;
+	return 0;
+}
+
+uint32_t l2vm_before_insn(uint64_t pc, uint32_t insn)
+{
+	return profiled(pc) | (matches(insn, 0xfffff0ff, 0xd50330df) ? CALL_ISB : 0);
 }
 
 uint32_t l2vm_after_insn(uint32_t insn, int el)
@@ -107,7 +112,7 @@ void helper_l2vm_insn(CPUARMState *env, uint32_t call)
 	struct cluster *c = core->cluster;
 	uint32_t listening;
 
-	if (call & CALL_PROFILE)
+	if (call & CALL_PROFILE || (call & CALL_LEAF && profiled(env->xregs[30]) == CALL_PROFILE))
 		core->instructions++;
 	if (call & CALL_ISB) {
 		core->synchronized = true;
@@ -187,7 +192,7 @@ static void untrace(void *unused)
 	}
 }
 
-void insn_profile(uint64_t start, uint64_t length)
+void insn_profile(uint64_t start, uint64_t length, bool leaf)
 {
 	if (!length) {
 		qatomic_set(&nr_ranges, 0);
@@ -195,6 +200,7 @@ void insn_profile(uint64_t start, uint64_t length)
 		assert(nr_ranges < ARRAY_SIZE(ranges));
 		ranges[nr_ranges].start = start;
 		ranges[nr_ranges].length = length;
+		ranges[nr_ranges].call = leaf ? CALL_LEAF : CALL_PROFILE;
 		qatomic_store_release(&nr_ranges, nr_ranges + 1);
 	}
 	tb_flush(current_cpu);

@@ -239,7 +239,7 @@ uint32_t insn_kinds_for(int selected);
 uint32_t insn_memory_kinds(void);
 void insn_init(void);
 void insn_trace(uint32_t kinds);
-void insn_profile(uint64_t start, uint64_t length);
+void insn_profile(uint64_t start, uint64_t length, bool leaf);
 
 /* port.c */
 void port_add_cpu(ARMCPU *cpu);

@@ -30,7 +30,8 @@ static uint64_t cluster_command(struct cluster *c, int command)
 	case PORT_RUNNING:
 		return ctpop32(c->running);
 	case PORT_UNANSWERED:
-		return c->junk ? 0 : ctpop32(c->overflowed & c->unmasked) + c->answering;
+		return c->junk ? 0 : ctpop32(c->overflowed & (c->unmasked | c->running)) +
+				     c->answering;
 	case PORT_WAKE_UPS:
 		return c->wake_ups;
 	case PORT_UNMASKED:
@@ -89,7 +90,8 @@ static void command(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 		vm->injected_only = arg;
 		break;
 	case PORT_PROFILE:
-		insn_profile(env->xregs[0], arg);
+	case PORT_PROFILE_LEAF:
+		insn_profile(env->xregs[0], arg, (value & 0xff) == PORT_PROFILE_LEAF);
 		break;
 	case PORT_INSTRUCTIONS:
 		for (int cpu = 0; cpu < vm->nr_cpus; cpu++)

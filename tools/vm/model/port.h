@@ -27,7 +27,7 @@ enum port_command {
 	PORT_INTERRUPTS,	/* rising edges of the line */
 	PORT_POWER_LOSSES,
 	PORT_RUNNING,		/* counters that are counting now */
-	PORT_UNANSWERED,	/* overflows whose interrupt is not acknowledged yet */
+	PORT_UNANSWERED,	/* overflows that are not acknowledged yet */
 	PORT_WAKE_UPS,		/* of the cluster, from all cores powered down */
 
 	/* Actions on the cluster id in the argument. */
@@ -51,6 +51,7 @@ enum port_command {
 	/* Set the option NAME=VALUE in the buffer, of this length; -1 if it is not live. */
 	PORT_OPTION,
 	PORT_RESET_OPTIONS,	/* to those that the machine was started with */
+	PORT_PROFILE_LEAF,	/* a range that counts only while it would return to another */
 };
 
 /* The file descriptors that the runner gives QEMU. */
