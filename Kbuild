@@ -5,27 +5,39 @@ $(error l2cache_pmu needs Linux 6.1 or later, and this is $(VERSION).$(PATCHLEVE
 endif
 
 # What $(src) is relative to differs between kernels.
-l2c-include := $(dir $(lastword $(MAKEFILE_LIST)))include
+l2c-top := $(dir $(lastword $(MAKEFILE_LIST)))
+l2c-include := $(l2c-top)include
 
-# An external build reads no Kconfig, so the options default to on here.
-# "make CONFIG_L2CACHE_PMU_FALKOR=n" leaves a back end out.
+# Each is hw/NAME.c, which defines l2c_NAME, and has an entry in Kconfig.
+l2c-families := dsu falkor kryo sm6115
+
+l2c-option = CONFIG_L2CACHE_PMU_$(shell echo $(1) | tr a-z A-Z)
+
+# An external build reads no Kconfig, so here a family is on if the kernel has what its
+# entry depends on and selects. "make CONFIG_L2CACHE_PMU_FALKOR=n" leaves one out.
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_L2CACHE_PMU := m
-CONFIG_L2CACHE_PMU_DSU ?= y
-CONFIG_L2CACHE_PMU_FALKOR ?= $(CONFIG_ACPI)
-CONFIG_L2CACHE_PMU_KRYO ?= $(CONFIG_QCOM_KRYO_L2_ACCESSORS)
-CONFIG_L2CACHE_PMU_SM6115 ?= y
-CFLAGS_drivers/perf/l2cache/hw/families.o := $(foreach name,DSU FALKOR KRYO SM6115,\
-	$(if $(filter y,$(CONFIG_L2CACHE_PMU_$(name))),-DCONFIG_L2CACHE_PMU_$(name)=1))
+l2c-needs = $(shell sed -nE '/^config $(1:CONFIG_%=%)$$/,/^\thelp/ s/^\t(depends on|select) //p' \
+	$(l2c-top)Kconfig | tr -d '&')
+l2c-default = $(if $(strip $(foreach need,$(call l2c-needs,$(1)),$(if $(CONFIG_$(need)),,x))),n,y)
+$(foreach option,$(foreach name,$(l2c-families),$(call l2c-option,$(name))),\
+	$(eval $(option) ?= $(call l2c-default,$(option))))
 endif
 
-l2c-y := access.o alloc.o cache.o cluster.o cluster_pmu.o core_pmu.o count.o event.o \
-	 hotplug.o irq.o main.o migrate.o pace.o pmu.o power.o sample.o sampler.o sched.o \
-	 source.o sysfs.o topology.o unload.o hw/families.o
-l2c-$(CONFIG_L2CACHE_PMU_DSU) += hw/dsu.o hw/dsu_firmware.o
-l2c-$(CONFIG_L2CACHE_PMU_FALKOR) += hw/falkor.o hw/qcom_sysreg.o
-l2c-$(CONFIG_L2CACHE_PMU_KRYO) += hw/kryo.o hw/qcom_sysreg.o
-l2c-$(CONFIG_L2CACHE_PMU_SM6115) += hw/sm6115.o
+l2c-on := $(foreach name,$(l2c-families),$(if $(filter y,$($(call l2c-option,$(name)))),$(name)))
+l2c-comma := ,
+ccflags-y += '-DL2C_ALL_FAMILIES=$(subst $() ,$(l2c-comma),$(l2c-families:%=l2c_%))'
+CFLAGS_drivers/perf/l2cache/module.o += '-DL2C_FAMILIES=$(l2c-on:%=&l2c_%$(l2c-comma))'
+CFLAGS_drivers/perf/l2cache/hw/qcom_sysreg.o += \
+	$(if $(filter kryo,$(l2c-on)),-DCONFIG_L2CACHE_PMU_KRYO=1)
+
+l2c-y := module.o $(l2c-on:%=hw/%.o) $(if $(filter falkor kryo,$(l2c-on)),hw/qcom_sysreg.o) \
+	$(addprefix pmu/,callbacks.o cluster.o contend.o event.o move.o privilege.o sysfs.o task.o) \
+	$(addprefix sample/,attribute.o deliver.o pace.o sampler.o source.o) \
+	$(addprefix shim/,emit.o migrate.o pin.o times.o) \
+	$(addprefix unit/,errands.o host.o hotplug.o irq.o power.o) \
+	$(addprefix bank/,count.o layout.o seat.o turns.o) \
+	$(addprefix fw/,cache.o members.o topology.o)
 
 obj-$(CONFIG_L2CACHE_PMU) += l2cache_pmu.o
 l2cache_pmu-y := $(addprefix drivers/perf/l2cache/,$(sort $(l2c-y)))
@@ -35,10 +47,13 @@ l2c-have = $(shell grep -qsE '$(3)' $(srctree)/include/$(2) && echo -DL2C_HAVE_$
 l2c-features := \
 	$(call l2c-have,PMU_CONTEXT,linux/perf_event.h,^struct perf_event_pmu_context) \
 	$(call l2c-have,CPU_CONTEXT_POINTER,linux/perf_event.h,\*.*\*\s*cpu_pmu_context;) \
+	$(call l2c-have,GROUP_GENERATION,linux/perf_event.h,group_generation;) \
 	$(call l2c-have,PMU_PARENT,linux/perf_event.h,struct device\s+\*parent;) \
 	$(call l2c-have,ALLOW_KERNEL,linux/perf_event.h,^(extern )?int perf_allow_kernel) \
 	$(call l2c-have,ALLOW_KERNEL_ATTR,linux/perf_event.h,^int perf_allow_kernel.struct) \
 	$(call l2c-have,CONFIG3,uapi/linux/perf_event.h,config3;) \
+	$(call l2c-have,CONFIG4,uapi/linux/perf_event.h,config4;) \
+	$(call l2c-have,TIME_CONTEXT,linux/perf_event.h,^struct perf_time_ctx) \
 	$(call l2c-have,HRTIMER_SETUP,linux/hrtimer.h,void hrtimer_setup\b)
 
 ccflags-y += $(l2c-features) -I$(l2c-include) -include $(l2c-include)/l2cache_compat.h

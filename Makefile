@@ -64,7 +64,7 @@ install-l2stat: l2stat
 	+$(l2stat) install
 
 install-source: install-config
-	find Makefile Kbuild dkms.conf drivers include -type f ! -name '*.o' ! -name '.*' \
+	find Makefile Kbuild Kconfig dkms.conf drivers include -type f ! -name '*.o' ! -name '.*' \
 		-exec install -D -m 644 {} '$(source)/{}' \;
 
 install-config:

@@ -30,6 +30,7 @@
 /* One perf context for each task, shared by all PMUs (6.2). */
 #ifdef L2C_HAVE_PMU_CONTEXT
 #define L2C_TASK_EVENTS			true
+#define l2c_rotate_necessary(event)	((event)->pmu_ctx->rotate_necessary)
 #define l2c_context_pmu(event)		((event)->pmu_ctx->pmu)
 #define l2c_in_cpu_context(event, pmu, cpu) ((event)->pmu_ctx == &l2c_cpu_context(pmu, cpu)->epc)
 /* The events of @event's PMU in its task's context, itself included; 0 if it is in none. */
@@ -45,10 +46,24 @@
 })
 #else
 #define L2C_TASK_EVENTS			false
+#define l2c_rotate_necessary(event)	((event)->ctx->rotate_necessary)
 #define l2c_context_pmu(event)		((event)->ctx->pmu)
 #define l2c_in_cpu_context(event, pmu, cpu) ((event)->ctx == &l2c_cpu_context(pmu, cpu)->ctx)
 #define l2c_task_context_users(event)	0
 #define l2c_context_has_pmu(ctx, wanted) ((ctx)->pmu == (wanted))
+#endif
+
+#ifdef CONFIG_PREEMPT_RT
+#define l2c_mutex_owner(mutex)		((unsigned long)READ_ONCE((mutex)->rtmutex.owner))
+#else
+#define l2c_mutex_owner(mutex)		atomic_long_read(&(mutex)->owner)
+#endif
+
+/* This changes when the group's members do (6.6, and stable kernels). */
+#ifdef L2C_HAVE_GROUP_GENERATION
+#define l2c_group_version(leader)	((leader)->group_generation)
+#else
+#define l2c_group_version(leader)	((leader)->nr_siblings)
 #endif
 
 #ifdef L2C_HAVE_PMU_PARENT
@@ -61,6 +76,21 @@
 #define l2c_attr_config3(attr)		((attr)->config3)
 #else
 #define l2c_attr_config3(attr)		0
+#endif
+
+#ifdef L2C_HAVE_CONFIG4
+#define l2c_attr_config4(attr)		((attr)->config4)
+#else
+#define l2c_attr_config4(attr)		0
+#endif
+
+/* The clock of a context or a cgroup: as last updated, and how far it is from local_clock(). */
+#ifdef L2C_HAVE_TIME_CONTEXT
+#define l2c_time_of(ctx)		((ctx)->time.time)
+#define l2c_time_offset(ctx)		READ_ONCE((ctx)->time.offset)
+#else
+#define l2c_time_of(ctx)		((ctx)->time)
+#define l2c_time_offset(ctx)		READ_ONCE((ctx)->timeoffset)
 #endif
 
 /* Where a module cannot ask for the paranoid level, assume the strictest. */

@@ -1,45 +1,44 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The contract between the core and the back ends. A back end describes its
- * hardware and moves values in and out of registers; the core decides when.
+ * The contract between the driver and its back ends. A back end describes its
+ * hardware and moves values in and out of registers. It never decides when.
  */
 #ifndef L2CACHE_HW_H
 #define L2CACHE_HW_H
 
-#include <linux/bits.h>
+#include <linux/bitops.h>
 #include <linux/cpumask.h>
+#include <linux/list.h>
 #include <linux/mod_devicetable.h>
 #include <linux/types.h>
 
 #include "l2cache_config.h"
 
-struct device;
-struct device_node;
 struct platform_device;
 
 #define L2C_MAX_COUNTERS	32
-#define L2C_MAX_GROUPS		8
-/* Used first by the events that it can count, to leave the others free. */
+#define L2C_MAX_COLUMNS		8
+/* The events that it can count use it first, to leave the other counters free. */
 #define L2C_CYCLE_COUNTER	31
 
-#define L2C_NO_GROUP		-1
+#define L2C_NO_COLUMN		-1
 #define L2C_ANY_CPU		-1
 
 /**
  * struct l2c_selector - what one counter counts
- * @group_code: what @group must be set to; a group has one code at a time
+ * @key: the event, in a form that only the back end reads; equal keys may share a counter
+ * @column_code: what @column must be set to
  * @counters: the counters that can count this, where they exist
- * @code: the event
- * @cpu: count only what this CPU causes, or L2C_ANY_CPU; set by the core
- * @group: the group (column) that the event comes through, or L2C_NO_GROUP
+ * @cpu: count only what this CPU causes, or L2C_ANY_CPU; not set by the back end
+ * @column: a setting that counters share, or L2C_NO_COLUMN; it has one code at a time
  * @filterable: the origin filter can tell which CPU causes the event
  */
 struct l2c_selector {
-	u64 group_code;
+	u64 key;
+	u64 column_code;
 	u32 counters;
-	u16 code;
 	s16 cpu;
-	s8 group;
+	s8 column;
 	bool filterable;
 };
 
@@ -52,7 +51,7 @@ struct l2c_selector {
  */
 struct l2c_named_event {
 	const char *name;
-	u16 code;
+	u32 code;
 	u16 source;
 	bool own_task;
 };
@@ -60,8 +59,8 @@ struct l2c_named_event {
 /**
  * struct l2c_format - a field of perf_event_attr
  * @name: in sysfs
- * @word: "config" or "config2"; config1 is the core's
- * @mask: its bits
+ * @word: "config" or "config2"; config1 is the same for all families
+ * @mask: its bits, with no gap
  */
 struct l2c_format {
 	const char *name;
@@ -71,18 +70,21 @@ struct l2c_format {
 
 /**
  * struct l2c_unit - one cluster's PMU; a back end embeds this in its own data
+ * @node: on the list that the probe fills
  * @family: the kind of hardware
  * @id: the N of l2cache_N
- * @irq: the overflow interrupt, or the error from looking for it
+ * @irq: the overflow interrupt, or the error from looking for it; the driver
+ *	makes it 0 if it is shared. Unless it is positive, a timer reads the unit.
  * @cpus: the cluster's possible CPUs
  * @cache_level: of the cache that the unit observes, or 0 if not known
  * @core_filter: counters can be filtered to any one of @cpus
  * @counters: those that exist; 0 until known
- * @wide: those of @counters that have 64 bits rather than 32
- * @width_unknown: @wide and the cycle counter will be found by the first reset
+ * @width: of the counters, in bits; 0 if the first reset will find it, and the cycle counter
+ * @cycle_width: the same for L2C_CYCLE_COUNTER
  * @revision: for the identifier; may be empty
  */
 struct l2c_unit {
+	struct list_head node;
 	const struct l2c_family *family;
 	unsigned int id;
 	int irq;
@@ -90,54 +92,29 @@ struct l2c_unit {
 	unsigned int cache_level;
 	bool core_filter;
 	u32 counters;
-	u32 wide;
-	bool width_unknown;
-	char revision[8];
+	u8 width;
+	u8 cycle_width;
+	char revision[12];
 };
 
 /**
- * struct l2c_family - one kind of hardware
- * @name: of the platform driver, and the start of the identifier
- * @acpi_ids: firmware's names for it
- * @of_ids: the same in a device tree
- * @remedy: what to do when the kernel's own driver holds the device
- * @events: ends with an empty entry
- * @formats: ends with an empty entry; bits outside them are refused
- * @nr_groups: how many groups there are
- * @any_cpu: the registers are reachable from every CPU, and outside the
- *	cluster's power domain
- * @probe: call l2c_register() for each unit; must not touch a register
- * @decode: fill in a selector, or return an errno; must not touch a register
- * @has_event: optional; false hides a named event from sysfs
+ * struct l2c_ops - a family's registers
  * @identify: optional; fill in the rest of the unit, without any write
  * @quiesce: stop every counter and mask or clear every interrupt
- * @reset: after @quiesce, forget what the registers held and make every
- *	counter zero, ready to start and able to interrupt
+ * @reset: after @quiesce, forget what the registers held and make every counter
+ *	zero and ready to start; unmask the interrupts if the unit has one
  * @program: set up a stopped counter, keeping its value
  * @start: start counters, together
  * @stop: stop counters, together
  * @read: a counter's value
- * @write: preload a counter; optional
+ * @write: optional; preload a counter
  * @overflows: the counters that have wrapped since they were acknowledged
  * @acknowledge: clear overflow flags
  *
- * From @identify on, the operations run under the cluster's lock with
- * interrupts off and, unless @any_cpu is set, on a CPU of the cluster.
+ * They run under the unit's lock with interrupts off and, unless the family has
+ * any_cpu set, on a CPU of the cluster.
  */
-struct l2c_family {
-	const char *name;
-	const struct acpi_device_id *acpi_ids;
-	const struct of_device_id *of_ids;
-	const char *remedy;
-	const struct l2c_named_event *events;
-	const struct l2c_format *formats;
-	unsigned int nr_groups;
-	bool any_cpu;
-
-	int (*probe)(struct platform_device *pdev);
-	int (*decode)(u64 config, u64 config2, struct l2c_selector *sel);
-	bool (*has_event)(const struct l2c_unit *unit, u16 code);
-
+struct l2c_ops {
 	void (*identify)(struct l2c_unit *unit);
 	void (*quiesce)(struct l2c_unit *unit);
 	void (*reset)(struct l2c_unit *unit);
@@ -150,18 +127,44 @@ struct l2c_family {
 	void (*acknowledge)(struct l2c_unit *unit, u32 counters);
 };
 
-/* Ends with NULL. */
-extern const struct l2c_family *const l2c_families[];
+/**
+ * struct l2c_family - one kind of hardware; hw/NAME.c defines l2c_NAME
+ * @name: of the platform driver, and the start of the identifier
+ * @acpi_ids: firmware's names for it
+ * @of_ids: the same in a device tree
+ * @remedy: what to do when the kernel's own driver holds the device
+ * @events: ends with an empty entry
+ * @formats: ends with an empty entry; bits outside them are refused
+ * @nr_columns: how many columns there are
+ * @any_cpu: the registers are reachable from every CPU, and outside the
+ *	cluster's power domain
+ * @foreign_lock: @ops take a lock that other drivers take too, so an NMI must not use them
+ * @probe: add each unit of the device to the list
+ * @decode: fill in a selector, or return an errno
+ * @has_event: optional; false hides a named event from sysfs
+ * @ops: the only functions that may touch a counter or change a register
+ */
+struct l2c_family {
+	const char *name;
+	const struct acpi_device_id *acpi_ids;
+	const struct of_device_id *of_ids;
+	const char *remedy;
+	const struct l2c_named_event *events;
+	const struct l2c_format *formats;
+	unsigned int nr_columns;
+	bool any_cpu;
+	bool foreign_lock;
 
-int l2c_register(struct device *dev, struct l2c_unit *unit);
+	int (*probe)(struct platform_device *pdev, struct list_head *units);
+	int (*decode)(u64 config, u64 config2, struct l2c_selector *sel);
+	bool (*has_event)(const struct l2c_unit *unit, u32 code);
+	const struct l2c_ops *ops;
+};
 
-bool l2c_device_works(struct device *dev);
-u64 l2c_of_mpidr(struct device_node *cpu);
-u64 l2c_cpu_mpidr(unsigned int cpu);
-unsigned int l2c_cpu_core(unsigned int cpu);
-unsigned int l2c_cpu_cluster(unsigned int cpu);
-void l2c_cluster_cpus(u64 cluster_id, struct cpumask *cpus);
-unsigned int l2c_shared_cache_level(const struct cpumask *cpus);
+/* Kbuild makes this from its list, and L2C_FAMILIES from those that are configured in. */
+#ifdef L2C_ALL_FAMILIES
+extern const struct l2c_family L2C_ALL_FAMILIES;
+#endif
 
 /* The lowest bit first, in a copy of the mask. */
 #define l2c_for_each_counter(i, mask) \

@@ -5,7 +5,7 @@
  */
 #include <kunit/test.h>
 
-#include "alloc.c"
+#include "bank/layout.c"
 
 #define CYCLES		BIT(L2C_CYCLE_COUNTER)
 #define GENERAL		((u32)~CYCLES)
@@ -13,13 +13,13 @@
 
 static const struct l2c_selector events[] = {
 	/* Two filters on one code, a rival in their column, and another column. */
-	{ .code = 0x10, .group = 0, .group_code = 1, .counters = GENERAL, .cpu = L2C_ANY_CPU },
-	{ .code = 0x10, .group = 0, .group_code = 1, .counters = GENERAL, .cpu = 1 },
-	{ .code = 0x20, .group = 0, .group_code = 2, .counters = GENERAL, .cpu = L2C_ANY_CPU },
-	{ .code = 0x17, .group = 7, .group_code = 0, .counters = GENERAL, .cpu = L2C_ANY_CPU },
+	{ .key = 0x10, .column = 0, .column_code = 1, .counters = GENERAL, .cpu = L2C_ANY_CPU },
+	{ .key = 0x10, .column = 0, .column_code = 1, .counters = GENERAL, .cpu = 1 },
+	{ .key = 0x20, .column = 0, .column_code = 2, .counters = GENERAL, .cpu = L2C_ANY_CPU },
+	{ .key = 0x17, .column = 7, .column_code = 0, .counters = GENERAL, .cpu = L2C_ANY_CPU },
 	/* No column: one with a fixed counter, and cycles, which any can count. */
-	{ .code = 0x03, .group = L2C_NO_GROUP, .counters = BIT(0), .cpu = L2C_ANY_CPU },
-	{ .code = 0xfe, .group = L2C_NO_GROUP, .counters = U32_MAX, .cpu = L2C_ANY_CPU },
+	{ .key = 0x03, .column = L2C_NO_COLUMN, .counters = BIT(0), .cpu = L2C_ANY_CPU },
+	{ .key = 0xfe, .column = L2C_NO_COLUMN, .counters = U32_MAX, .cpu = L2C_ANY_CPU },
 };
 
 static const u32 units[] = { 0x1, 0x3, 0x7, 0x5, 0x1 | CYCLES, 0x3 | CYCLES, 0x7 | CYCLES };
@@ -38,26 +38,25 @@ KUNIT_ARRAY_PARAM(unit, units, describe_unit);
  * @unshared: counters given out for one holder
  */
 struct state {
-	struct l2c_alloc alloc;
+	struct l2c_layout alloc;
 	const struct l2c_selector *event[L2C_MAX_COUNTERS];
 	u32 unshared;
 };
 
-/* The unit as it would be without the holders of the counters @gone. */
-static u32 right_answers(const struct state *s, u32 present, u32 gone,
+static u32 right_answers(const struct state *s, u32 present,
 			 const struct l2c_selector *sel, bool shareable)
 {
 	u32 same = 0, free = 0;
 
 	l2c_for_each_counter(i, present) {
-		const struct l2c_selector *held = gone & BIT(i) ? NULL : s->event[i];
+		const struct l2c_selector *held = s->event[i];
 
 		if (!held)
 			free |= BIT(i) & sel->counters;
 		else if (held == sel && shareable && !(s->unshared & BIT(i)))
 			same |= BIT(i);
-		else if (sel->group != L2C_NO_GROUP && held->group == sel->group &&
-			 held->group_code != sel->group_code)
+		else if (sel->column != L2C_NO_COLUMN && held->column == sel->column &&
+			 held->column_code != sel->column_code)
 			return 0;
 	}
 	return same ?: free & CYCLES ?: free;
@@ -65,7 +64,7 @@ static u32 right_answers(const struct state *s, u32 present, u32 gone,
 
 static void check_books(struct kunit *test, const struct state *s, u32 present)
 {
-	u32 used = 0, watchers[L2C_MAX_GROUPS] = {};
+	u32 used = 0, watchers[L2C_MAX_COLUMNS] = {};
 
 	l2c_for_each_counter(i, present) {
 		const struct l2c_selector *sel = s->event[i];
@@ -73,41 +72,21 @@ static void check_books(struct kunit *test, const struct state *s, u32 present)
 		if (!sel)
 			continue;
 		used |= BIT(i);
-		KUNIT_ASSERT_EQ(test, s->alloc.selector[i].code, sel->code);
+		KUNIT_ASSERT_EQ(test, s->alloc.selector[i].key, sel->key);
 		KUNIT_ASSERT_EQ(test, s->alloc.selector[i].cpu, sel->cpu);
-		if (sel->group == L2C_NO_GROUP)
+		if (sel->column == L2C_NO_COLUMN)
 			continue;
-		watchers[sel->group] |= BIT(i);
-		KUNIT_ASSERT_EQ(test, s->alloc.group[sel->group].code, sel->group_code);
+		watchers[sel->column] |= BIT(i);
+		KUNIT_ASSERT_EQ(test, s->alloc.column[sel->column].code, sel->column_code);
 	}
+	/* A claim that comes back to its counter relies on this. */
+	l2c_for_each_counter(i, s->alloc.shareable)
+		KUNIT_ASSERT_EQ(test, find_same(&s->alloc, s->alloc.shareable,
+						&s->alloc.selector[i]), BIT(i));
 	KUNIT_ASSERT_EQ(test, s->alloc.used, used);
-	KUNIT_ASSERT_EQ(test, s->alloc.unshared, s->unshared);
-	for (int i = 0; i < L2C_MAX_GROUPS; i++)
-		KUNIT_ASSERT_EQ(test, s->alloc.group[i].counters, watchers[i]);
-}
-
-/* With every set of used counters as the spare ones. */
-static void check_take(struct kunit *test, const struct state *s, u32 present,
-		       const struct l2c_selector *sel, bool shareable)
-{
-	for (u32 offer = s->alloc.used; offer; offer = (offer - 1) & s->alloc.used) {
-		struct l2c_spare spare = { .counters = offer, .rank = { 1, 3, 2 } };
-		struct l2c_alloc trial = s->alloc;
-		int counter = l2c_alloc_take(&trial, present, sel, shareable, &spare);
-
-		KUNIT_ASSERT_EQ(test, counter >= 0,
-				!!right_answers(s, present, offer, sel, shareable));
-		if (counter < 0)
-			continue;
-		KUNIT_ASSERT_EQ(test, spare.taken & ~offer, 0);
-		KUNIT_ASSERT_EQ(test, spare.counters, offer & ~spare.taken & ~BIT(counter));
-		KUNIT_ASSERT_TRUE(test, right_answers(s, present, spare.taken, sel, shareable) &
-					BIT(counter));
-		/* None was taken that could have stayed. */
-		l2c_for_each_counter(i, spare.taken)
-			KUNIT_ASSERT_EQ(test, right_answers(s, present, spare.taken & ~BIT(i), sel,
-							    shareable), 0);
-	}
+	KUNIT_ASSERT_EQ(test, used & ~s->alloc.shareable, s->unshared);
+	for (int i = 0; i < L2C_MAX_COLUMNS; i++)
+		KUNIT_ASSERT_EQ(test, s->alloc.column[i].counters & used, watchers[i]);
 }
 
 /* Try every request and every release in s[0]; s[1] and on are room for what follows. */
@@ -123,12 +102,11 @@ static unsigned long explore(struct kunit *test, struct state *s, u32 present, i
 
 	for (int i = 0; i < 2 * ARRAY_SIZE(events); i++) {
 		const struct l2c_selector *sel = &events[i / 2];
-		u32 right = right_answers(s, present, 0, sel, i % 2);
+		u32 right = right_answers(s, present, sel, i % 2);
 		int counter;
 
-		check_take(test, s, present, sel, i % 2);
 		*next = *s;
-		counter = l2c_alloc_get(&next->alloc, present, sel, i % 2);
+		counter = l2c_layout_get(&next->alloc, present, sel, !(i % 2));
 		KUNIT_ASSERT_TRUE(test, right ? counter >= 0 && right & BIT(counter) :
 						counter == -EAGAIN);
 		if (counter < 0 || s->event[counter]) {
@@ -142,7 +120,7 @@ static unsigned long explore(struct kunit *test, struct state *s, u32 present, i
 
 	l2c_for_each_counter(i, s->alloc.used) {
 		*next = *s;
-		l2c_alloc_put(&next->alloc, i);
+		next->alloc.used &= ~BIT(i);
 		next->event[i] = NULL;
 		next->unshared &= ~BIT(i);
 		visited += explore(test, next, present, steps - 1);
@@ -163,31 +141,19 @@ static void every_sequence(struct kunit *test)
 /* It needs no register write. */
 static void prefers_the_last_counter(struct kunit *test)
 {
-	struct l2c_alloc alloc = {};
-	int first = l2c_alloc_get(&alloc, 0x7, &events[0], true);
-	int second = l2c_alloc_get(&alloc, 0x7, &events[3], true);
+	struct l2c_layout alloc = {};
+	int first = l2c_layout_get(&alloc, 0x7, &events[0], false);
+	int second = l2c_layout_get(&alloc, 0x7, &events[3], false);
 
-	l2c_alloc_put(&alloc, first);
-	l2c_alloc_put(&alloc, second);
-	KUNIT_EXPECT_EQ(test, l2c_alloc_get(&alloc, 0x7, &events[3], true), second);
-	KUNIT_EXPECT_NE(test, l2c_alloc_get(&alloc, 0x7, &events[5], true), first);
-}
-
-static void takes_the_highest_rank(struct kunit *test)
-{
-	struct l2c_spare spare = { .counters = 0x7, .rank = { 1, 3, 2 } };
-	struct l2c_alloc alloc = {};
-
-	for (int i = 0; i < 3; i++)
-		KUNIT_ASSERT_EQ(test, l2c_alloc_get(&alloc, 0x7, &events[5], false), i);
-	KUNIT_EXPECT_EQ(test, l2c_alloc_take(&alloc, 0x7, &events[0], true, &spare), 1);
-	KUNIT_EXPECT_EQ(test, l2c_alloc_take(&alloc, 0x7, &events[3], true, &spare), 2);
+	alloc.used &= ~BIT(first);
+	alloc.used &= ~BIT(second);
+	KUNIT_EXPECT_EQ(test, l2c_layout_get(&alloc, 0x7, &events[3], false), second);
+	KUNIT_EXPECT_NE(test, l2c_layout_get(&alloc, 0x7, &events[5], false), first);
 }
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM_ATTR(every_sequence, unit_gen_params, { .speed = KUNIT_SPEED_SLOW }),
 	KUNIT_CASE(prefers_the_last_counter),
-	KUNIT_CASE(takes_the_highest_rank),
 	{}
 };
 

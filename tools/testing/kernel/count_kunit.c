@@ -5,14 +5,15 @@
  */
 #include <kunit/test.h>
 
-#include "count.c"
+#include "bank/count.c"
+#include "bank/layout.c"
 
 #define LAP	BIT_ULL(32)
 #define AT	5
 
 /**
  * struct fake - a unit with one counter, number AT
- * @unit: as the core sees it
+ * @unit: as the bank sees it
  * @max: the counter's largest value
  * @flag_mask: the flag is raised by a carry out of these bits
  * @value: the counter
@@ -83,7 +84,7 @@ static void fake_stop(struct l2c_unit *unit, u32 counters)
 	touch(unit)->stopped = true;
 }
 
-static const struct l2c_family fake_family = {
+static const struct l2c_ops fake_ops = {
 	.start = fake_start,
 	.stop = fake_stop,
 	.read = fake_read,
@@ -98,6 +99,7 @@ static const struct width {
 	u64 flag_mask;
 } widths[] = {
 	{ "32 bits", U32_MAX, U32_MAX },
+	{ "48 bits", U64_MAX >> 16, U64_MAX >> 16 },
 	{ "64 bits", U64_MAX, U64_MAX },
 	{ "64 bits, flag at bit 32", U64_MAX, U32_MAX },
 };
@@ -111,32 +113,35 @@ static const u64 edges[] = {
 
 #define for_each_edge(e) for (const u64 *(e) = edges; (e) < edges + ARRAY_SIZE(edges); (e)++)
 
-static struct l2c_cluster *set_up(struct kunit *test, struct fake *f, u64 value)
+static struct l2c_bank *set_up(struct kunit *test, struct fake *f, u64 value)
 {
 	const struct width *width = test->param_value;
-	struct l2c_cluster *cl = test->priv;
+	struct l2c_bank *bank = test->priv;
 
 	*f = (struct fake){ .max = width->max, .flag_mask = width->flag_mask, .delay = -1 };
 	f->value = value & f->max;
-	cl->unit = &f->unit;
-	cl->family = &fake_family;
-	cl->running = BIT(AT);
-	cl->credited = 0;
-	cl->counter[AT] = (struct l2c_counter){ .last = f->value, .max = f->max };
-	return cl;
+	bank->unit = &f->unit;
+	bank->ops = &fake_ops;
+	bank->in_reach = true;
+	bank->running = BIT(AT);
+	bank->credited = 0;
+	bank->counter[AT] = (struct l2c_counter){ .last = f->value, .max = f->max };
+	return bank;
 }
 
 /* A flag can stand for one wrap only: the interrupt must come before a second. */
 static bool wraps_twice(const struct fake *f, u64 events)
 {
-	return f->max == U32_MAX && (events >= 2 * LAP || f->value + events >= (2 - f->flag) * LAP);
+	u64 lap = f->max + 1;
+
+	return lap && (events >= 2 * lap || f->value + events >= (2 - f->flag) * lap);
 }
 
 /* Three steps, each a read or an interrupt by the bits of @steps. */
 static void run(struct kunit *test, u64 start, u64 before, u64 during, int steps, int delay)
 {
 	struct fake f;
-	struct l2c_cluster *cl = set_up(test, &f, start);
+	struct l2c_bank *bank = set_up(test, &f, start);
 	u64 total = 0;
 
 	if (wraps_twice(&f, before))
@@ -152,17 +157,17 @@ static void run(struct kunit *test, u64 start, u64 before, u64 during, int steps
 		u64 least = steps & BIT(i) ? total : f.counted;
 
 		if (steps & BIT(i))
-			l2c_count_overflows(cl);
+			l2c_bank_overflows(bank);
 		else
-			l2c_count_read(cl, BIT(AT));
-		total = cl->counter[AT].total;
+			l2c_bank_read(bank, BIT(AT));
+		total = bank->counter[AT].total;
 		KUNIT_ASSERT_TRUE_MSG(test, total >= least && total <= f.counted,
 				      "%llx + %llx, %llx at %d, step %d of %d: %llx", start, before,
 				      during, delay, i, steps, total);
 	}
 	arrive(&f);
-	l2c_count_read(cl, BIT(AT));
-	KUNIT_ASSERT_EQ_MSG(test, cl->counter[AT].total, before + during,
+	l2c_bank_read(bank, BIT(AT));
+	KUNIT_ASSERT_EQ_MSG(test, bank->counter[AT].total, before + during,
 			    "%llx + %llx, %llx at %d, steps %d", start, before, during,
 			    delay, steps);
 }
@@ -181,19 +186,22 @@ static void totals_at_every_edge(struct kunit *test)
 static void reload(struct kunit *test, u64 start, u64 before, u64 left, int delay)
 {
 	struct fake f;
-	struct l2c_cluster *cl = set_up(test, &f, start);
+	struct l2c_bank *bank = set_up(test, &f, start);
+	struct l2c_claim claim = { .total = &bank->counter[AT].total };
 	u64 to_go;
 
 	f.coming = before;
 	arrive(&f);
-	l2c_count_read(cl, BIT(AT));
+	l2c_bank_read(bank, BIT(AT));
 	f.coming = 2;
 	f.delay = delay;
-	l2c_count_preload(cl, AT, left);
+	claim.alarm = bank->counter[AT].total + min_t(u64, left, S64_MAX);
+	bank->alarmed[AT] = &claim;
+	l2c_preload(bank, AT);
 	f.delay = -1;
-	l2c_count_read(cl, BIT(AT));
+	l2c_bank_read(bank, BIT(AT));
 	KUNIT_ASSERT_FALSE(test, f.stopped);
-	KUNIT_ASSERT_LE_MSG(test, f.counted - cl->counter[AT].total, 2,
+	KUNIT_ASSERT_LE_MSG(test, f.counted - bank->counter[AT].total, 2,
 			    "%llx + %llx, 2 at %d", start, before, delay);
 
 	/* With nothing in between, the flag comes with the last event of the period. */
@@ -202,11 +210,12 @@ static void reload(struct kunit *test, u64 start, u64 before, u64 left, int dela
 	to_go = min_t(u64, left, S32_MAX);
 	f.coming = to_go - 1;
 	arrive(&f);
-	KUNIT_ASSERT_EQ(test, l2c_count_overflows(cl), 0);
+	KUNIT_ASSERT_EQ(test, l2c_bank_overflows(bank), 0);
 	f.coming = 1;
 	arrive(&f);
-	KUNIT_ASSERT_EQ(test, l2c_count_overflows(cl), BIT(AT));
-	KUNIT_ASSERT_EQ(test, cl->counter[AT].total, before + to_go);
+	KUNIT_ASSERT_EQ(test, l2c_bank_overflows(bank), BIT(AT));
+	l2c_bank_read(bank, BIT(AT));
+	KUNIT_ASSERT_EQ(test, bank->counter[AT].total, before + to_go);
 }
 
 static void reloads_at_every_edge(struct kunit *test)
@@ -220,7 +229,7 @@ static void reloads_at_every_edge(struct kunit *test)
 
 static int init(struct kunit *test)
 {
-	test->priv = kunit_kzalloc(test, sizeof(struct l2c_cluster), GFP_KERNEL);
+	test->priv = kunit_kzalloc(test, sizeof(struct l2c_bank), GFP_KERNEL);
 	return test->priv ? 0 : -ENOMEM;
 }
 

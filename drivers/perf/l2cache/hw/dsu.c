@@ -14,8 +14,11 @@
 #include <asm/barrier.h>
 #include <asm/sysreg.h>
 
-#include "dsu.h"
-#include "families.h"
+#include "../fw/fw.h"
+#include "l2cache_hw.h"
+
+#define DSU_ACPI_ID	"ARMHD500"
+#define DSU_COMPATIBLE	"arm,dsu-pmu"
 
 #define CLUSTERIDR		sys_reg(3, 0, 15, 3, 1)
 #define  CLUSTERIDR_VARIANT	GENMASK(7, 4)
@@ -44,14 +47,14 @@
 
 /**
  * struct dsu - one unit
- * @unit: for the core
+ * @unit: for the rest of the driver
  * @common_events: the discoverable events that it has
  * @type: each counter's event, or -1 if not known
  */
 struct dsu {
 	struct l2c_unit unit;
 	u64 common_events;
-	s32 type[L2C_CYCLE_COUNTER];
+	s32 type[L2C_MAX_COUNTERS];
 };
 
 #define to_dsu(u)	container_of(u, struct dsu, unit)
@@ -62,12 +65,12 @@ static int dsu_decode(u64 config, u64 config2, struct l2c_selector *sel)
 	if (config == DSU_CHAIN)
 		return -EINVAL;
 
-	sel->code = config;
+	sel->key = config;
 	sel->counters = config == DSU_CYCLES ? U32_MAX : GENMASK(L2C_CYCLE_COUNTER - 1, 0);
 	return 0;
 }
 
-static bool dsu_has_event(const struct l2c_unit *unit, u16 code)
+static bool dsu_has_event(const struct l2c_unit *unit, u32 code)
 {
 	return code >= DSU_COMMON_EVENTS || to_dsu(unit)->common_events & BIT_ULL(code);
 }
@@ -114,20 +117,17 @@ static void dsu_enable(bool on)
 static void dsu_measure(struct l2c_unit *unit)
 {
 	dsu_write(unit, 0, U64_MAX);
-	unit->wide = upper_32_bits(dsu_read(unit, 0)) ? unit->counters : 0;
+	unit->width = upper_32_bits(dsu_read(unit, 0)) ? 64 : 32;
 
 	dsu_write(unit, L2C_CYCLE_COUNTER, U64_MAX);
-	if (dsu_read(unit, L2C_CYCLE_COUNTER)) {
+	if (dsu_read(unit, L2C_CYCLE_COUNTER))
 		unit->counters |= BIT(L2C_CYCLE_COUNTER);
-		unit->wide |= BIT(L2C_CYCLE_COUNTER);
-	}
-	unit->width_unknown = false;
 }
 
 static void dsu_quiesce(struct l2c_unit *unit)
 {
 	dsu_enable(false);
-	if (unit->width_unknown)
+	if (!unit->width)
 		dsu_measure(unit);
 	dsu_set(CLUSTERPMCNTENCLR, unit->counters);
 	dsu_set(CLUSTERPMINTENCLR, unit->counters);
@@ -140,17 +140,20 @@ static void dsu_reset(struct l2c_unit *unit)
 	l2c_for_each_counter(i, unit->counters)
 		dsu_write(unit, i, 0);
 	memset(to_dsu(unit)->type, -1, sizeof(to_dsu(unit)->type));
-	dsu_set(CLUSTERPMINTENSET, unit->counters);
+	if (unit->irq > 0)
+		dsu_set(CLUSTERPMINTENSET, unit->counters);
 	dsu_enable(true);
 }
 
 static void dsu_program(struct l2c_unit *unit, int counter, const struct l2c_selector *sel)
 {
-	if (counter == L2C_CYCLE_COUNTER || to_dsu(unit)->type[counter] == sel->code)
+	s32 *type = &to_dsu(unit)->type[counter], code = sel->key;
+
+	if (*type == code || counter == L2C_CYCLE_COUNTER)
 		return;
-	to_dsu(unit)->type[counter] = sel->code;
+	*type = code;
 	dsu_set(CLUSTERPMSELR, counter);
-	dsu_set(CLUSTERPMXEVTYPER, sel->code);
+	dsu_set(CLUSTERPMXEVTYPER, code);
 }
 
 static void dsu_start(struct l2c_unit *unit, u32 counters)
@@ -165,7 +168,7 @@ static void dsu_stop(struct l2c_unit *unit, u32 counters)
 
 static u32 dsu_overflows(struct l2c_unit *unit)
 {
-	/* The core counts on the flags being newer than the values before them. */
+	/* The bank counts on the flags being newer than the values before them. */
 	isb();
 	return read_sysreg_s(CLUSTERPMOVSCLR) & unit->counters;
 }
@@ -175,24 +178,38 @@ static void dsu_acknowledge(struct l2c_unit *unit, u32 counters)
 	dsu_set(CLUSTERPMOVSCLR, counters);
 }
 
-static int dsu_probe(struct platform_device *pdev)
+static const struct l2c_ops dsu_ops = {
+	.identify	= dsu_identify,
+	.quiesce	= dsu_quiesce,
+	.reset		= dsu_reset,
+	.program	= dsu_program,
+	.start		= dsu_start,
+	.stop		= dsu_stop,
+	.read		= dsu_read,
+	.write		= dsu_write,
+	.overflows	= dsu_overflows,
+	.acknowledge	= dsu_acknowledge,
+};
+
+static int dsu_probe(struct platform_device *pdev, struct list_head *units)
 {
 	struct dsu *dsu = devm_kzalloc(&pdev->dev, sizeof(*dsu), GFP_KERNEL);
-	int err;
+	int rank;
 
 	if (!dsu)
 		return -ENOMEM;
-	err = dsu_locate(&pdev->dev, &dsu->unit);
-	if (err)
-		return err;
+	rank = l2c_find_members(&pdev->dev, DSU_COMPATIBLE, DSU_ACPI_ID, &dsu->unit.cpus);
+	if (rank < 0)
+		return rank;
 
-	dsu->unit.family = &l2c_dsu;
+	dsu->unit.id = rank;
 	dsu->unit.irq = platform_get_irq_optional(pdev, 0);
 	dsu->unit.cache_level = l2c_shared_cache_level(&dsu->unit.cpus);
-	dsu->unit.width_unknown = true;
-	/* Until a CPU can look, so that l2cache/NAME/ works with the cluster offline. */
+	dsu->unit.cycle_width = 64;
+	/* Until a CPU can look it has them all, so that l2cache/NAME/ works while it is offline. */
 	dsu->common_events = U64_MAX;
-	return l2c_register(&pdev->dev, &dsu->unit);
+	list_add_tail(&dsu->unit.node, units);
+	return 0;
 }
 
 /* The events that a unit can say it has. The level in their names may not be the cache's. */
@@ -235,14 +252,5 @@ const struct l2c_family l2c_dsu = {
 	.probe		= dsu_probe,
 	.decode		= dsu_decode,
 	.has_event	= dsu_has_event,
-	.identify	= dsu_identify,
-	.quiesce	= dsu_quiesce,
-	.reset		= dsu_reset,
-	.program	= dsu_program,
-	.start		= dsu_start,
-	.stop		= dsu_stop,
-	.read		= dsu_read,
-	.write		= dsu_write,
-	.overflows	= dsu_overflows,
-	.acknowledge	= dsu_acknowledge,
+	.ops		= &dsu_ops,
 };

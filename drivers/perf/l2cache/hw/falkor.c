@@ -3,35 +3,9 @@
 #include <linux/acpi.h>
 #include <linux/module.h>
 #include <linux/platform_device.h>
-#include <asm/barrier.h>
-#include <asm/sysreg.h>
 
-#include "families.h"
+#include "../fw/fw.h"
 #include "qcom_sysreg.h"
-
-#define L2CPUSRSELR_EL1	sys_reg(3, 3, 15, 0, 6)
-#define L2CPUSRDR_EL1	sys_reg(3, 3, 15, 0, 7)
-
-/*
- * No other driver uses the select register on this chip, so the cluster's lock
- * is enough. The kernel's accessors would take one lock for all 24 clusters.
- */
-static __always_inline void l2_set(u64 reg, u64 value)
-{
-	write_sysreg_s(reg, L2CPUSRSELR_EL1);
-	isb();
-	write_sysreg_s(value, L2CPUSRDR_EL1);
-	isb();
-}
-
-static __always_inline u64 l2_get(u64 reg)
-{
-	write_sysreg_s(reg, L2CPUSRSELR_EL1);
-	isb();
-	return read_sysreg_s(L2CPUSRDR_EL1);
-}
-
-#include "qcom_sysreg_ops.h"
 
 #define L2_LOAD		(L2C_SOURCE_L2 | L2C_SOURCE_LOAD)
 #define L2_STORE	(L2C_SOURCE_L2 | L2C_SOURCE_STORE)
@@ -57,7 +31,7 @@ static const struct l2c_named_event falkor_events[] = {
 };
 
 /* A cluster is a platform device whose _UID is the cluster's id in MPIDR. */
-static int falkor_probe_child(struct device *child, void *parent)
+static int falkor_probe_child(struct device *child, void *units)
 {
 	struct qcom_l2 *l2;
 	u64 id;
@@ -66,19 +40,19 @@ static int falkor_probe_child(struct device *child, void *parent)
 	    acpi_dev_uid_to_integer(ACPI_COMPANION(child), &id))
 		return 0;
 
-	l2 = devm_kzalloc(parent, sizeof(*l2), GFP_KERNEL);
+	l2 = devm_kzalloc(child->parent, sizeof(*l2), GFP_KERNEL);
 	if (!l2)
 		return -ENOMEM;
-	l2->unit.family = &l2c_falkor;
 	l2->unit.id = id;
 	l2->unit.irq = platform_get_irq_optional(to_platform_device(child), 0);
 	l2c_cluster_cpus(id, &l2->unit.cpus);
-	return qcom_l2_register(parent, l2);
+	qcom_l2_add(l2, units);
+	return 0;
 }
 
-static int falkor_probe(struct platform_device *pdev)
+static int falkor_probe(struct platform_device *pdev, struct list_head *units)
 {
-	return device_for_each_child(&pdev->dev, &pdev->dev, falkor_probe_child);
+	return device_for_each_child(&pdev->dev, units, falkor_probe_child);
 }
 
 static const struct acpi_device_id falkor_acpi_ids[] = {
@@ -93,5 +67,8 @@ const struct l2c_family l2c_falkor = {
 	.remedy		= "boot with initcall_blacklist=register_l2_cache_pmu_driver",
 	.events		= falkor_events,
 	.probe		= falkor_probe,
-	QCOM_L2_OPERATIONS,
+	.formats	= qcom_l2_formats,
+	.nr_columns	= QCOM_L2_COLUMNS,
+	.decode		= qcom_l2_decode,
+	.ops		= &qcom_l2_ops,
 };

@@ -3,43 +3,9 @@
 #include <linux/module.h>
 #include <linux/of.h>
 #include <linux/platform_device.h>
-#include <soc/qcom/kryo-l2-accessors.h>
 
-#include "families.h"
+#include "../fw/fw.h"
 #include "qcom_sysreg.h"
-
-/*
- * The CPU clock driver uses the same select register, so every access must go
- * through the kernel's accessors and their lock. The two 64-bit registers come
- * in halves, with the upper one at the next index.
- */
-static void l2_set(u64 reg, u64 value)
-{
-	/* So that a running counter cannot carry into the new upper half. */
-	if (reg == L2PMCCNTR)
-		kryo_l2_set_indirect_reg(reg, 0);
-	if (reg == L2PMCCNTR || reg == L2PMRESR)
-		kryo_l2_set_indirect_reg(reg + 1, upper_32_bits(value));
-	kryo_l2_set_indirect_reg(reg, lower_32_bits(value));
-}
-
-static u64 l2_get(u64 reg)
-{
-	u32 high, low, again;
-
-	if (reg != L2PMCCNTR)
-		return lower_32_bits(kryo_l2_get_indirect_reg(reg));
-
-	again = kryo_l2_get_indirect_reg(reg + 1);
-	do {
-		high = again;
-		low = kryo_l2_get_indirect_reg(reg);
-		again = kryo_l2_get_indirect_reg(reg + 1);
-	} while (again != high);
-	return (u64)high << 32 | low;
-}
-
-#include "qcom_sysreg_ops.h"
 
 /* No other code is published, nor whether Falkor's apply. */
 static const struct l2c_named_event kryo_events[] = {
@@ -48,27 +14,25 @@ static const struct l2c_named_event kryo_events[] = {
 };
 
 /* Each cluster has an interrupt, and one of its CPUs, at the same position. */
-static int kryo_probe(struct platform_device *pdev)
+static int kryo_probe(struct platform_device *pdev, struct list_head *units)
 {
 	struct device *dev = &pdev->dev;
 	struct qcom_l2 *l2;
-	int i, err;
 	u32 cpu;
+	int i;
 
+	qcom_l2_use_accessors();
 	for (i = 0; !of_property_read_u32_index(dev->of_node, "qcom,cpu-affinity", i, &cpu); i++) {
 		l2 = devm_kzalloc(dev, sizeof(*l2), GFP_KERNEL);
 		if (!l2)
 			return -ENOMEM;
-		l2->unit.family = &l2c_kryo;
 		l2->unit.irq = platform_get_irq_optional(pdev, i);
 		l2->unit.id = i;
 		if (cpu < nr_cpu_ids && cpu_possible(cpu)) {
 			l2->unit.id = l2c_cpu_cluster(cpu);
 			l2c_cluster_cpus(l2->unit.id, &l2->unit.cpus);
 		}
-		err = qcom_l2_register(dev, l2);
-		if (err)
-			return err;
+		qcom_l2_add(l2, units);
 	}
 	return i ? 0 : dev_err_probe(dev, -EINVAL, "no qcom,cpu-affinity\n");
 }
@@ -84,5 +48,9 @@ const struct l2c_family l2c_kryo = {
 	.of_ids		= kryo_of_ids,
 	.events		= kryo_events,
 	.probe		= kryo_probe,
-	QCOM_L2_OPERATIONS,
+	.foreign_lock	= true,
+	.formats	= qcom_l2_formats,
+	.nr_columns	= QCOM_L2_COLUMNS,
+	.decode		= qcom_l2_decode,
+	.ops		= &qcom_l2_ops,
 };

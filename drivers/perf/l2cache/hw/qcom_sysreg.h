@@ -10,6 +10,9 @@
 
 #include "l2cache_hw.h"
 
+#define L2CPUSRSELR_EL1		sys_reg(3, 3, 15, 0, 6)
+#define L2CPUSRDR_EL1		sys_reg(3, 3, 15, 0, 7)
+
 #define L2PMCR			0x400
 #define  L2PMCR_ENABLE		BIT(0)
 #define  L2PMCR_ZERO_COUNTERS	GENMASK(2, 1)
@@ -33,17 +36,17 @@
 #define L2PMXEVTYPER(n)		(0x424 + 0x10 * (n))
 
 #define QCOM_L2_CYCLES		0x0fe
-#define QCOM_L2_GROUPS		8
+#define QCOM_L2_COLUMNS		8
 #define QCOM_L2_CORES		2
 #define QCOM_L2_MAX_COUNTERS	16
 
 /**
  * struct qcom_l2 - one cluster, and what its registers are known to hold
- * @unit: for the core
+ * @unit: for the rest of the driver
  * @cpu: the CPU behind each bit of the origin filter
- * @resr: the groups' codes, as the counters need them
+ * @resr: the columns' codes, as the counters need them
  * @resr_written: the same, as the register has them
- * @counter: the group and filter of each counter
+ * @counter: the column and filter of each counter
  */
 struct qcom_l2 {
 	struct l2c_unit unit;
@@ -51,7 +54,7 @@ struct qcom_l2 {
 	u64 resr;
 	u64 resr_written;
 	struct {
-		u8 group;
+		u8 column;
 		u8 origins;
 	} counter[QCOM_L2_MAX_COUNTERS];
 };
@@ -59,8 +62,10 @@ struct qcom_l2 {
 #define to_qcom_l2(u)	container_of(u, struct qcom_l2, unit)
 
 extern const struct l2c_format qcom_l2_formats[];
+extern const struct l2c_ops qcom_l2_ops;
 
-int qcom_l2_register(struct device *dev, struct qcom_l2 *l2);
+void qcom_l2_use_accessors(void);
+void qcom_l2_add(struct qcom_l2 *l2, struct list_head *units);
 int qcom_l2_decode(u64 config, u64 config2, struct l2c_selector *sel);
 
 #endif /* L2CACHE_QCOM_SYSREG_H */

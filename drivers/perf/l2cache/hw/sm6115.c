@@ -10,7 +10,8 @@
 #include <linux/of_irq.h>
 #include <linux/platform_device.h>
 
-#include "families.h"
+#include "../fw/fw.h"
+#include "l2cache_hw.h"
 
 #define TENURE_CONFIG		0x52c
 #define LOW_THRESHOLD		0x534
@@ -21,7 +22,7 @@
 #define TRAFFIC(n)		(0x634 + 4 * (n))
 #define REGISTERS_END		TRAFFIC(TENURE)
 
-/* The hardware's numbers. The core knows CYCLES as L2C_CYCLE_COUNTER. */
+/* The hardware's numbers. The bank knows CYCLES as L2C_CYCLE_COUNTER. */
 enum {
 	CYCLES, DDR_WRITE, DDR_READ, SNOOP_READ, ACP_WRITE,
 	TENURE, LOW_RANGE, MID_RANGE, HIGH_RANGE, NR_COUNTERS
@@ -53,7 +54,7 @@ static const u8 control_bit[NR_COUNTERS][NR_CONTROLS] = {
 
 /**
  * struct sm6115 - one cluster
- * @unit: for the core
+ * @unit: for the rest of the driver
  * @base: its page
  * @ranges: the range counters that are enabled
  * @thresholds: as written, in the layout of config2; 0 if not known
@@ -107,14 +108,14 @@ static int sm6115_decode(u64 config, u64 config2, struct l2c_selector *sel)
 	/* Nobody has published when the tenure count restarts. */
 	if (config >= NR_COUNTERS || config == TENURE)
 		return -EINVAL;
-	sel->code = config;
+	sel->key = config;
 	sel->counters = from_hardware(BIT(config));
 	if (config < TENURE)
 		return config2 ? -EINVAL : 0;
 
-	/* A cluster has one pair of thresholds, so that is a group. */
-	sel->group = 0;
-	sel->group_code = FIELD_PREP(CONFIG2_LOW, low) | FIELD_PREP(CONFIG2_MID, mid);
+	/* A cluster has one pair of thresholds, so that is a column. */
+	sel->column = 0;
+	sel->column_code = FIELD_PREP(CONFIG2_LOW, low) | FIELD_PREP(CONFIG2_MID, mid);
 	return low < mid ? 0 : -EINVAL;
 }
 
@@ -143,9 +144,9 @@ static void sm6115_program(struct l2c_unit *unit, int counter, const struct l2c_
 {
 	struct sm6115 *sm = to_sm6115(unit);
 
-	if (sel->group == L2C_NO_GROUP || sm->thresholds == sel->group_code)
+	if (sel->column == L2C_NO_COLUMN || sm->thresholds == sel->column_code)
 		return;
-	sm->thresholds = sel->group_code;
+	sm->thresholds = sel->column_code;
 	writel_relaxed(FIELD_GET(CONFIG2_LOW, sm->thresholds), sm->base + LOW_THRESHOLD);
 	writel_relaxed(FIELD_GET(CONFIG2_MID, sm->thresholds), sm->base + MID_THRESHOLD);
 }
@@ -193,7 +194,19 @@ static void sm6115_acknowledge(struct l2c_unit *unit, u32 counters)
 	pulse(to_sm6115(unit), to_hardware(counters), CLEAR_OVERFLOW);
 }
 
-static int sm6115_probe_child(struct device *dev, struct device_node *node)
+static const struct l2c_ops sm6115_ops = {
+	.quiesce	= sm6115_quiesce,
+	.reset		= sm6115_reset,
+	.program	= sm6115_program,
+	.start		= sm6115_start,
+	.stop		= sm6115_stop,
+	.read		= sm6115_read,
+	.overflows	= sm6115_overflows,
+	.acknowledge	= sm6115_acknowledge,
+};
+
+static int sm6115_probe_child(struct device *dev, struct device_node *node,
+			      struct list_head *units)
 {
 	struct resource page;
 	struct sm6115 *sm;
@@ -213,22 +226,24 @@ static int sm6115_probe_child(struct device *dev, struct device_node *node)
 	if (!sm->base)
 		return -ENOMEM;
 
-	sm->unit.family = &l2c_sm6115;
 	sm->unit.id = id;
 	sm->unit.irq = of_irq_get(node, 0);
 	sm->unit.cache_level = 2;
+	sm->unit.width = 32;
+	sm->unit.cycle_width = 32;
 	sm->unit.counters = from_hardware(ALL_COUNTERS & ~BIT(TENURE));
 	l2c_cluster_cpus(id, &sm->unit.cpus);
-	return l2c_register(dev, &sm->unit);
+	list_add_tail(&sm->unit.node, units);
+	return 0;
 }
 
-static int sm6115_probe(struct platform_device *pdev)
+static int sm6115_probe(struct platform_device *pdev, struct list_head *units)
 {
 	struct device_node *node;
 	int err = 0;
 
 	for_each_available_child_of_node(pdev->dev.of_node, node)
-		err = err ?: sm6115_probe_child(&pdev->dev, node);
+		err = err ?: sm6115_probe_child(&pdev->dev, node, units);
 	return err;
 }
 
@@ -263,16 +278,9 @@ const struct l2c_family l2c_sm6115 = {
 	.of_ids		= sm6115_of_ids,
 	.events		= sm6115_events,
 	.formats	= sm6115_formats,
-	.nr_groups	= 1,
+	.nr_columns	= 1,
 	.any_cpu	= true,
 	.probe		= sm6115_probe,
 	.decode		= sm6115_decode,
-	.quiesce	= sm6115_quiesce,
-	.reset		= sm6115_reset,
-	.program	= sm6115_program,
-	.start		= sm6115_start,
-	.stop		= sm6115_stop,
-	.read		= sm6115_read,
-	.overflows	= sm6115_overflows,
-	.acknowledge	= sm6115_acknowledge,
+	.ops		= &sm6115_ops,
 };

@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the bank's files share. The inline parts run at every enable and context switch. */
+#ifndef L2CACHE_BANK_INTERNAL_H
+#define L2CACHE_BANK_INTERNAL_H
+
+#include "bank.h"
+
+/* layout.c */
+
+/* Equal keys have equal columns, but a column's code may be a setting apart from the key. */
+static __always_inline bool same_selector(const struct l2c_selector *a,
+					  const struct l2c_selector *b)
+{
+	return a->key == b->key && a->cpu == b->cpu && a->column_code == b->column_code;
+}
+
+/* The counters that keep the selector's column set to another code. */
+static __always_inline u32 layout_conflicts(const struct l2c_layout *layout,
+					    const struct l2c_selector *sel)
+{
+	if (sel->column == L2C_NO_COLUMN || layout->column[sel->column].code == sel->column_code)
+		return 0;
+	return layout->column[sel->column].counters & layout->used;
+}
+
+/* The counter, given as a mask, has the selector already. */
+static __always_inline void layout_use(struct l2c_layout *layout, u32 counter,
+				       const struct l2c_selector *sel)
+{
+	if (sel->column != L2C_NO_COLUMN)
+		layout->column[sel->column].code = sel->column_code;
+	layout->used |= counter;
+}
+
+static __always_inline void layout_select(struct l2c_layout *layout, unsigned int counter,
+					  const struct l2c_selector *sel)
+{
+	if (layout->selected & 1U << counter && layout->selector[counter].column != L2C_NO_COLUMN)
+		layout->column[layout->selector[counter].column].counters &= ~(1U << counter);
+	if (sel->column != L2C_NO_COLUMN)
+		layout->column[sel->column].counters |= 1U << counter;
+	layout->selected |= 1U << counter;
+	layout->selector[counter] = *sel;
+	layout_use(layout, 1U << counter, sel);
+}
+
+/* count.c */
+
+/* Call check_laps() next. */
+static __always_inline void read_values(struct l2c_bank *bank, u32 counters)
+{
+	u64 (*read)(struct l2c_unit *unit, int counter) = bank->ops->read;
+	struct l2c_unit *unit = bank->unit;
+
+	l2c_for_each_counter(i, counters) {
+		struct l2c_counter *c = &bank->counter[i];
+		u64 value = read(unit, i);
+		struct l2c_counter old = *c;
+
+		c->last = value;
+		c->before = old.last;
+		c->total = old.total + ((value - old.last) & old.max);
+	}
+}
+
+void l2c_credit_laps(struct l2c_bank *bank, u32 wrapped);
+
+/* A flag stays set, so that the interrupt still comes. */
+static __always_inline void check_laps(struct l2c_bank *bank, u32 counters)
+{
+	u32 wrapped = bank->ops->overflows(bank->unit) & counters & ~bank->credited;
+
+	if (unlikely(wrapped))
+		l2c_credit_laps(bank, wrapped);
+}
+
+void l2c_preload(struct l2c_bank *bank, unsigned int counter);
+
+/* Program and preload counters that are used, but not running. */
+static __always_inline void prepare_counters(struct l2c_bank *bank, u32 counters)
+{
+	u32 alarmed = counters & ~bank->layout.shareable;
+
+	l2c_for_each_counter(i, counters)
+		bank->ops->program(bank->unit, i, &bank->layout.selector[i]);
+	l2c_for_each_counter(i, alarmed)
+		l2c_preload(bank, i);
+}
+
+/* seat.c. A group is named by its first request. */
+
+/* The kernel's hardened list operations would be a tenth of an enable and a disable. */
+static __always_inline void put_on_list(struct l2c_request *r, struct list_head *list)
+{
+	struct list_head *last = list->prev;
+
+	r->node = (struct list_head){ list, last };
+	last->next = &r->node;
+	list->prev = &r->node;
+}
+
+static __always_inline void unlist(struct l2c_request *r)
+{
+	struct list_head node = r->node;
+
+	node.next->prev = node.prev;
+	node.prev->next = node.next;
+}
+
+/* The rest of its group stays together. */
+static __always_inline void take_off_list(struct l2c_bank *bank, struct l2c_request *r)
+{
+	if (!r->leads)
+		container_of(r->node.prev, struct l2c_request, node)->member = r->member;
+	else if (r->member)
+		r->member->leads = true;
+	else if (r->standing == L2C_WAITING)
+		bank->nr_waiting--;
+	unlist(r);
+}
+
+static inline bool keeps_its_leader(const struct l2c_request *r)
+{
+	return READ_ONCE(*r->leader_now) == r->leader;
+}
+
+static inline bool is_exclusive(const struct l2c_request *r)
+{
+	return r->exclusive && keeps_its_leader(r);
+}
+
+/* Callers on different CPUs may pass times that are slightly out of order. */
+static inline void end_wait(struct l2c_request *r, u64 now)
+{
+	if (now > r->since)
+		r->waited += now - r->since;
+	r->since = 0;
+}
+
+/**
+ * struct l2c_obstacle - why a group did not fit
+ * @sel: of the claim that found no counter, or NULL if a group wants to be alone
+ * @conflicts: the counters that hold its column
+ * @wanted: the counters that the group's other claims would have used
+ */
+struct l2c_obstacle {
+	const struct l2c_selector *sel;
+	u32 conflicts;
+	u32 wanted;
+};
+
+bool l2c_seat(struct l2c_bank *bank, struct l2c_request *group, u64 now,
+	      struct l2c_obstacle *obstacle);
+void l2c_unseat(struct l2c_bank *bank, struct l2c_request *chain);
+
+#endif /* L2CACHE_BANK_INTERNAL_H */

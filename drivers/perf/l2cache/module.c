@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The module: one platform driver for each hardware family. */
+#include <linux/acpi.h>
+#include <linux/cpu.h>
+#include <linux/module.h>
+#include <linux/of_device.h>
+#include <linux/platform_device.h>
+
+#include "fw/fw.h"
+#include "pmu/pmu.h"
+#include "shim/shim.h"
+#include "unit/unit.h"
+
+static const struct l2c_family *const families[] = { L2C_FAMILIES NULL };
+
+/**
+ * struct l2c_driver - a family's platform driver
+ * @platform: as registered
+ * @family: whose it is
+ */
+struct l2c_driver {
+	struct platform_driver platform;
+	const struct l2c_family *family;
+};
+
+static struct l2c_driver drivers[ARRAY_SIZE(families)];
+static unsigned int nr_drivers;
+
+/* A unit that firmware describes badly is logged and skipped. Any other error fails the probe. */
+static int add_unit(struct device *dev, struct l2c_unit *unit)
+{
+	const char *flaw = NULL;
+	void *group;
+	int err;
+
+	if (unit->irq == -EPROBE_DEFER)
+		return unit->irq;
+	group = devres_open_group(dev, NULL, GFP_KERNEL);
+	if (!group)
+		return -ENOMEM;
+
+	err = l2c_cluster_register(dev, unit, &flaw);
+	if (err)
+		devres_release_group(dev, group);
+	else
+		devres_remove_group(dev, group);
+	if (!flaw)
+		return err;
+	pr_warn("%s: skipping cluster %u: %s\n", dev_name(dev), unit->id, flaw);
+	return 0;
+}
+
+static int l2c_probe(struct platform_device *pdev)
+{
+	struct l2c_driver *driver = container_of(pdev->dev.driver, struct l2c_driver,
+						 platform.driver);
+	struct l2c_unit *unit;
+	LIST_HEAD(units);
+	int err;
+
+	if (!l2c_device_works(&pdev->dev))
+		return -ENODEV;
+	err = driver->family->probe(pdev, &units);
+	list_for_each_entry(unit, &units, node) {
+		unit->family = driver->family;
+		err = err ?: add_unit(&pdev->dev, unit);
+	}
+	err = err ?: l2c_task_pmu_register(&pdev->dev);
+	if (err)
+		return err;
+	if (!l2c_clusters_publish(&pdev->dev))
+		return -ENODEV;
+
+	pr_info_once("%s: l2cache_N counts one cluster, not the machine; l2cache/EVENT/ is the sum\n",
+		     driver->family->name);
+	return 0;
+}
+
+static void l2c_shutdown(struct platform_device *pdev)
+{
+	struct l2c_host *host;
+
+	cpus_read_lock();
+	mutex_lock(&l2c_hosts_mutex);
+	list_for_each_entry(host, &l2c_hosts, node)
+		if (host->dev == &pdev->dev)
+			l2c_host_shutdown(host);
+	mutex_unlock(&l2c_hosts_mutex);
+	cpus_read_unlock();
+}
+
+/* A device that another driver holds is never offered to us, so go and look. */
+static int report_rival(struct device *dev, void *data)
+{
+	const struct l2c_driver *driver = data;
+	const struct l2c_family *family = driver->family;
+	bool taken;
+
+	if (!acpi_match_device(family->acpi_ids, dev) && !of_match_device(family->of_ids, dev))
+		return 0;
+
+	device_lock(dev);
+	taken = dev->driver && dev->driver != &driver->platform.driver;
+	if (taken)
+		pr_warn("%s is held by the driver %s; %s\n", dev_name(dev), dev->driver->name,
+			family->remedy ?: "unload that, then load this module again");
+	device_unlock(dev);
+	return taken;
+}
+
+static int __init l2c_init(void)
+{
+	int err = l2c_hosts_init();
+
+	if (err)
+		return err;
+
+	for (unsigned int i = 0; families[i]; i++) {
+		struct l2c_driver *driver = &drivers[nr_drivers];
+
+		*driver = (struct l2c_driver){ .family = families[i] };
+		driver->platform.probe = l2c_probe;
+		driver->platform.shutdown = l2c_shutdown;
+		driver->platform.driver.name = driver->family->name;
+		driver->platform.driver.acpi_match_table = driver->family->acpi_ids;
+		driver->platform.driver.of_match_table = driver->family->of_ids;
+		/* An open event pins the module, but nothing would stop an unbind. */
+		driver->platform.driver.suppress_bind_attrs = true;
+
+		/* An earlier family may have open events by now, so there is no way back. */
+		err = platform_driver_register(&driver->platform);
+		if (err) {
+			pr_err("cannot register %s: %pe\n", driver->family->name, ERR_PTR(err));
+			continue;
+		}
+		nr_drivers++;
+		bus_for_each_dev(&platform_bus_type, NULL, driver, report_rival);
+	}
+	return 0;
+}
+module_init(l2c_init);
+
+static void __exit l2c_exit(void)
+{
+	l2c_pin_exit();
+	while (nr_drivers)
+		platform_driver_unregister(&drivers[--nr_drivers].platform);
+	l2c_hosts_exit();
+}
+module_exit(l2c_exit);
+
+MODULE_DESCRIPTION("One perf PMU for each L2 cluster");
+MODULE_LICENSE("GPL");

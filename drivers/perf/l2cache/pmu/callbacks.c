@@ -1,0 +1,474 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The perf callbacks, which are the same for l2cache_N and l2core.
+ *
+ * The perf core deletes and adds every flexible event again whenever one is opened
+ * or enabled. So del() only notes the event in its CPU's batch, still counting, and
+ * pmu_enable() takes off those that have not come back. The others lose nothing.
+ */
+#include <linux/module.h>
+
+#include "internal.h"
+
+/**
+ * struct l2c_batch - what one CPU is in the middle of
+ * @added: the events of the open transaction, newest first
+ * @deleted: the events that were deleted since pmu_disable()
+ * @changed: @added is not just a group that has come back as it was
+ * @txn_flags: PERF_PMU_TXN_* of the open transaction, or 0
+ * @read_leader: of the group that this transaction has just read, or NULL
+ * @read_from: the cluster that @read is about, or NULL
+ * @read: its counters that were read for @deleted already
+ * @now: the time of the batch, once somebody has had to wait; else 0
+ */
+struct l2c_batch {
+	struct l2c_event *added;
+	struct perf_event *read_leader;
+	bool changed;
+	unsigned int txn_flags;
+	struct l2c_event *deleted;
+	struct l2c_cluster *read_from;
+	u64 now;
+	u32 read;
+};
+
+static DEFINE_PER_CPU(struct l2c_batch, batches);
+
+/* One time serves a whole batch, so a wait that begins and ends within it is none. */
+static u64 batch_time(struct l2c_batch *batch)
+{
+	if (!batch->now)
+		batch->now = l2c_now();
+	return batch->now;
+}
+
+static noinline void discount(struct l2c_event *ev, bool deleting)
+{
+	s64 missed;
+
+	/* A BPF program on another CPU, or in an NMI, could meet the perf core's own update. */
+	if (!deleting && !l2c_may_update_times(ev->event))
+		return;
+	missed = l2c_request_missed(&ev->request, l2c_now());
+	missed = l2c_discount(ev->event, &ev->mark, missed, deleting);
+	if (ev->request.leads)
+		l2c_discount_leader(ev->event, missed);
+}
+
+/* Bring the count and the times of an event up to date, once its counters have been read. */
+static __always_inline void update(struct l2c_event *ev, bool deleting)
+{
+	l2c_event_report(ev);
+	if (unlikely(l2c_request_has_missed(&ev->request)))
+		discount(ev, deleting);
+	else
+		ev->mark = l2c_time_mark(ev->event);
+	if (unlikely(ev->sampler))
+		l2c_sampler_update_lost(ev->sampler);
+}
+
+/* The counters of a request, and of the members after it. */
+static __always_inline u32 group_counters(struct l2c_request *r)
+{
+	u32 counters = r->counters;
+
+	while ((r = r->member))
+		counters |= r->counters;
+	return counters;
+}
+
+/* In a group read, one lock and one pass over the registers serve all the members. */
+static noinline void read_event(struct l2c_event *ev)
+{
+	struct l2c_batch *batch = this_cpu_ptr(&batches);
+	struct l2c_request *r = &ev->request;
+	bool whole = batch->txn_flags == PERF_PMU_TXN_READ && r->leads;
+	struct l2c_host *host;
+
+	if (unlikely(__this_cpu_read(l2c_cpus.busy)))
+		return;
+	if (unlikely(in_nmi() && ev->cluster->pmu.unit->family->foreign_lock))
+		return;
+
+	host = &ev->cluster->host;
+	l2c_lock(host);
+	l2c_bank_read(&host->bank, whole ? group_counters(r) : r->counters);
+	update(ev, false);
+	while (whole && (r = r->member))
+		update(event_of_request(r), false);
+	l2c_unlock(host);
+	if (whole)
+		batch->read_leader = ev->event->group_leader;
+}
+
+static void l2c_pmu_read(struct perf_event *event)
+{
+	struct l2c_event *ev = to_l2c_event(event);
+
+	if (unlikely(!ev || ev->state != L2C_ON))
+		return;
+	/* A member has been read with its group, if that is going on now on the event's CPU. */
+	if (ev->request.leads || READ_ONCE(ev->batch->read_leader) != event->group_leader)
+		read_event(ev);
+}
+
+static void l2c_pmu_start_txn(struct pmu *pmu, unsigned int flags)
+{
+	struct l2c_batch *batch = this_cpu_ptr(&batches);
+
+	batch->added = NULL;
+	batch->read_leader = NULL;
+	batch->changed = false;
+	barrier();	/* An NMI may read an event here. */
+	batch->txn_flags = flags;
+}
+
+static void l2c_pmu_cancel_txn(struct pmu *pmu)
+{
+	__this_cpu_write(batches.txn_flags, 0);
+	__this_cpu_write(batches.read_leader, NULL);
+}
+
+/*
+ * Only the perf core can stop a group's software events, and only a refusal puts
+ * a pinned event in error. So neither can wait in the bank. But the error of an
+ * inherited copy would be seen by nobody, whereas its wait shows in the times.
+ */
+static noinline bool cannot_wait(struct perf_event *event)
+{
+	struct perf_event *leader = event->group_leader, *member;
+	bool mixed = leader->pmu != event->pmu;
+
+	if (leader->attr.pinned)
+		return !leader->parent;
+	for_each_sibling_event(member, leader)
+		mixed |= member->pmu != event->pmu;
+	return mixed;
+}
+
+static noinline void start_samplers(struct l2c_event *ev, struct l2c_cluster *cl, bool start)
+{
+	for (; ev; ev = ev->next_added) {
+		if (ev->sampler && start)
+			l2c_sampler_start(ev->sampler, &cl->box);
+		else if (ev->sampler && ev->state != L2C_ON)
+			l2c_sampler_stop(ev->sampler);
+	}
+}
+
+static __always_inline struct l2c_cluster *cluster_here(struct pmu *pmu)
+{
+	struct l2c_host *host;
+
+	if (!l2c_follows_tasks(pmu))
+		return to_l2c_cluster(pmu);
+	host = __this_cpu_read(l2c_cpus.host);
+	return host && host->bank.unit->core_filter ? cluster_of_host(host) : NULL;
+}
+
+/* Chain the requests of the transaction in order, and tell each what its group wants. */
+static __always_inline struct l2c_request *describe_group(struct l2c_batch *batch,
+							  struct l2c_cluster *cl, bool binding)
+{
+	struct l2c_event *ev = batch->added;
+	struct perf_event *event = ev->event, *leader = event->group_leader;
+	bool pinned = leader->attr.pinned, exclusive = leader->attr.exclusive;
+	unsigned int version = l2c_group_version(leader);
+	struct l2c_request *group = NULL;
+	int cpu = smp_processor_id();
+
+	do {
+		struct l2c_request *r = &ev->request;
+
+		ev->cluster = cl;
+		ev->batch = batch;
+		ev->group_version = version;
+		r->cpu = cpu;
+		r->leader = leader;
+		r->pinned = pinned;
+		r->exclusive = exclusive;
+		r->cannot_wait = binding;
+		r->next = group;
+		group = r;
+	} while ((ev = ev->next_added));
+
+	if (l2c_follows_tasks(event->pmu))
+		for (struct l2c_request *r = group; r; r = r->next)
+			r->claim.sel.cpu = cpu;
+	return group;
+}
+
+/* The rest of commit(), where the group has not simply been seated. */
+static noinline int commit_slowly(struct l2c_batch *batch, struct l2c_request *group, bool tried)
+	__releases(&batch->added->cluster->host.lock)
+{
+	struct l2c_cluster *cl = batch->added->cluster;
+	struct l2c_bank *bank = &cl->host.bank;
+	bool fits;
+
+	/*
+	 * Out of reach, a cluster that has never been up has nothing to count or to count
+	 * with, and one that is up cannot be read. The latter's events are about to be moved,
+	 * and those that are on already stay so.
+	 */
+	if (!bank->in_reach && bank->state != L2C_LOST) {
+		fits = bank->state != L2C_LIVE || batch->added->state == L2C_ON;
+	} else {
+		if (!tried)
+			l2c_bank_recall(bank, group);
+		fits = (!tried && l2c_bank_admit(bank, group)) ||
+		       l2c_contend(cl, event_of_request(group), batch_time(batch));
+	}
+	for (struct l2c_event *ev = batch->added; ev && fits; ev = ev->next_added)
+		ev->state = L2C_ON;
+	l2c_reschedule_ousted(&cl->host);
+	l2c_unlock_contended(&cl->host, batch_time(batch));
+
+	if (!fits)
+		start_samplers(batch->added, cl, false);
+	return fits ? 0 : -EAGAIN;
+}
+
+/* Ask the bank for the counters of the transaction's group. */
+static __always_inline int commit(struct l2c_batch *batch, struct pmu *pmu, bool whole)
+{
+	struct perf_event *leader = batch->added->event->group_leader;
+	struct l2c_cluster *cl = cluster_here(pmu);
+	struct l2c_event *ev = batch->added;
+	unsigned long sampling = 0;
+	u8 states = L2C_OFF;
+	struct l2c_request *group;
+	int others = -1;
+	bool binding, easy;
+
+	if (unlikely(!cl))
+		return -ENODEV;
+	do {
+		sampling |= (unsigned long)ev->sampler;
+		states |= ev->state;
+		others++;
+	} while ((ev = ev->next_added));
+	if (unlikely(sampling))
+		start_samplers(batch->added, cl, true);
+	binding = whole && unlikely(leader->attr.pinned || others != leader->nr_siblings) &&
+		  cannot_wait(batch->added->event);
+
+	l2c_lock(&cl->host);
+	group = describe_group(batch, cl, binding);
+	easy = states == L2C_OFF && cl->host.bank.in_reach && !cl->host.bank.nr_waiting;
+	if (unlikely(!easy || !l2c_bank_admit(&cl->host.bank, group)))
+		return commit_slowly(batch, group, easy);
+	do {
+		event_of_request(group)->state = L2C_ON;
+	} while ((group = group->next));
+	l2c_unlock(&cl->host);
+	return 0;
+}
+
+static int l2c_pmu_commit_txn(struct pmu *pmu)
+{
+	struct l2c_batch *batch = this_cpu_ptr(&batches);
+
+	batch->txn_flags = 0;
+	batch->read_leader = NULL;
+	return batch->changed ? commit(batch, pmu, true) : 0;
+}
+
+/* Some kernels leave an inherited group in its software leader's context. */
+static noinline int add_alone(struct l2c_batch *batch, struct l2c_event *ev)
+{
+	ev->next_added = NULL;
+	return commit(batch, ev->event->pmu, false);
+}
+
+static __always_inline bool is_back_as_it_was(struct l2c_event *ev, struct perf_event *leader)
+{
+	return unlikely(ev->state == L2C_ON) && READ_ONCE(ev->request.standing) <= L2C_WAITING &&
+	       ev->request.leader == leader && ev->group_version == l2c_group_version(leader);
+}
+
+/* The perf core always asks to start the event too. */
+static int l2c_pmu_add(struct perf_event *event, int flags)
+{
+	struct l2c_batch *batch = this_cpu_ptr(&batches);
+	struct l2c_event *ev = to_l2c_event(event);
+
+	if (unlikely(!ev))
+		return l2c_marker_add();
+
+	event->hw.state = 0;
+	ev->mark = l2c_time_mark(event);
+	ev->request.leaving = false;
+	ev->next_added = batch->added;
+	batch->added = ev;
+	if (unlikely(batch->txn_flags != PERF_PMU_TXN_ADD))
+		return add_alone(batch, ev);
+	if (!is_back_as_it_was(ev, event->group_leader))
+		batch->changed = true;
+	return 0;
+}
+
+/* One pass over the registers serves a whole group, and all who share its counters. */
+static noinline void update_at_del(struct perf_event *event)
+{
+	struct l2c_event *ev = to_l2c_event(event);
+	struct l2c_batch *batch;
+	struct l2c_host *host;
+
+	if (!ev) {
+		l2c_marker_del(event);
+		return;
+	}
+	batch = ev->batch;
+	host = &ev->cluster->host;
+	if (batch->read_from != ev->cluster)
+		batch->read = 0;
+	batch->read_from = ev->cluster;
+	l2c_lock(host);
+	if (ev->request.counters & ~batch->read) {
+		u32 counters = group_counters(&ev->request);
+
+		l2c_bank_read(&host->bank, counters);
+		batch->read |= counters;
+	}
+	update(ev, true);
+	l2c_unlock(host);
+}
+
+static void l2c_pmu_del(struct perf_event *event, int flags)
+{
+	struct l2c_event *ev = to_l2c_event(event);
+
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	if (likely(ev)) {
+		if (unlikely(ev->state != L2C_ON))
+			return;
+		ev->request.leaving = true;
+		if (likely(!ev->in_batch)) {
+			ev->in_batch = true;
+			ev->next_deleted = ev->batch->deleted;
+			ev->batch->deleted = ev;
+		}
+		if (likely(!l2c_request_has_missed(&ev->request) &&
+			   l2c_readers_are_locked_out(event)))
+			return;
+	}
+	update_at_del(event);
+}
+
+/* The unit keeps running, because other CPUs' events are on it too. */
+static void l2c_pmu_disable(struct pmu *pmu)
+{
+	if (unlikely(READ_ONCE(l2c_migrating_pmu) == pmu))
+		l2c_migration_step();
+}
+
+static noinline void stop_samplers(struct l2c_event *ev)
+{
+	for (; ev; ev = ev->next_added)
+		l2c_sampler_stop(ev->sampler);
+}
+
+/* Make the deletions in one cluster final, and take its events out of the batch. */
+static noinline void retire(struct l2c_batch *batch)
+{
+	struct l2c_event *ev = batch->deleted, *next, *samplers = NULL;
+	struct l2c_request *gone = NULL;
+	bool migrating = READ_ONCE(l2c_migrating_pmu);
+	struct l2c_cluster *cl = ev->cluster;
+	struct l2c_bank *bank = &cl->host.bank;
+	bool contended;
+
+	batch->deleted = NULL;
+	l2c_lock(&cl->host);
+	do {
+		next = ev->next_deleted;
+		if (unlikely(ev->cluster != cl)) {
+			ev->next_deleted = batch->deleted;
+			batch->deleted = ev;
+			continue;
+		}
+		ev->in_batch = false;
+		if (!ev->request.leaving)
+			continue;
+		if (unlikely(ev->sampler)) {
+			ev->next_added = samplers;
+			samplers = ev;
+		}
+		if (unlikely(migrating) && l2c_migration_takes(ev->event)) {
+			ev->state = L2C_MOVING;
+			ev->request.cpu = L2C_NO_CPU;
+			continue;
+		}
+		ev->state = L2C_OFF;
+		ev->request.next = gone;
+		gone = &ev->request;
+	} while ((ev = next));
+
+	contended = bank->nr_waiting;
+	if (gone)
+		l2c_bank_leave(bank, gone);
+	for (struct l2c_request *r = gone; r; r = r->next)
+		l2c_event_report(event_of_request(r));
+	if (unlikely(contended)) {
+		l2c_bank_fill(bank, batch_time(batch));
+		l2c_unlock_contended(&cl->host, batch->now);
+	} else {
+		l2c_unlock(&cl->host);
+	}
+	if (unlikely(samplers))
+		stop_samplers(samplers);
+}
+
+static void l2c_pmu_enable(struct pmu *pmu)
+{
+	struct l2c_batch *batch = this_cpu_ptr(&batches);
+
+	/* Several clusters can have events on one CPU, if they are parked there. */
+	while (batch->deleted)
+		retire(batch);
+	batch->read_from = NULL;
+	batch->now = 0;
+}
+
+/*
+ * The perf core stops and starts an event around a change of period, on every
+ * tick in frequency mode, and counts the time between as running. So only the
+ * samples stop.
+ */
+static void l2c_pmu_stop(struct perf_event *event, int flags)
+{
+	event->hw.state |= PERF_HES_STOPPED;
+	if (flags & PERF_EF_UPDATE)
+		l2c_pmu_read(event);
+}
+
+static void l2c_pmu_start(struct perf_event *event, int flags)
+{
+	struct l2c_event *ev = to_l2c_event(event);
+
+	event->hw.state = 0;
+	if (ev && ev->sampler)
+		l2c_sampler_new_period(ev->sampler);
+}
+
+/* The caller adds event_init() and the kind of context. */
+void l2c_pmu_init(struct l2c_pmu *ours, struct device *parent, const struct l2c_unit *unit)
+{
+	struct pmu *pmu = &ours->pmu;
+
+	ours->unit = unit;
+	l2c_pmu_set_parent(pmu, parent);
+	pmu->module = THIS_MODULE;
+	pmu->attr_groups = ours->groups;
+	pmu->pmu_disable = l2c_pmu_disable;
+	pmu->pmu_enable = l2c_pmu_enable;
+	pmu->start_txn = l2c_pmu_start_txn;
+	pmu->commit_txn = l2c_pmu_commit_txn;
+	pmu->cancel_txn = l2c_pmu_cancel_txn;
+	pmu->add = l2c_pmu_add;
+	pmu->del = l2c_pmu_del;
+	pmu->start = l2c_pmu_start;
+	pmu->stop = l2c_pmu_stop;
+	pmu->read = l2c_pmu_read;
+}

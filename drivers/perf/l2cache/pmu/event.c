@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Checking a request, and turning it into claims on counters. */
+#include <linux/bitfield.h>
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "internal.h"
+
+/* These would describe the task on the CPU that writes the sample. */
+#define WRITERS_OWN	(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | \
+			 PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_CGROUP | PERF_SAMPLE_AUX | \
+			 PERF_SAMPLE_CODE_PAGE_SIZE)
+
+static u64 format_bits(const struct l2c_family *family, const char *word)
+{
+	u64 bits = 0;
+
+	for (const struct l2c_format *f = family->formats; f->name; f++)
+		if (!strcmp(f->word, word))
+			bits |= f->mask;
+	return bits;
+}
+
+static int decode(const struct perf_event_attr *attr, const struct l2c_family *family,
+		  bool per_core, struct l2c_selector *sel)
+{
+	u64 terms = L2C_CONFIG1_SOURCE | (per_core ? 0 : L2C_CONFIG1_SPREAD);
+
+	if (attr->config & ~format_bits(family, "config") || attr->config1 & ~terms ||
+	    attr->config2 & ~format_bits(family, "config2") ||
+	    l2c_attr_config3(attr) || l2c_attr_config4(attr))
+		return refuse(-EINVAL, "reserved config bits");
+
+	*sel = (struct l2c_selector){ .cpu = L2C_ANY_CPU, .column = L2C_NO_COLUMN };
+	if (family->decode(attr->config, attr->config2, sel))
+		return refuse(-EINVAL, "no such event");
+	if (per_core && !sel->filterable)
+		return refuse(-EINVAL, "the event belongs to no core");
+	return 0;
+}
+
+static const struct l2c_named_event *find_named(const struct l2c_family *family, u64 code)
+{
+	for (const struct l2c_named_event *named = family->events; named->name; named++)
+		if (named->code == code)
+			return named;
+	return NULL;
+}
+
+/* Not EINVAL, which makes perf shed unrelated features and try again. */
+static int check_features(struct perf_event *event, bool per_core, bool names_task)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	bool sampling = is_sampling_event(event);
+
+	/* exclude_guest and exclude_hv are ignored: perf sets them unasked. */
+	if (attr->exclude_host || attr->precise_ip || attr->sigtrap || has_branch_stack(event))
+		return refuse(-EOPNOTSUPP, "precise, branch, signal or host filtering");
+	if ((attr->exclude_user || attr->exclude_kernel || attr->exclude_idle) &&
+	    !(sampling && names_task))
+		return refuse(-EOPNOTSUPP, "only samples of a task can be filtered by mode");
+	if (sampling && !per_core && attr->sample_type & WRITERS_OWN)
+		return refuse(-EOPNOTSUPP, "samples of a whole cluster are flat");
+	return 0;
+}
+
+void l2c_event_free(struct l2c_event *ev)
+{
+	kfree(ev->sampler);
+	kfree(ev);
+}
+
+/* There is one claim or, for @each_core, one for each CPU of @unit. */
+static struct l2c_event *allocate(struct perf_event *event, const struct l2c_unit *unit,
+				  struct l2c_selector sel, bool each_core)
+{
+	unsigned int nr_more = each_core ? cpumask_weight(&unit->cpus) - 1 : 0;
+	struct l2c_event *ev = kzalloc(struct_size(ev, more_claims, nr_more), GFP_KERNEL);
+	unsigned int n = 0;
+
+	if (!ev)
+		return NULL;
+	ev->event = event;
+	ev->request.standing = L2C_OUT;
+	ev->request.alone = is_sampling_event(event) && !l2c_samples_by_timer(unit);
+	ev->request.leader_now = (void *const *)&event->group_leader;
+	l2c_for_each_claim(claim, &ev->request) {
+		if (each_core)
+			sel.cpu = cpumask_next(sel.cpu, &unit->cpus);
+		l2c_claim_init(claim, sel);
+		if (n < nr_more)
+			claim->next = &ev->more_claims[n++];
+	}
+	return ev;
+}
+
+/* Check a request that is being opened, and set up event->pmu_private. */
+int l2c_event_create(struct perf_event *event)
+{
+	unsigned int source = FIELD_GET(L2C_CONFIG1_SOURCE, event->attr.config1);
+	const struct l2c_unit *unit = to_l2c_pmu(event->pmu)->unit;
+	bool spread = event->attr.config1 & L2C_CONFIG1_SPREAD;
+	bool per_core = l2c_follows_tasks(event->pmu), each_core;
+	const struct l2c_named_event *named;
+	struct l2c_selector sel;
+	struct l2c_event *ev;
+	u64 data_src;
+	int err;
+
+	err = decode(&event->attr, unit->family, per_core, &sel);
+	if (err)
+		return err;
+	named = find_named(unit->family, event->attr.config);
+	if (l2c_data_source(source ?: named ? named->source : 0, &data_src))
+		return refuse(-EINVAL, "no such data source");
+
+	each_core = !per_core && is_sampling_event(event) && sel.filterable && unit->core_filter;
+	err = l2c_may_open(event, named) ?:
+	      check_features(event, per_core, per_core || each_core || spread);
+	if (err)
+		return err;
+
+	ev = allocate(event, unit, sel, each_core);
+	if (ev && is_sampling_event(event)) {
+		struct l2c_event *parent = event->parent ? to_l2c_event(event->parent) : NULL;
+
+		ev->sampler = l2c_sampler_create(event, &ev->request,
+						 parent ? parent->sampler : NULL, data_src);
+		if (!ev->sampler) {
+			l2c_event_free(ev);
+			ev = NULL;
+		}
+	}
+	event->pmu_private = ev;
+	return ev ? 0 : -ENOMEM;
+}
+
+static bool member_fits(struct perf_event *member, struct pmu *pmu, struct l2c_layout *layout,
+			u32 present)
+{
+	struct l2c_event *ev = to_l2c_event(member);
+	struct l2c_selector sel;
+
+	if (member->pmu != pmu)
+		return is_software_event(member);
+
+	l2c_for_each_claim(claim, &ev->request) {
+		sel = claim->sel;
+		/* All members of an l2core group are on one core, whichever it is. */
+		if (l2c_follows_tasks(pmu))
+			sel.cpu = L2C_ANY_CPU;
+		if (l2c_layout_get(layout, present, &sel, ev->request.alone) < 0)
+			return false;
+	}
+	return true;
+}
+
+/**
+ * l2c_group_fits() - try a group on an empty unit
+ * @event: being opened, so not yet among its leader's siblings
+ * @unit: if its counters are not known yet, only columns can conflict
+ *
+ * Return: 0, or -EINVAL if the group could never be counted.
+ */
+int l2c_group_fits(struct perf_event *event, const struct l2c_unit *unit)
+{
+	u32 present = READ_ONCE(unit->counters) ?: U32_MAX;
+	struct perf_event *leader = event->group_leader, *member;
+	struct l2c_layout layout;
+	bool fits;
+
+	l2c_layout_init(&layout);
+	fits = member_fits(event, event->pmu, &layout, present);
+	if (leader != event) {
+		fits &= member_fits(leader, event->pmu, &layout, present);
+		for_each_sibling_event(member, leader)
+			fits &= member_fits(member, event->pmu, &layout, present);
+	}
+	return fits ? 0 : refuse(-EINVAL, "the group can never fit");
+}

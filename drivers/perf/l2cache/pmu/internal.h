@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef L2CACHE_PMU_INTERNAL_H
+#define L2CACHE_PMU_INTERNAL_H
+
+#include "../sample/sample.h"
+#include "../shim/shim.h"
+#include "pmu.h"
+
+/* Users can provoke refusals at will, so only dynamic debug shows them. */
+#define refuse(err, why, ...) ({ pr_debug("refused: " why "\n", ##__VA_ARGS__); (err); })
+
+/**
+ * struct l2c_pmu - what l2cache_N and l2core have in common
+ * @pmu: as registered
+ * @unit: its own or, for l2core, any of those that it counts in
+ * @format: the files that are made from the family's table
+ * @events: the same
+ * @groups: all of its files, for the perf core
+ */
+struct l2c_pmu {
+	struct pmu pmu;
+	const struct l2c_unit *unit;
+	struct attribute_group format;
+	struct attribute_group events;
+	const struct attribute_group *groups[5];
+};
+
+/**
+ * struct l2c_cluster - one unit and its PMU
+ * @host: the unit; its mutex guards @published, @listed and @events
+ * @box: its samples
+ * @pmu: l2cache_N
+ * @published: the probe is over; it is set under l2c_hosts_mutex too
+ * @listed: sysfs shows the events that the unit really has
+ * @events: the open events of @pmu
+ * @stragglers: moves the events whose open was overtaken by a move
+ */
+struct l2c_cluster {
+	struct l2c_host host;
+	struct l2c_mailbox box;
+	struct l2c_pmu pmu;
+	bool published;
+	bool listed;
+	struct list_head events;
+	struct delayed_work stragglers;
+};
+
+#define to_l2c_pmu(p)		container_of(p, struct l2c_pmu, pmu)
+#define to_l2c_cluster(p)	container_of(p, struct l2c_cluster, pmu.pmu)
+#define cluster_of_host(h)	container_of(h, struct l2c_cluster, host)
+
+/**
+ * enum l2c_state - where an event is, for the driver
+ * @L2C_OFF: it is not added
+ * @L2C_ON: it is added or, if its request is leaving, was until this batch of callbacks
+ * @L2C_MOVING: it is between two CPUs, and its request stays in the bank meanwhile
+ */
+enum l2c_state {
+	L2C_OFF,
+	L2C_ON,
+	L2C_MOVING,
+};
+
+/**
+ * struct l2c_credit - whether an event is owed a turn
+ * @enabled: its time enabled, when it last asked
+ * @running: the same for its time running
+ * @balance: what it has waited, less the price of what it has run
+ */
+struct l2c_credit {
+	u64 enabled;
+	u64 running;
+	s64 balance;
+};
+
+/**
+ * struct l2c_event - our side of a perf event; its own CPU uses it without a lock
+ * @request: the bank's side, under the lock
+ * @event: perf's side
+ * @cluster: for l2core, where it was last added
+ * @batch: of the CPU where it was last added
+ * @sampler: for a sampling event
+ * @next_added: in the open transaction, or among the samplers that have just gone
+ * @next_deleted: in the batch of its CPU
+ * @in_batch: it is on that chain, even if it has been added again
+ * @state: an enum l2c_state
+ * @group_version: of its leader, when its group was admitted
+ * @reported: how much of its claims' counts the perf core has been given; under the lock
+ * @mark: for l2c_discount()
+ * @credit: its own
+ * @childrens_credit: for inherited copies that have yet to run
+ * @node: on the cluster's list of open events, except for l2core
+ * @home: the CPU that it was opened on, except for l2core
+ * @more_claims: when a whole cluster is sampled, one for each core but the first
+ */
+struct l2c_event {
+	struct l2c_request request;
+	struct perf_event *event;
+	struct l2c_cluster *cluster;
+	struct l2c_batch *batch;
+	struct l2c_sampler *sampler;
+	struct l2c_event *next_added;
+	struct l2c_event *next_deleted;
+	bool in_batch;
+	u8 state;
+	unsigned int group_version;
+	u64 reported;
+	u64 mark;
+	struct l2c_credit credit;
+	struct l2c_credit childrens_credit;
+	struct list_head node;
+	int home;
+	struct l2c_claim more_claims[];
+};
+
+/* The marker of a move has none. */
+static inline struct l2c_event *to_l2c_event(struct perf_event *event)
+{
+	return event->pmu_private;
+}
+
+#define event_of_request(r)	container_of(r, struct l2c_event, request)
+
+/* Give the perf core what the event's claims have gained. The lock is held. */
+static __always_inline void l2c_event_report(struct l2c_event *ev)
+{
+	const struct l2c_claim *claim = &ev->request.claim;
+	u64 count = l2c_claim_count(claim);
+
+	while (unlikely(claim = claim->next))
+		count += l2c_claim_count(claim);
+	local64_add(count - ev->reported, &ev->event->count);
+	ev->reported = count;
+}
+
+/* callbacks.c */
+void l2c_pmu_init(struct l2c_pmu *pmu, struct device *parent, const struct l2c_unit *unit);
+
+/* contend.c */
+bool l2c_contend(struct l2c_cluster *cl, struct l2c_event *first, u64 now);
+void l2c_reschedule_ousted(struct l2c_host *host);
+
+/* event.c */
+int l2c_event_create(struct perf_event *event);
+void l2c_event_free(struct l2c_event *ev);
+int l2c_group_fits(struct perf_event *event, const struct l2c_unit *unit);
+
+/* move.c */
+void l2c_cluster_move(struct l2c_cluster *cl);
+void l2c_move_stragglers(struct work_struct *work);
+void l2c_abandon_move(struct l2c_event *ev);
+
+/* privilege.c */
+int l2c_may_open(struct perf_event *event, const struct l2c_named_event *named);
+
+/* sysfs.c */
+int l2c_sysfs_create(struct device *dev, struct l2c_pmu *pmu);
+void l2c_sysfs_refresh(struct l2c_cluster *cl);
+
+#endif /* L2CACHE_PMU_INTERNAL_H */

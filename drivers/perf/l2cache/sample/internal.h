@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef L2CACHE_SAMPLE_INTERNAL_H
+#define L2CACHE_SAMPLE_INTERNAL_H
+
+#include "../shim/shim.h"
+#include "sample.h"
+
+#define L2C_SAMPLER_TIMER	HRTIMER_MODE_ABS_PINNED_HARD
+
+/**
+ * struct l2c_pace - how often an event samples; times are in nanoseconds
+ * @period: events for each sample
+ * @interval: the time between samples in frequency mode, else 0
+ * @since: when @period was last tuned, leaving out the time that it was off
+ * @events: sampled since then
+ * @samples: taken since then
+ * @off_since: when the event last went off
+ * @batch_start: when the present batch of samples began
+ * @batch_size: samples in it so far
+ * @batch_cost: of its cheapest sample
+ * @interrupt_cost: of entering and leaving an interrupt
+ * @spacing: the least time between samples that the last batch could afford
+ */
+struct l2c_pace {
+	u64 period;
+	u64 interval;
+	u64 since;
+	u64 events;
+	unsigned int samples;
+	u64 off_since;
+	u64 batch_start;
+	unsigned int batch_size;
+	u64 batch_cost;
+	u64 interrupt_cost;
+	u64 spacing;
+};
+
+/**
+ * struct l2c_sample - the latest sample of one claim
+ * @node: in the mailbox, while it is on its way
+ * @sampler: whose it is
+ * @claim: whose count it is taken from
+ * @accounted: how much of that count is in samples, or reported lost
+ * @periods: how many sampling periods it stands for; 0 if it is not to be written
+ * @cost: nanoseconds spent on it so far
+ * @cause: the CPU to capture it on, or L2C_NO_CPU for a sample with no task
+ * @visits: for spread=1, how many more CPUs to try
+ * @captured: @record is complete
+ * @again: the next sample fell due while this one was on its way
+ * @record: what it says
+ */
+struct l2c_sample {
+	struct list_head node;
+	struct l2c_sampler *sampler;
+	struct l2c_claim *claim;
+	u64 accounted;
+	u64 periods;
+	u64 cost;
+	int cause;
+	unsigned int visits;
+	bool captured;
+	bool again;
+	struct l2c_record record;
+};
+
+/**
+ * struct l2c_sampler - the state of a sampling event, under its host's lock
+ * @event: perf's side
+ * @request: the bank's side
+ * @box: where it was last started
+ * @cpu: where it runs, or L2C_NO_CPU while it is stopped
+ * @timer: runs on @cpu, and only that CPU starts and cancels it
+ * @expires: when @timer is due, or 0
+ * @pace: its period and throttling
+ * @last_cause: for spread=1, the CPU that was asked last
+ * @throttled: until @expires
+ * @nr_samples: as many as the request has claims
+ * @samples: one for each
+ */
+struct l2c_sampler {
+	struct perf_event *event;
+	struct l2c_request *request;
+	struct l2c_mailbox *box;
+	int cpu;
+	struct hrtimer timer;
+	u64 expires;
+	struct l2c_pace pace;
+	int last_cause;
+	bool throttled;
+	unsigned int nr_samples;
+	struct l2c_sample samples[];
+};
+
+#define for_each_sample(sample, s) \
+	for (struct l2c_sample *(sample) = (s)->samples; \
+	     (sample) < (s)->samples + (s)->nr_samples; (sample)++)
+
+static inline u64 sample_count(const struct l2c_sample *sample)
+{
+	return l2c_claim_count(sample->claim);
+}
+
+/* Ask for an interrupt one period after @count. A timer's counter is never preloaded. */
+static inline void arm_after(struct l2c_sample *sample, u64 count)
+{
+	struct l2c_sampler *s = sample->sampler;
+
+	if (s->request->alone)
+		l2c_bank_set_alarm(&s->box->host->bank, s->request, sample->claim,
+				   count + s->pace.period);
+}
+
+/* attribute.c */
+void l2c_choose_cause(struct l2c_sample *sample, bool late);
+bool l2c_try_capture(struct l2c_sample *sample);
+
+/* deliver.c */
+void l2c_sample_take(struct l2c_sample *sample);
+u64 l2c_sampler_plan_timer(struct l2c_sampler *s, u64 now);
+
+/* pace.c */
+u64 l2c_pace_time_interrupt(void);
+void l2c_pace_tune(struct l2c_pace *pace, u64 now, u64 events);
+u64 l2c_pace_patience(const struct l2c_pace *pace);
+void l2c_pace_starved(struct l2c_pace *pace, u64 now, u64 unsampled);
+u64 l2c_pace_charge(struct l2c_pace *pace, u64 now, u64 cost, unsigned int records,
+		    unsigned int rivals);
+
+#endif /* L2CACHE_SAMPLE_INTERNAL_H */

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Frequency mode and throttling. The perf core does both in
+ * perf_event_overflow(), which a module cannot call, and on the tick, which an
+ * idle serving CPU does not have.
+ */
+#include <linux/irq_work.h>
+#include <linux/limits.h>
+#include <linux/math64.h>
+#include <linux/minmax.h>
+#include <linux/moduleparam.h>
+#include <linux/timekeeping.h>
+
+#include "internal.h"
+
+/* Samples that go into one estimate of the event rate. */
+#define TUNE_SAMPLES	4
+/* A period that gives no sample for this long is too large. */
+#define MIN_PATIENCE	(20 * NSEC_PER_MSEC)
+
+/* Samples between two decisions to throttle. */
+#define BATCH		16
+/* Holds a cluster's sampling to about a quarter of one CPU. */
+#define COST_FACTOR	4
+#define TIMING_ROUNDS	8
+#define MAX_PAUSE	(100 * NSEC_PER_MSEC)
+
+/* Modules cannot read kernel.perf_event_max_sample_rate. This is its default. */
+static unsigned int max_sample_rate = 100000;
+
+static int set_max_sample_rate(const char *text, const struct kernel_param *param)
+{
+	return param_set_uint_minmax(text, param, 1, NSEC_PER_SEC);
+}
+
+static const struct kernel_param_ops max_sample_rate_ops = {
+	.set = set_max_sample_rate,
+	.get = param_get_uint,
+};
+module_param_cb(max_sample_rate, &max_sample_rate_ops, &max_sample_rate, 0644);
+MODULE_PARM_DESC(max_sample_rate, "the most samples that one event takes in a second (100000)");
+
+static u64 least_spacing(void)
+{
+	return DIV_ROUND_UP(NSEC_PER_SEC, READ_ONCE(max_sample_rate));
+}
+
+static void do_nothing(struct irq_work *work)
+{
+}
+
+/*
+ * What an empty interrupt takes. Where that dwarfs our own code, as under a
+ * hypervisor or a sanitizer, it can cause a whole period of events by itself,
+ * and sampling that looks cheap would leave the CPU no time for anything else.
+ */
+u64 l2c_pace_time_interrupt(void)
+{
+	struct irq_work work = IRQ_WORK_INIT_HARD(do_nothing);
+	u64 least = U64_MAX, start;
+
+	for (int i = 0; i < TIMING_ROUNDS; i++) {
+		start = ktime_get_ns();
+		irq_work_queue(&work);
+		irq_work_sync(&work);
+		least = min(least, ktime_get_ns() - start);
+	}
+	return least;
+}
+
+/* A frequency that would be throttled is lowered instead, which loses nothing. */
+static u64 target_interval(const struct l2c_pace *pace)
+{
+	u64 spacing = max(pace->spacing, least_spacing());
+
+	return max(pace->interval, spacing + spacing / 4);
+}
+
+/* The period that would have been right since the last tuning. */
+static u64 ideal_period(struct l2c_pace *pace, u64 now)
+{
+	u64 elapsed = max_t(s64, now - pace->since, 1);
+	u64 period = mul_u64_u64_div_u64(pace->events, target_interval(pace), elapsed);
+
+	pace->since = now;
+	pace->events = 0;
+	pace->samples = 0;
+	return clamp_t(u64, period, 1, S64_MAX);
+}
+
+/* In frequency mode, after each sample. */
+void l2c_pace_tune(struct l2c_pace *pace, u64 now, u64 events)
+{
+	pace->events += events;
+	if (++pace->samples >= TUNE_SAMPLES ||
+	    now - pace->since >= TUNE_SAMPLES * target_interval(pace))
+		pace->period = (pace->period + ideal_period(pace, now)) / 2;
+}
+
+u64 l2c_pace_patience(const struct l2c_pace *pace)
+{
+	return max_t(u64, 2 * TUNE_SAMPLES * target_interval(pace), MIN_PATIENCE);
+}
+
+/* When events turn rare, no overflow comes to say so. */
+void l2c_pace_starved(struct l2c_pace *pace, u64 now, u64 unsampled)
+{
+	pace->events += unsampled;
+	pace->period = min(ideal_period(pace, now), pace->period);
+}
+
+/**
+ * l2c_pace_charge() - account for the time that one sample took
+ * @pace: the event's
+ * @now: the time
+ * @cost: what the sample took
+ * @records: how many copies of it were written
+ * @rivals: sampling events in the cluster, with this one
+ *
+ * Going by the cheapest sample of a batch keeps one that firmware or a
+ * hypervisor happened to interrupt from throttling a modest event.
+ *
+ * Return: for how long the event must now pause.
+ */
+u64 l2c_pace_charge(struct l2c_pace *pace, u64 now, u64 cost, unsigned int records,
+		    unsigned int rivals)
+{
+	u64 elapsed = max_t(s64, now - pace->batch_start, 0), due;
+
+	cost = div_u64(cost, records);
+	pace->batch_cost = pace->batch_size ? min(pace->batch_cost, cost) : cost;
+	pace->batch_size += records;
+	/* At a low rate, a whole batch would be a burst far above the limit. */
+	if (pace->batch_size < BATCH && pace->batch_size * least_spacing() < MAX_PAUSE)
+		return 0;
+
+	/* What we cannot time is taken to be as much again, or two interrupts. */
+	cost = pace->batch_cost + max(pace->batch_cost, 2 * pace->interrupt_cost);
+	pace->spacing = cost * COST_FACTOR * rivals;
+	due = min(pace->batch_size * pace->spacing, elapsed + MAX_PAUSE);
+	due = max3(due, pace->batch_size * least_spacing(), elapsed);
+	pace->batch_size = 0;
+	pace->batch_start = now + due - elapsed;
+	return due - elapsed;
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The life of a sampling event: starting and stopping it, its period, and its timer. */
+#include <linux/math64.h>
+#include <linux/slab.h>
+
+#include "internal.h"
+
+/*
+ * Report the whole periods that have passed with no sample. In frequency mode no
+ * number of periods would say how many events that was, so the next sample gets them.
+ */
+static void give_up_periods(struct l2c_sample *sample)
+{
+	struct l2c_sampler *s = sample->sampler;
+	u64 periods = div64_u64(sample_count(sample) - sample->accounted, s->pace.period);
+
+	if (s->pace.interval || !periods)
+		return;
+	l2c_emit_lost(s->event, periods);
+	sample->accounted += periods * s->pace.period;
+}
+
+void l2c_sampler_update_lost(struct l2c_sampler *s)
+{
+	if (s->throttled && s->request->alone)
+		for_each_sample(sample, s)
+			give_up_periods(sample);
+}
+
+/* Go on after a time without interrupts. The next event is not to blame for those before it. */
+static void resume(struct l2c_sampler *s)
+{
+	l2c_bank_read(&s->box->host->bank, s->request->counters);
+	for_each_sample(sample, s) {
+		give_up_periods(sample);
+		arm_after(sample, s->pace.interval ? sample_count(sample) : sample->accounted);
+	}
+}
+
+/* When events turn rare, no overflow comes to say so. */
+static void check_patience(struct l2c_sampler *s, u64 now)
+{
+	u64 period = s->pace.period, unsampled = 0;
+
+	if (!s->request->counters)
+		s->pace.since = now;
+	if (now - s->pace.since < l2c_pace_patience(&s->pace))
+		return;
+
+	l2c_bank_read(&s->box->host->bank, s->request->counters);
+	for_each_sample(sample, s)
+		unsampled += period - clamp_t(s64, sample->claim->alarm - sample_count(sample),
+					      0, period);
+	l2c_pace_starved(&s->pace, now, unsampled);
+	resume(s);
+}
+
+static enum hrtimer_restart l2c_sampler_timer(struct hrtimer *timer)
+{
+	struct l2c_sampler *s = container_of(timer, struct l2c_sampler, timer);
+	struct l2c_host *host = s->box->host;
+	u64 now = l2c_now(), expires;
+	bool was_throttled;
+
+	l2c_lock(host);
+	was_throttled = s->throttled;
+	s->throttled = false;
+	s->expires = 0;
+	if (!s->request->alone)
+		for_each_sample(sample, s)
+			l2c_sample_take(sample);
+	else if (was_throttled)
+		resume(s);
+	else
+		check_patience(s, now);
+	l2c_sampler_plan_timer(s, now);
+	l2c_mailbox_service(s->box, 0);
+	expires = s->expires;
+	l2c_unlock(host);
+
+	if (expires)
+		hrtimer_start(timer, ns_to_ktime(expires), L2C_SAMPLER_TIMER);
+	return HRTIMER_NORESTART;
+}
+
+/* In frequency mode hw.sample_period is the perf core's guess, which we ignore. */
+static bool period_has_changed(struct l2c_sampler *s)
+{
+	const struct perf_event_attr *attr = &s->event->attr;
+
+	if (!attr->freq)
+		return s->pace.period != attr->sample_period;
+	WRITE_ONCE(s->pace.interval, max_t(u64, div64_u64(NSEC_PER_SEC, attr->sample_freq), 1));
+	return false;
+}
+
+static void begin_new_period(struct l2c_sampler *s)
+{
+	s->pace.period = s->event->attr.sample_period;
+	l2c_bank_read(&s->box->host->bank, s->request->counters);
+	for_each_sample(sample, s) {
+		sample->accounted = sample_count(sample);
+		arm_after(sample, sample->accounted);
+	}
+}
+
+/* PERF_EVENT_IOC_PERIOD may have changed the attributes of a started sampler. */
+void l2c_sampler_new_period(struct l2c_sampler *s)
+{
+	if (s->cpu == L2C_NO_CPU || !period_has_changed(s))
+		return;
+	l2c_lock(s->box->host);
+	begin_new_period(s);
+	l2c_unlock(s->box->host);
+}
+
+/* Call this before the request is admitted, so that no overflow comes too early. */
+void l2c_sampler_start(struct l2c_sampler *s, struct l2c_mailbox *box)
+{
+	u64 now = l2c_now(), expires;
+
+	if (s->cpu != L2C_NO_CPU)
+		return;
+
+	l2c_lock(box->host);
+	s->box = box;
+	s->cpu = smp_processor_id();
+	s->pace.since += now - s->pace.off_since;
+	if (period_has_changed(s))
+		begin_new_period(s);
+	else if (s->request->counters && s->request->alone)
+		resume(s);	/* It has kept its counters through a move. */
+	l2c_sampler_plan_timer(s, now);
+	expires = s->expires;
+	l2c_unlock(box->host);
+
+	/* A tracepoint under the timers' lock can read an event, so that lock comes first. */
+	if (expires)
+		hrtimer_start(&s->timer, ns_to_ktime(expires), L2C_SAMPLER_TIMER);
+}
+
+/* The event is off or moving, and its count is up to date. */
+void l2c_sampler_stop(struct l2c_sampler *s)
+{
+	/* A task is soon back, and then its overdue periods can still be sampled. */
+	bool keeps_periods = l2c_follows_tasks(s->event->pmu) && !s->throttled;
+
+	if (s->cpu == L2C_NO_CPU)
+		return;
+
+	l2c_lock(s->box->host);
+	s->cpu = L2C_NO_CPU;
+	s->pace.off_since = l2c_now();
+	for_each_sample(sample, s) {
+		if (!list_empty(&sample->node) && sample->periods) {
+			sample->accounted -= sample->record.weight;
+			sample->claim->alarm = sample->accounted + s->pace.period;
+		}
+		list_del_init(&sample->node);
+		sample->again = false;
+		if (!keeps_periods && !s->pace.interval) {
+			give_up_periods(sample);
+			sample->claim->alarm = sample->accounted + s->pace.period;
+		}
+	}
+	l2c_unlock(s->box->host);
+	/* It is pinned here, so no other CPU can be running it. */
+	hrtimer_try_to_cancel(&s->timer);
+}
+
+/**
+ * l2c_sampler_create() - make a sampler, which kfree() ends
+ * @event: being opened
+ * @request: its claims
+ * @parent: the sampler of the event that it is inherited from, or NULL
+ * @data_src: for every sample
+ *
+ * Return: the sampler, or NULL if there is no memory.
+ */
+struct l2c_sampler *l2c_sampler_create(struct perf_event *event, struct l2c_request *request,
+				       const struct l2c_sampler *parent, u64 data_src)
+{
+	struct l2c_claim *next = &request->claim;
+	struct l2c_sampler *s;
+	unsigned int n = 0;
+
+	l2c_for_each_claim(claim, request)
+		n++;
+	s = kzalloc(struct_size(s, samples, n), GFP_KERNEL);
+	if (!s)
+		return NULL;
+
+	s->event = event;
+	s->request = request;
+	s->cpu = L2C_NO_CPU;
+	s->last_cause = L2C_NO_CPU;
+	s->pace.period = parent ? READ_ONCE(parent->pace.period) : 1;
+	s->pace.interrupt_cost = parent ? parent->pace.interrupt_cost : l2c_pace_time_interrupt();
+	if (period_has_changed(s))
+		s->pace.period = event->attr.sample_period;
+	s->nr_samples = n;
+	for_each_sample(sample, s) {
+		INIT_LIST_HEAD(&sample->node);
+		sample->sampler = s;
+		sample->claim = next;
+		next = next->next;
+		sample->claim->listener = sample;
+		sample->claim->alarm = s->pace.period;
+		sample->record.data_src = data_src;
+	}
+	hrtimer_setup(&s->timer, l2c_sampler_timer, CLOCK_MONOTONIC, L2C_SAMPLER_TIMER);
+	l2c_emit_prepare(event);
+	return s;
+}

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Handing a sample to the perf core.
+ *
+ * Most samples go straight to the event's overflow handler. That skips signals,
+ * PERF_EVENT_IOC_REFRESH and BPF programs, so events that use those go through
+ * perf_tp_event(), the one exported function that leads to all three.
+ * This file could go if perf_event_overflow() were exported, and kept the task,
+ * time and CPU that its caller has put in the sample.
+ */
+#include <linux/pid.h>
+#include <linux/trace_events.h>
+
+#include "shim.h"
+
+/* The record that this CPU is handing over. */
+static DEFINE_PER_CPU(struct l2c_record *, being_written);
+
+/* An inherited event writes to its parent's buffer, and has its parent's settings. */
+static struct perf_event *owner_of(struct perf_event *event)
+{
+	return event->parent ?: event;
+}
+
+/* Our events have no other use for hw.config, so it holds the handler that we replaced. */
+static perf_overflow_handler_t *real_handler(struct perf_event *event)
+{
+	BUILD_BUG_ON(sizeof(event->hw.config) < sizeof(perf_overflow_handler_t));
+	return (perf_overflow_handler_t *)&owner_of(event)->hw.config;
+}
+
+/* Whichever way a sample has come, it says what the record says. */
+static void write_record(struct perf_event *event, struct perf_sample_data *data,
+			 struct pt_regs *regs)
+{
+	struct l2c_record *record = __this_cpu_read(being_written);
+
+	perf_sample_data_init(data, 0, record->weight);
+	data->tid_entry.pid = record->pid;
+	data->tid_entry.tid = record->tid;
+	data->time = record->time;
+	data->cpu_entry.cpu = record->cpu;
+	data->cpu_entry.reserved = 0;
+	data->data_src.val = record->data_src;
+	data->sample_flags |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
+			      PERF_SAMPLE_DATA_SRC;
+	(*real_handler(event))(event, data, regs);
+}
+
+/* Call this from event_init() of a sampling event. A child inherits the result. */
+void l2c_emit_prepare(struct perf_event *event)
+{
+	if (event->parent)
+		return;
+	*real_handler(event) = event->overflow_handler;
+	event->overflow_handler = write_record;
+}
+
+static u32 task_id(struct perf_event *event, enum pid_type type)
+{
+	u32 id = __task_pid_nr_ns(current, type, owner_of(event)->ns);
+
+	return id || pid_alive(current) ? id : -1;
+}
+
+/* Name the running task as the event's opener knows it. */
+void l2c_emit_describe_current(struct perf_event *event, struct l2c_record *record)
+{
+	record->pid = task_id(event, PIDTYPE_TGID);
+	record->tid = task_id(event, PIDTYPE_PID);
+}
+
+void l2c_emit_lost(struct perf_event *event, u64 samples)
+{
+	atomic64_add(samples, &owner_of(event)->lost_samples);
+}
+
+/*
+ * A ring buffer is safe only while all of its events write from one CPU. The perf
+ * core checks that when they join, but not when some of them move.
+ *
+ * The buffer's structure is private, and the head of its list of events is in it.
+ * No event's entry can lie so near the start of another object.
+ */
+#define NEAR_THE_START	256
+
+bool l2c_emit_shares_foreign_buffer(struct perf_event *event)
+{
+	struct list_head *head = &event->rb_entry;
+	struct perf_event *other;
+	void *buffer;
+
+	BUILD_BUG_ON(offsetof(struct perf_event, rb_entry) < NEAR_THE_START);
+	/* The event may be between two buffers. A later change waits for our RCU section. */
+	if (mutex_is_locked(&event->mmap_mutex))
+		return true;
+	smp_rmb();	/* This pairs with the unlock after the last change. */
+	buffer = rcu_dereference_sched(event->rb);
+	if (!buffer)
+		return false;
+	while ((unsigned long)head - (unsigned long)buffer >= NEAR_THE_START)
+		head = READ_ONCE(head->next);
+	list_for_each_entry_rcu(other, head, rb_entry, irqs_disabled())
+		if (READ_ONCE(other->cpu) != event->cpu)
+			return true;
+	return false;
+}
+
+/* KVM, the only user of these notifiers, has a vCPU loaded on this CPU. */
+static bool vcpu_loaded(void)
+{
+#ifdef CONFIG_PREEMPT_NOTIFIERS
+	return !hlist_empty(&current->preempt_notifiers);
+#else
+	return false;
+#endif
+}
+
+static bool has_program(struct perf_event *event)
+{
+#ifdef CONFIG_BPF_SYSCALL
+	return READ_ONCE(event->prog);
+#else
+	return false;
+#endif
+}
+
+#ifdef CONFIG_EVENT_TRACING
+/* perf_tp_event() takes a software event's way, and is steered to overflow exactly once. */
+static bool overflow_as_tracepoint(struct perf_event *event, struct l2c_record *record)
+{
+	bool limited = atomic_read(&event->event_limit);
+	int context = perf_swevent_get_recursion_context();
+	struct hlist_head only = { &event->hlist_entry };
+	struct { struct trace_entry entry; u32 padding; } raw = {};
+	u64 count = 0;
+
+	if (context < 0)
+		return false;
+	/* Here a program takes the period from the count, which then must not grow by it. */
+	if (has_program(event) && event->attr.sample_type & PERF_SAMPLE_PERIOD && !event->attr.freq)
+		count = record->weight;
+	local64_sub(count, &event->count);
+	local64_set(&event->hw.period_left, 0);
+	event->hw.last_period = record->weight;
+	event->hlist_entry.next = NULL;
+	perf_tp_event(0, count, &raw, sizeof(raw), &record->regs, &only, context, NULL);
+
+	/* The perf core disables the event only after this interrupt. */
+	if (limited && !atomic_read(&event->event_limit))
+		event->hw.state |= PERF_HES_STOPPED;
+	return true;
+}
+#else
+static bool overflow_as_tracepoint(struct perf_event *event, struct l2c_record *record)
+{
+	return false;
+}
+#endif
+
+/**
+ * l2c_emit() - write one sample, and do all that an overflow does
+ * @event: active on this CPU; its read() may be called
+ * @record: what the sample says
+ *
+ * Return: false if it had to be dropped.
+ */
+bool l2c_emit(struct perf_event *event, struct l2c_record *record)
+{
+	struct perf_sample_data data;
+
+	if (event->hw.state & PERF_HES_STOPPED)
+		return false;
+	/* The perf core would put the guest's address in another CPU's sample. */
+	if ((record->cpu != smp_processor_id() || record->pid == -1) && vcpu_loaded())
+		return false;
+
+	__this_cpu_write(being_written, record);
+	if (has_program(event) || owner_of(event)->fasync || atomic_read(&event->event_limit))
+		return overflow_as_tracepoint(event, record);
+	write_record(event, &data, &record->regs);
+	return true;
+}

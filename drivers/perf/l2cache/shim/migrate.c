@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Moving a PMU's events to another CPU, each in the state that its user gave it.
+ *
+ * perf_pmu_migrate_context() turns disabled events on, and reschedules all the
+ * events for each one that arrives. Only while it runs are the users locked out,
+ * so only then can their wishes be read and restored. A marker, the newest event
+ * on the old CPU, lets us in: it is the first to be deleted and the last to arrive.
+ *
+ * This file could go if that function kept PERF_EVENT_STATE_OFF, rescheduled once,
+ * and told del() that the event is only moving.
+ */
+#include <linux/mutex.h>
+
+#include "shim.h"
+
+/* These are spare bits of attach_state. An event has one of them while it is moved. */
+#define WAS_ON		BIT(27)
+#define WAS_OFF		BIT(28)
+#define HELD_BACK	BIT(29)
+#define RESTORED	BIT(30)
+#define OUR_BITS	(WAS_ON | WAS_OFF | HELD_BACK | RESTORED)
+
+/* There is one move at a time. Its CPUs read these with interrupts off. */
+static DEFINE_MUTEX(move_mutex);
+struct pmu *l2c_migrating_pmu;
+static struct {
+	int from;
+	int to;
+	bool marker_is_away;
+	struct perf_event *marker;
+	struct perf_event_context *destination;
+} move;
+
+/* An event gets its context only after event_init(). */
+bool l2c_is_being_opened(struct perf_event *event)
+{
+	return !READ_ONCE(event->ctx);
+}
+
+/* The opener holds the context's mutex until then. Ask this before l2c_is_installed(). */
+bool l2c_may_yet_be_installed(struct perf_event *event)
+{
+	bool may = l2c_is_being_opened(event) || mutex_is_locked(&READ_ONCE(event->ctx)->mutex);
+
+	smp_rmb();	/* This pairs with the opener's unlock. */
+	return may;
+}
+
+/* An event leaves its context when it is closed, or when its CPU goes offline with it. */
+bool l2c_is_installed(struct perf_event *event)
+{
+	return !l2c_is_being_opened(event) && READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT;
+}
+
+/* It never runs. Its address tells the marker from other events. */
+static void marker_handler(struct perf_event *event, struct perf_sample_data *data,
+			   struct pt_regs *regs)
+{
+}
+
+/* Call this from event_init(). For the marker, call l2c_marker_add() and _del() later. */
+bool l2c_marker_init(struct perf_event *event)
+{
+	if (event->overflow_handler != marker_handler)
+		return false;
+	/* The perf core lets a software event on even beside an exclusive one. */
+	event->event_caps |= PERF_EV_CAP_SOFTWARE;
+	/* Events on their way are counted in no context, so this one keeps the module loaded. */
+	l2c_pin_event_opened(event);
+	event->destroy = l2c_pin_event_closing;
+	return true;
+}
+
+/* A cgroup's event is counted in its context while it is on, so it is left alone. */
+static bool is_ours_to_restore(struct perf_event *event)
+{
+#ifdef CONFIG_CGROUP_PERF
+	if (event->cgrp)
+		return false;
+#endif
+	return l2c_context_pmu(event) == l2c_migrating_pmu && event != move.marker;
+}
+
+/* The marker is also deleted whenever a pinned event comes. The last time is the move. */
+void l2c_marker_del(struct perf_event *marker)
+{
+	struct perf_event *event;
+
+	/* This pairs with the release in l2c_migrate(). */
+	if (!smp_load_acquire(&l2c_migrating_pmu) || smp_processor_id() != move.from)
+		return;
+	move.marker_is_away = true;
+	list_for_each_entry(event, &marker->ctx->event_list, event_entry) {
+		if (!is_ours_to_restore(event))
+			continue;
+		event->attach_state &= ~OUR_BITS;
+		if (event->state == PERF_EVENT_STATE_OFF)
+			event->attach_state |= WAS_OFF;
+		else if (event->state > PERF_EVENT_STATE_OFF)
+			event->attach_state |= WAS_ON;
+	}
+}
+
+int l2c_marker_add(void)
+{
+	if (READ_ONCE(l2c_migrating_pmu) && smp_processor_id() == move.from)
+		move.marker_is_away = false;
+	return 0;
+}
+
+/* Call this from pmu_enable(): was the event deleted only to be moved? */
+bool l2c_migration_takes(struct perf_event *event)
+{
+	return READ_ONCE(l2c_migrating_pmu) == event->pmu && smp_processor_id() == move.from &&
+	       move.marker_is_away;
+}
+
+/* The groups that waited for the marker start now, in the one rescheduling that follows. */
+static void release_groups(struct perf_event_context *ctx)
+{
+	struct perf_event *event;
+
+	list_for_each_entry(event, &ctx->event_list, event_entry)
+		if (event->group_leader->attach_state & HELD_BACK)
+			event->tstamp = move.marker->tstamp;
+	list_for_each_entry(event, &ctx->event_list, event_entry) {
+		if (event->attach_state & HELD_BACK)
+			event->state = PERF_EVENT_STATE_INACTIVE;
+		event->attach_state &= ~OUR_BITS;
+	}
+	move.marker_is_away = false;
+}
+
+/*
+ * Call this from pmu_disable() of l2c_migrating_pmu. On the new CPU that comes
+ * after each leader has arrived, and before it is scheduled. Its members have
+ * arrived before it, and the newest events head the list.
+ */
+void l2c_migration_step(void)
+{
+	struct perf_event_context *ctx;
+	struct perf_event *event;
+
+	/* This pairs with the release in l2c_migrate(). */
+	if (!smp_load_acquire(&l2c_migrating_pmu) || smp_processor_id() != move.to ||
+	    !READ_ONCE(move.marker_is_away))
+		return;
+
+	ctx = move.destination;
+	list_for_each_entry_rcu(event, &ctx->event_list, event_entry, irqs_disabled()) {
+		unsigned int wish = event->attach_state & OUR_BITS;
+		bool held = wish == WAS_ON && event->group_leader == event;
+
+		if (wish & (HELD_BACK | RESTORED))
+			break;
+		if (!wish)
+			continue;
+		if (held || wish == WAS_OFF)
+			event->state = PERF_EVENT_STATE_OFF;
+		event->attach_state ^= wish | (held ? HELD_BACK : RESTORED);
+	}
+	if (READ_ONCE(move.marker->ctx) == ctx && move.marker->attach_state & PERF_ATTACH_CONTEXT)
+		release_groups(ctx);
+}
+
+static struct perf_event *create_marker(struct pmu *pmu, int cpu, bool disabled)
+{
+	struct perf_event_attr attr = {
+		.type = pmu->type, .size = sizeof(attr), .pinned = 1, .disabled = disabled,
+	};
+
+	return perf_event_create_kernel_counter(&attr, cpu, NULL, marker_handler, NULL);
+}
+
+/* Both CPUs must be online, and stay so. */
+void l2c_migrate(struct pmu *pmu, int from, int to)
+{
+	struct perf_event *scout, *marker;
+
+	mutex_lock(&move_mutex);
+	/* Nothing exported leads to a CPU's context, but an event there does. */
+	scout = create_marker(pmu, to, true);
+	marker = IS_ERR(scout) ? scout : create_marker(pmu, from, false);
+	if (IS_ERR(marker)) {
+		pr_warn("%s: moving to CPU %d turns disabled events on: %pe\n", pmu->name, to,
+			marker);
+	} else {
+		move.from = from;
+		move.to = to;
+		move.destination = scout->ctx;
+		move.marker = marker;
+		move.marker_is_away = false;
+		/* The hooks must not see the PMU without the rest. */
+		smp_store_release(&l2c_migrating_pmu, pmu);
+	}
+
+	perf_pmu_migrate_context(pmu, from, to);
+
+	WRITE_ONCE(l2c_migrating_pmu, NULL);
+	if (!IS_ERR(marker))
+		perf_event_release_kernel(marker);
+	if (!IS_ERR(scout))
+		perf_event_release_kernel(scout);
+	mutex_unlock(&move_mutex);
+}

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Telling the perf core that an event was without its counter.
+ *
+ * The perf core shares counters out only within one CPU and one PMU, and believes
+ * that an event runs from add() to del(). Ours also lose counters to other CPUs.
+ * This file could go if a PMU could report that an added event is not running.
+ */
+#include <linux/sched/clock.h>
+
+#include "shim.h"
+
+/* Only this CPU can delete the event, so its context is running. */
+static u64 context_time(struct perf_event *event, bool as_last_updated)
+{
+#ifdef CONFIG_CGROUP_PERF
+	if (event->cgrp) {
+		struct perf_cgroup_info *info = per_cpu_ptr(event->cgrp->info, event->cpu);
+
+		return as_last_updated ? l2c_time_of(info) : local_clock() + l2c_time_offset(info);
+	}
+#endif
+	return as_last_updated ? l2c_time_of(event->ctx) :
+				 local_clock() + l2c_time_offset(event->ctx);
+}
+
+/* In read(): the caller is on the event's CPU or in a read system call, and is no NMI. */
+bool l2c_may_update_times(struct perf_event *event)
+{
+	return !in_nmi() && (event->oncpu == smp_processor_id() ||
+			     (l2c_readers_are_locked_out(event) &&
+			      raw_spin_is_locked(&event->ctx->lock)));
+}
+
+/**
+ * l2c_discount() - bring an active event's times up to date, less what it missed
+ * @event: in read() or del()
+ * @mark: l2c_time_mark() of the last add(), read() or call; it is updated
+ * @missed: the time without a counter since then; no more than that is taken off
+ * @deleting: the perf core will end the event's time where it last looked at the clock
+ *
+ * Return: what was taken off.
+ */
+s64 l2c_discount(struct perf_event *event, u64 *mark, s64 missed, bool deleting)
+{
+	/* With inherit_stat it does the same when two tasks swap their events. */
+	bool ending = deleting ||
+		      (event->attr.inherit_stat && raw_spin_is_locked(&event->ctx->lock));
+	u64 now = context_time(event, ending), unseen = now - event->tstamp;
+
+	missed = min_t(s64, missed, now - *mark);
+	WRITE_ONCE(event->total_time_enabled, event->total_time_enabled + unseen);
+	WRITE_ONCE(event->total_time_running, event->total_time_running + unseen - missed);
+	event->tstamp = now;
+	*mark = now;
+	return missed;
+}
+
+/* A group is read with its leader's times. Call this for one of our members. */
+void l2c_discount_leader(struct perf_event *event, s64 missed)
+{
+	struct perf_event *leader = event->group_leader;
+
+	if (leader->pmu != event->pmu)
+		WRITE_ONCE(leader->total_time_running, leader->total_time_running - missed);
+}
+
+/* The times of the inherited copies that have ended. */
+void l2c_children_times(struct perf_event *parent, u64 *enabled, u64 *running)
+{
+	*enabled = atomic64_read(&parent->child_total_time_enabled);
+	*running = atomic64_read(&parent->child_total_time_running);
+}
+
+/* Make the perf core rotate an active event of this CPU soon, and so ask add() again. */
+void l2c_reschedule(struct perf_event *event)
+{
+	typeof(l2c_cpu_context(event->pmu, 0)) context;
+
+	context = l2c_cpu_context(l2c_context_pmu(event), smp_processor_id());
+	l2c_rotate_necessary(event) = 1;
+	raw_spin_lock(&context->hrtimer_lock);
+	if (!context->hrtimer_active || hrtimer_is_queued(&context->hrtimer)) {
+		context->hrtimer_active = 1;
+		hrtimer_start(&context->hrtimer, 0, HRTIMER_MODE_REL_PINNED_HARD);
+	}
+	raw_spin_unlock(&context->hrtimer_lock);
+}
