@@ -6,6 +6,7 @@
 #include "source/group.h"
 
 #define DEVICE_TREE_ROOT	"/sys/firmware/devicetree/base/compatible"
+#define PARAMETERS		"/sys/module/l2cache_pmu/parameters"
 
 struct doctor {
 	const struct machine *machine;
@@ -231,10 +232,24 @@ static void check_gaps(struct doctor *d)
 
 static void check_pinned(struct doctor *d)
 {
-	const char *reason = read_line("/sys/module/l2cache_pmu/parameters/pinned");
+	const char *reason = read_line(PARAMETERS "/pinned");
 
 	if (*reason)
 		report(d, "warning", format("l2cache_pmu cannot be unloaded: %s", reason), NULL);
+}
+
+/* A module cannot read the sysctl, so the driver has a limit of its own. */
+static void check_sample_rate(struct doctor *d)
+{
+	long ours = atol(read_line(PARAMETERS "/max_sample_rate"));
+	long kernels = atol(read_line("/proc/sys/kernel/perf_event_max_sample_rate"));
+	char *remedy = format("echo %ld > " PARAMETERS "/max_sample_rate", kernels);
+
+	if (kernels && kernels < ours)
+		report(d, "warning", format("perf_event_max_sample_rate is %ld, but l2cache_pmu "
+					    "takes up to %ld samples a second", kernels, ours),
+		       remedy);
+	free(remedy);
 }
 
 /* The cache events that can be told apart by core, or NULL. Users' lists play no part. */
@@ -288,6 +303,7 @@ int cmd_doctor(struct setup *s, const struct options *opt)
 	d.cores_will_do = by_core;
 	check_devices(&d);
 	check_pinned(&d);
+	check_sample_rate(&d);
 	if (!s->machine.nr_clusters)
 		return 1;
 	say_what_works(&d, by_core);

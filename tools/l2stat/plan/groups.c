@@ -8,7 +8,7 @@
 /* Arm's CPU PMUs have more, but other users, such as the watchdog, want some. */
 #define CPU_GROUP_SIZE	3
 
-/* The kernel does not rotate between cores, so each keeps to its share. NULL: any core. */
+/* Each core keeps to its share, so that none has to take turns. NULL: any core. */
 int counters_for_a_core(const struct plan *p, const struct cluster *wanted)
 {
 	int counters = MAX_COLUMNS;
