@@ -26,7 +26,7 @@ static struct test {
 	unsigned int needs;
 	enum varies varies;
 	void (*run)(void);
-} tests[256];
+} tests[512];
 static int nr_tests;
 static char **arguments;
 

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <sys/utsname.h>
-
 #include "oracle.h"
 
 struct event events[MAX_SLOTS];
 int nr_slots;
-long exact_checks, bounded_checks;
+long exact_checks, bounded_checks, turn_checks, loss_checks;
 
 /* Whether its group, with it, could be counted on an empty cluster. */
 bool oracle_fits(const struct event *joining)
@@ -26,10 +24,8 @@ bool oracle_fits(const struct event *joining)
 			if (group[k]->code != e->code) {
 				if (abilities & COLUMNS && !((group[k]->code ^ e->code) & 0xf))
 					return false;
-			} else if (!group[k]->sampling && !e->sampling) {
+			} else if (abilities & TIMER || (!group[k]->sampling && !e->sampling)) {
 				shares = true;
-			} else if (!(abilities & PRELOAD)) {
-				return false;
 			}
 		}
 		if (e->sampling && abilities & FILTER && e->pmu != &l2core)
@@ -51,18 +47,6 @@ static bool sees(const struct event *e, int cpu, bool by_core, bool in_child)
 }
 
 /*
- * A child's pinned copy can be in error. And Linux 7 drops the last of the time that a
- * child's copy waited for a counter, on every PMU.
- */
-static bool child_can_miss_unseen(const struct event *e)
-{
-	struct utsname system;
-
-	uname(&system);
-	return e->leader->pinned || atoi(system.release) >= 7;
-}
-
-/*
  * If the host holds a CPU up, we can inject over half a lap between the read and the
  * reload of a sampling counter, as no hardware could. Those then count as a whole lap.
  */
@@ -81,7 +65,6 @@ void oracle_caused(int cpu, int code, uint64_t n, bool in_child)
 		e->caused += most_seen(e, n);
 		e->unsampled += most_seen(e, n);
 		e->forked |= in_child && e->inherit;
-		e->failed |= in_child && e->inherit && child_can_miss_unseen(e);
 	}
 }
 
@@ -150,6 +133,37 @@ void oracle_check_samples(struct event *e)
 		WITHIN(s.period, 1, e->unsampled);
 		e->unsampled -= s.period;
 	}
+}
+
+/* Unless pinned groups may be in its way, a cluster's event must soon get a turn. */
+void oracle_check_turn(struct event *e)
+{
+	uint64_t before;
+
+	for_each_event(other)
+		if (other->fd && other->leader->pinned)
+			return;
+	if (e->pmu == &l2core || e->ended || e->leader->ended || !e->enabled || !e->leader->enabled)
+		return;
+	before = reading(e->fd).running;
+	AWAIT(reading(e->fd).running > before);
+	turn_checks++;
+}
+
+/* Whatever turns it gets, a sampler's samples and losses hold all but its last period. */
+void oracle_check_losses(const struct pmu *pmu, uint64_t period, int fd,
+			 struct perf_event_mmap_page *ring)
+{
+	int counters = abilities & FILTER ? pmu->nr_cpus : 1;
+	uint64_t weight = 0;
+	struct reading r;
+
+	disable(fd);
+	r = reading(fd);
+	for_each_sample(s, ring)
+		weight += s.period;
+	WITHIN(r.count - weight - r.lost * period, 0, counters * (period - 1));
+	loss_checks += r.count >= period;
 }
 
 /* Its members go on alone. */

@@ -27,6 +27,7 @@ extern struct event events[];
 extern int nr_slots;
 /* Checks of a count that had grown: those held to the exact number, and the rest. */
 extern long exact_checks, bounded_checks;
+extern long turn_checks, loss_checks;
 
 #define MAX_SLOTS		1000
 #define for_each_event(e)	for (struct event *(e) = events; (e) < events + nr_slots; (e)++)
@@ -37,6 +38,9 @@ void oracle_check(struct event *e);
 void oracle_check_group(const struct event *leader);
 void oracle_reset(struct event *e);
 void oracle_check_samples(struct event *e);
+void oracle_check_turn(struct event *e);
+void oracle_check_losses(const struct pmu *pmu, uint64_t period, int fd,
+			 struct perf_event_mmap_page *ring);
 void oracle_closed(struct event *e);
 void oracle_offline(int cpu);
 

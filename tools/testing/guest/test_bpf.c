@@ -89,7 +89,7 @@ TEST(bpf, read_from_inside_the_driver, ANY, BOTH)
 	struct pmu kprobes = { .type = atoi(slurp(PMUS "/kprobe/type")) };
 	int fd = OPEN(A, code(0)), program = load_reader(BPF_PROG_TYPE_KPROBE, fd);
 	int probe = OPEN(&kprobes, 0, ON(server(A)),
-			 .attr.kprobe_func = (uintptr_t)"l2c_count_read");
+			 .attr.kprobe_func = (uintptr_t)"l2c_bank_read");
 
 	EQUAL(ioctl(probe, PERF_EVENT_IOC_SET_BPF, program), 0);
 	cause(server(A), code(0), 7);
@@ -115,16 +115,55 @@ TEST(bpf, read_under_the_timer_lock, ANY, BOTH)
 	CHECK(count(probe) > 0);
 }
 
-/* We cannot run the program, and must not write what it might have filtered out. */
-TEST(bpf, samples_with_a_program_are_lost, ANY, BOTH)
+/* The program returns the other event's count, and 0 drops the sample. */
+static void check_program(const struct pmu *pmu)
 {
-	int fd = OPEN(A, code(0), EVERY(1000));
-	int program = load_reader(BPF_PROG_TYPE_PERF_EVENT, OPEN(A, code(1)));
+	int fd = OPEN(pmu, code(0), EVERY(1000)), other = OPEN(A, code(1));
+	int program = load_reader(BPF_PROG_TYPE_PERF_EVENT, other), samples = 0;
 	struct perf_event_mmap_page *ring = ring_map(fd, 1);
 
 	EQUAL(ioctl(fd, PERF_EVENT_IOC_SET_BPF, program), 0);
-	cause(server(A), code(0), 3000);
-	AWAIT(reading(fd).lost || ring->data_head);
-	EQUAL(reading(fd).lost, 3);
+	cause(server(A), code(0), 1000);
+	sleep_ms(50);
 	EQUAL(ring->data_head, 0);
+	for (int i = 1; i <= 3; i++) {
+		burst(code(1), 1);
+		burst(code(0), 1000);
+		AWAIT(last_result() == i);
+	}
+	for_each_sample(s, ring)
+		samples += s.period == 1000;
+	EQUAL(samples, 3);
+	EQUAL(count(fd), 4000);
+	EQUAL(reading(fd).lost, 0);
+}
+
+TEST(bpf, a_program_runs_at_each_overflow, ANY, BOTH)
+{
+	check_program(A);
+}
+
+TEST(bpf, a_program_runs_for_a_task, L2CORE, KERNEL)
+{
+	check_program(&l2core);
+}
+
+/* The program reads another event just before the first read of the group. */
+TEST(bpf, a_read_nested_in_a_group_read, ANY, KERNEL)
+{
+	struct pmu kprobes = { .type = atoi(slurp(PMUS "/kprobe/type")) };
+	int leader = OPEN(A, code(0), .attr.read_format = PERF_FORMAT_GROUP);
+	int probe = OPEN(&kprobes, 0, ON(server(A)), .attr.kprobe_func = (uintptr_t)"l2c_pmu_read");
+	uint64_t values[3];
+
+	OPEN(A, code(1), IN(leader));
+	EQUAL(ioctl(probe, PERF_EVENT_IOC_SET_BPF,
+		    load_reader(BPF_PROG_TYPE_KPROBE, OPEN(A, code(2)))), 0);
+	cause(server(A), code(0), 500);
+	burst(code(1), 60);
+	burst(code(2), 7);
+	EQUAL(read(leader, values, sizeof(values)), sizeof(values));
+	EQUAL(last_result(), 7);
+	EQUAL(values[1], 500);
+	EQUAL(values[2], 60);
 }

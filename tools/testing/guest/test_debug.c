@@ -25,6 +25,11 @@ TEST(kunit, alloc, ANY, NEITHER)
 	run_kunit("alloc");
 }
 
+TEST(kunit, bank, ANY, NEITHER)
+{
+	run_kunit("bank");
+}
+
 TEST(kunit, count, ANY, NEITHER)
 {
 	run_kunit("count");

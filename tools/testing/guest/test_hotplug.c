@@ -135,41 +135,6 @@ TEST(hotplug, perf_stat_with_a_cluster_offline, ANY, BOTH)
 			    code(0), code(0), A->cpus[1]), "l2cache"), 123);
 }
 
-static uint64_t sampled_weight(struct perf_event_mmap_page *ring, int cpu)
-{
-	uint64_t weight = 0;
-
-	pin(cpu);
-	for (int i = 0; i < 10; i++) {
-		burst(code(0), 1000);
-		sleep_ms(10);
-	}
-	sleep_ms(50);
-	for_each_sample(s, ring)
-		weight += s.period;
-	return weight;
-}
-
-TEST(hotplug, sampling_waits_for_its_cpu, ANY, BOTH)
-{
-	int home = server(B), other = sibling(B), fd = OPEN(B, code(0), EVERY(1000));
-	struct perf_event_mmap_page *ring = ring_map(fd, 8);
-
-	EQUAL(sampled_weight(ring, other), 10000);
-	set_online(home, false);
-	EQUAL(sampled_weight(ring, other), 0);
-	set_online(home, true);
-	EQUAL(server(B), home);
-	EQUAL(sampled_weight(ring, other), 10000);
-
-	pin(A->cpus[0]);
-	set_cluster_online(B, false);
-	set_cluster_online(B, true);
-	EQUAL(sampled_weight(ring, other), 10000);
-	EQUAL(count(fd), 40000);
-	EQUAL(reading(fd).lost, 10);
-}
-
 TEST(hotplug, task_events_follow, L2CORE, BOTH)
 {
 	int fd = OPEN(&l2core, code(0)), core = OPEN(&l2core, code(0), ON(B->cpus[1]));
@@ -189,6 +154,7 @@ TEST(hotplug, task_events_follow, L2CORE, BOTH)
 TEST(maxcpus, parked_until_a_cpu_comes, ANY, BOTH)
 {
 	int fd = OPEN(B, code(0)), member = OPEN(B, code(1), IN(fd));
+	int pinned = OPEN(B, code(0), .attr.pinned = 1);
 
 	EQUAL(nr_pmus, 2);
 	EQUAL(server(B), 0);
@@ -199,6 +165,7 @@ TEST(maxcpus, parked_until_a_cpu_comes, ANY, BOTH)
 	cause(B->cpus[1], code(0), 2 * LAP + 20);
 	burst(code(1), 300);
 	EQUAL(count(fd), 2 * LAP + 20);
+	EQUAL(count(pinned), 2 * LAP + 20);
 	EQUAL(count(member), 300);
 	discover();
 	EQUAL(B->counters, A->counters);

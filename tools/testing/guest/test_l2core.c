@@ -144,7 +144,7 @@ TEST(l2core, no_counter_is_not_zero, L2CORE, KERNEL)
 	char *out;
 
 	for (int i = 0; i < nr_pmus; i++)
-		holder[i] = OPEN(&pmus[i], rival(0));
+		holder[i] = OPEN(&pmus[i], rival(0), .attr.pinned = 1);
 	out = sh("perf stat -x, -e l2core/event=%d/ l2work family %d 5", code(0), code(0));
 	HAS(out, "<not counted>");
 	for (int i = 0; i < nr_pmus; i++) {
@@ -160,7 +160,7 @@ TEST(rotate, l2core_times_stay_true, L2CORE, BOTH)
 	struct reading r;
 	int fd;
 
-	OPEN(A, rival(0));
+	OPEN(A, rival(0), .attr.pinned = 1);
 	pin(A->cpus[1]);
 	fd = OPEN(&l2core, code(0));
 	cause_steadily(1, 300);

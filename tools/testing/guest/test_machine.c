@@ -76,9 +76,26 @@ TEST(firmware, one_clear_line, ANY, FAMILY)
 {
 	char *log = new_log(), *flaws = strdup(expected("flaws"));
 
-	EQUAL(count_text(log, "skipping cluster"), count_text(flaws, ";") + 1);
+	EQUAL(count_text(log, "skipping cluster") + count_text(log, "a timer reads it"),
+	      count_text(flaws, ";") + 1);
 	for (char *flaw = strtok(flaws, ";"); flaw; flaw = strtok(NULL, ";"))
 		EQUAL(count_text(log, flaw), 1);
+}
+
+/* Its last cluster has no interrupt of its own, so time has to pass between laps. */
+TEST(firmware, counts_and_samples_without_an_interrupt, ANY, FAMILY)
+{
+	struct pmu *p = &pmus[nr_pmus - 1];
+	int fd = OPEN(p, code(0));
+	struct perf_event_mmap_page *ring = ring_map(OPEN(p, code(1), EVERY(1000)), 1);
+	struct sample s;
+
+	SAME(FILE_OF(p, "caps/sample_trigger"), "timer");
+	cause(p->cpus[0], code(0), 3 * LAP + 5);
+	burst(code(1), 1000);
+	EQUAL(count(fd), 3 * LAP + 5);
+	AWAIT(ring_next(ring, &s));
+	EQUAL(s.period, 1000);
 }
 
 /* All that the released version had is still there, and says the same. */

@@ -87,6 +87,60 @@ TEST(power, idle_with_no_event, ANY, BOTH)
 	EQUAL(irq_count(B), interrupts);
 }
 
+TEST(power, idle_runs_none_of_our_code, ANY, KERNEL)
+{
+	uint64_t instructions;
+
+	close(OPEN(B, code(0)));
+	sleep_ms(500);
+	profile_module();
+	instructions = port(PORT_INSTRUCTIONS, 0);
+	for (int i = 0; i < 5; i++)
+		let_sleep(B, A);
+	instructions = port(PORT_INSTRUCTIONS, 0) - instructions;
+	port(PORT_PROFILE, 0);
+	EQUAL(instructions, 0);
+}
+
+/* Nobody watched the sibling go down. If it passed for awake, the counts would be lost. */
+TEST(power, first_event_finds_the_cluster_asleep, ANY, BOTH)
+{
+	for (int i = 0; i < 3; i++) {
+		int fd;
+
+		pin(A->cpus[0]);
+		sleep_ms(300);
+		fd = OPEN(B, code(0));
+		cause(server(B), code(0), 20);
+		pin(A->cpus[0]);
+		sleep_ms(50);
+		cause(server(B), code(0), 300);
+		EQUAL(count(fd), 320);
+		close(fd);
+	}
+}
+
+TEST(power, weights_add_up_in_frequency_mode, ANY, BOTH)
+{
+	int fd = OPEN(B, code(0), HERTZ(1000));
+	struct perf_event_mmap_page *ring = ring_map(fd, 64);
+	uint64_t weight = 0;
+
+	for (int i = 0; i < 30; i++) {
+		pin(B->cpus[i / 8 % 2]);
+		for (int k = 0; k < 7; k++)
+			burst(code(0), 100);
+		pin(A->cpus[0]);
+		sleep_ms(15);
+	}
+	disable(fd);
+	for_each_sample(s, ring)
+		weight += s.period;
+	EQUAL(count(fd), 21000);
+	/* At most the last burst of each core is left. */
+	WITHIN(weight, 21000 - 2 * 700, 21000);
+}
+
 static void check_suspend(const char *test, bool powers_down)
 {
 	int a = OPEN(A, code(0)), b = OPEN(B, code(0)), off = OPEN(B, code(0), .attr.disabled = 1);

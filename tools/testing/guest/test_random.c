@@ -269,6 +269,25 @@ static void op_fork(struct event *e)
 	cause_on(online_cpu(), e, true);
 }
 
+static void op_sample(struct event *unused)
+{
+	const struct pmu *p = &pmus[below(nr_pmus)];
+	int event = some_code(), period = 1 + below(300), fd = OPEN(p, event, EVERY(period));
+	struct perf_event_mmap_page *ring = ring_map(fd, RING_PAGES);
+
+	for (int i = below(30); i >= 0; i--) {
+		int n = 1 + below(500);
+
+		if (event == code(0))
+			__atomic_add_fetch(&shared->caused, n, __ATOMIC_SEQ_CST);
+		burst(event, n);
+		oracle_caused(here, event, n, false);
+	}
+	oracle_check_losses(p, period, fd, ring);
+	munmap(ring, (RING_PAGES + 1L) * getpagesize());
+	close(fd);
+}
+
 static void op_migrate(struct event *unused)
 {
 	here = online_cpu();
@@ -303,9 +322,10 @@ static const struct {
 	void (*run)(struct event *e);
 	int weight;
 } operations[] = {
-	OP(cause, 350), { "read", oracle_check, 250 }, OP(open, 90), OP(close, 40), OP(enable, 80),
+	OP(cause, 330), { "read", oracle_check, 250 }, OP(open, 90), OP(close, 40), OP(enable, 80),
 	OP(disable, 40), OP(reset, 30), OP(map, 25), OP(period, 25), OP(invalid, 15), OP(noise, 15),
-	OP(migrate, 30), OP(fork, 4), OP(hotplug, 2), OP(mood, 4),
+	OP(migrate, 30), OP(fork, 4), OP(hotplug, 2), OP(mood, 4), OP(sample, 10),
+	{ "turn", oracle_check_turn, 10 },
 };
 
 static void operate(void)
@@ -391,7 +411,9 @@ static void run_seed(int seed, long operations)
 		set_online(cpu, true);
 	check_all_free();
 	printf("#   %ld counts were exact, and %ld within bounds\n", exact_checks, bounded_checks);
-	CHECK(exact_checks > 0);
+	printf("#   %ld events got their turn, and %ld samplers' losses added up\n", turn_checks,
+	       loss_checks);
+	CHECK(exact_checks > 0 && loss_checks > 0);
 }
 
 TEST(random, against_the_oracle, ANY, BOTH)

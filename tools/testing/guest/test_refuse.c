@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Bad requests get their documented errno, and leave no line in the log. */
+#include <fcntl.h>
+#include <sys/syscall.h>
+
 #include "l2test.h"
 
 #define REFUSED(err, ...) ({			\
@@ -104,4 +107,38 @@ TEST(refuse, on_l2core, L2CORE, BOTH)
 	REFUSED(EOPNOTSUPP, &l2core, code(0), .attr.exclude_kernel = 1);
 	REFUSED(EINVAL, &l2core, rival(0), ON(server(A)), IN(leader));
 	REFUSED(EINVAL, A, code(1), IN(leader));
+}
+
+/* The attribute has grown in later kernels than the one whose header we build with. */
+TEST(refuse, later_config_words, ANY, KERNEL)
+{
+	for (size_t offset = 128; offset <= 136; offset += 8) {
+		union {
+			struct perf_event_attr attr;
+			uint64_t word[18];
+		} u = { .attr = { .type = A->type, .size = sizeof(u), .config = code(0) } };
+
+		u.word[offset / 8] = 1;
+		EQUAL(syscall(SYS_perf_event_open, &u, -1, server(A), -1, 0), -1);
+		CHECK(errno == EINVAL || errno == E2BIG);
+	}
+}
+
+#define EXPLAINED(why, ...) ({			\
+	new_log();				\
+	CHECK(TRY(__VA_ARGS__) < 0);		\
+	HAS(new_log(), why);			\
+})
+
+TEST(refuse, with_a_reason_under_dynamic_debug, ANY, KERNEL)
+{
+	const char *control = "/sys/kernel/debug/dynamic_debug/control";
+	int cgroup = open("/sys/fs/cgroup", O_RDONLY);
+
+	EQUAL(spill("module l2cache_pmu +p", "%s", control), 0);
+	EXPLAINED("only on the CPU in its cpumask", A, code(0), ON(sibling(A)));
+	EXPLAINED("cannot follow a task", A, code(0), .pid = getpid());
+	EXPLAINED("cgroup", A, code(0), .pid = cgroup, .flags = PERF_FLAG_PID_CGROUP);
+	EXPLAINED("reserved config bits", A, 1ULL << 60);
+	EQUAL(spill("module l2cache_pmu -p", "%s", control), 0);
 }

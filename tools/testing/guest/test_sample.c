@@ -326,3 +326,12 @@ TEST(record, without_a_cause, NO_FILTER, BOTH)
 	script = sh(SCRIPT "-F ip,sym");
 	WITHIN(100 * count_text(script, "one_quarter") / (count_text(script, "\n") + 1), 70, 100);
 }
+
+/* Perf 7 opens a bare "cycles" on every PMU that has one. The manual's remedy must work. */
+TEST(record, the_cores_cycles_alone, ANY, KERNEL)
+{
+	sh(RECORD "-a -e cpu_cycles -- l2work loop %d %d 100000", code(0), sibling(A));
+	EQUAL(count_text(sh("perf evlist -v -i /tmp/perf.data"), str("type: %d", A->type)), 0);
+	sh(RECORD "-a -e %s/cycles/ -- sleep 0.1", A->name);
+	SAME(sh(SCRIPT "-F tid | sort -u | xargs"), "-1");
+}

@@ -162,7 +162,7 @@ static void check_rotated(const int *fd, int n, int codes, int low_percent, int 
 		struct reading r = reading(fd[i]);
 
 		WITHIN(100 * r.running / r.enabled, low_percent, high_percent);
-		WITHIN(r.count * r.enabled / r.running, ms * 800, ms * 1200);
+		WITHIN(r.count * r.enabled / r.running, ms * 900, ms * 1100);
 	}
 }
 
@@ -222,15 +222,16 @@ TEST(share, pinned_stays_or_fails, PRELOAD, BOTH)
 /* The perf core knows nothing of the other PMU's events, or of other CPUs'. */
 TEST(share, exclusive_across_pmus, L2CORE, BOTH)
 {
-	int other = OPEN(&l2core, code(0), ON(sibling(A)));
+	int other = OPEN(&l2core, code(0), ON(sibling(A)), .attr.pinned = 1);
 	int exclusive = OPEN(A, code(1), .attr.exclusive = 1);
 
 	cause(sibling(A), code(1), 1);
 	sleep_ms(30);
 	EQUAL(reading(exclusive).running, 0);
 	close(other);
-	sleep_ms(50);
+	close(exclusive);
 
+	exclusive = OPEN(A, code(1), .attr.exclusive = 1, .attr.pinned = 1);
 	other = OPEN(&l2core, code(2), ON(sibling(A)));
 	burst(code(1), 20);
 	sleep_ms(30);

@@ -103,6 +103,7 @@ enum ability {
 	FILTER		= 0x1,	/* samples name their cause */
 	NO_FILTER	= 0x2,
 	L2CORE		= 0x4,
+	TIMER		= 0x8,	/* a timer takes the samples */
 	COLUMNS		= 0x10,	/* Qualcomm's event matrix */
 	PRELOAD		= 0x20,	/* and counters that are not fixed */
 	LOCAL		= 0x40,	/* only the cluster's own CPUs reach it */
@@ -181,6 +182,7 @@ uint64_t stat_count(const char *output, const char *what);
 
 /* profile.c */
 void profile(const char *const *texts);
+void profile_module(void);
 
 /* ring.c */
 #define SAMPLE_TYPE	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | \

@@ -90,7 +90,7 @@ void discover(void)
 		return;
 
 	abilities |= cap_is("sample_attribution", "core") ? FILTER : NO_FILTER;
-	abilities |= cap_is("sample_trigger", "overflow") ? PRELOAD : 0;
+	abilities |= cap_is("sample_trigger", "overflow") ? PRELOAD : TIMER;
 	abilities |= cap_is("counts_offline", "1") ? REMOTE : LOCAL;
 	read_machine_file();
 }

@@ -6,8 +6,11 @@
 
 struct symbol {
 	uint64_t address;
-	bool wanted;
+	bool wanted, leaf;
 };
+
+/* Compilers hand work to these unasked, so they count when a wanted function calls them. */
+static const char *const leaves[] = { "memcpy\n", "memset\n", "memcmp\n" };
 
 static int by_address(const void *a, const void *b)
 {
@@ -31,6 +34,8 @@ static int read_symbols(struct symbol *symbols, const char *const *texts)
 			continue;
 		for (const char *const *text = texts; *text; text++)
 			symbol.wanted |= !!strstr(type, *text);
+		for (int i = 0; i < ARRAY_SIZE(leaves); i++)
+			symbol.leaf |= !strcmp(type + 3, leaves[i]);
 		CHECK(n < MAX_SYMBOLS);
 		symbols[n++] = symbol;
 	}
@@ -47,6 +52,13 @@ void profile(const char *const *texts)
 	uint64_t start = 0, last = 0;
 
 	for (const struct symbol *s = symbols; s < symbols + n; s++) {
+		if (s->leaf) {
+			const struct symbol *next = s;
+
+			while (next->address == s->address)
+				next++;
+			port_at(PORT_PROFILE_LEAF, next->address - s->address, s->address);
+		}
 		if (s->wanted) {
 			start = start ?: s->address;
 			last = s->address;
@@ -60,4 +72,14 @@ void profile(const char *const *texts)
 		port_at(PORT_PROFILE, last + 4096 - start, start);
 	CHECK(last);
 	free(symbols);
+}
+
+/* All of our module. This is quicker than a search of the symbols. */
+void profile_module(void)
+{
+	uint64_t size, address;
+
+	EQUAL(sscanf(sh("grep ^l2cache_pmu /proc/modules"), "%*s %lu %*s %*s %*s %lx", &size,
+		     &address), 2);
+	port_at(PORT_PROFILE, size, address);
 }
