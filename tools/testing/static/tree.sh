@@ -46,7 +46,8 @@ package_sources() {
 }
 
 # What builds those packages.
-PACKAGING=(build-essential debhelper dh-dkms fakeroot libjansson-dev libncurses-dev)
+PACKAGING=(build-essential debhelper dh-dkms fakeroot libjansson-dev libjs-dygraphs libncurses-dev
+	libpcre2-dev)
 
 packaging_facts() {
 	versions "${PACKAGING[@]}" dpkg-dev libc6-dev binutils

@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034 # set for the scripts that include this
 # The guest's files: Debian's busybox and perf, and the programs built here.
 
-GUEST_PACKAGES=(cpio)
+GUEST_PACKAGES=(cpio libjs-dygraphs)
 PROGRAMS=$BUILD/guest
 GUEST_SOURCES=(include tools/{Makefile,demo,l2stat} tools/vm/{guest,model/port.h}
 	tools/testing/{bench,guest,lib,released})
@@ -44,10 +44,10 @@ userland_fetch() {
 libraries_fetch() {
 	start_afresh
 	apt_use bookworm arm64
-	unpack debs libjansson-dev libncurses-dev ncurses-base
+	unpack debs libjansson-dev libncurses-dev libpcre2-dev ncurses-base
 	mkdir include lib
 	cp -P debs/usr/include/*.h include
-	cp debs/usr/lib/*/lib{jansson,ncursesw,tinfo}.a lib
+	cp debs/usr/lib/*/lib{jansson,ncursesw,pcre2-8,tinfo}.a lib
 	cp -r debs/lib/terminfo .
 	rm -r debs
 }
@@ -66,6 +66,6 @@ programs_build() {
 need_guest() {
 	USERLAND=$CACHE/userland-$PERF_SUITE
 	step "$USERLAND" 1 "fetching busybox and perf from Debian $PERF_SUITE" userland_fetch
-	step "$CACHE/l2stat-libraries" 2 "fetching l2stat's libraries for arm64" libraries_fetch
+	step "$CACHE/l2stat-libraries" 3 "fetching l2stat's libraries for arm64" libraries_fetch
 	step "$PROGRAMS" "$(digest "${GUEST_SOURCES[@]}")" "building the guest's programs" programs_build
 }
