@@ -11,12 +11,13 @@ endif
 
 OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
 	     -Wno-missing-field-initializers -I$(SRC) -I$(O)
-LIBS	:= -ljansson -lncursesw -ltinfo -lm $(if $(filter 1,$(STATIC)),-static)
+LIBS	:= -ljansson -lpcre2-8 -lncursesw -ltinfo -lm $(if $(filter 1,$(STATIC)),-static)
 # The stages, from the bottom up. Each includes headers only from itself and from those before it.
 STAGES	:= base catalog machine plan source derive sink cmd
 SOURCES	:= $(sort $(wildcard $(STAGES:%=$(SRC)/%/*.c)))
 OBJECTS	:= $(patsubst %.c,$(O)/%.o,$(notdir $(SOURCES)))
 LISTS	:= $(sort $(wildcard $(SRC)/events/*.json))
+MADE	:= built_in.h hardware.h standard-events.h
 
 BIN	:= $(DESTDIR)$(PREFIX)/bin/l2stat
 MAN	:= $(DESTDIR)$(PREFIX)/share/man/man1/l2stat.1
@@ -34,10 +35,11 @@ $(O)/%.o: %.c $(wildcard $(STAGES:%=$(SRC)/%/*.h)) $(O)/compile-flags
 
 $(O)/lists.o: $(O)/built_in.h
 $(O)/family.o: $(O)/hardware.h
+$(O)/entry.o: $(O)/standard-events.h
 
 as-c-string = sed 's/[\\"]/\\&/g; s/.*/"&\\n"/'
 
-$(O)/hardware.h: $(SRC)/hardware.json | $(O)
+$(O)/%.h: $(SRC)/%.json | $(O)
 	$(as-c-string) $< >$@
 
 # Each list as a C string.
@@ -66,7 +68,7 @@ uninstall:
 	rm -f "$(BIN)" "$(MAN)" "$(COMPLETION)"
 
 clean:
-	rm -f $(OBJECTS) $(O)/l2stat $(O)/built_in.h $(O)/hardware.h $(O)/compile-flags $(O)/link-flags
+	rm -f $(OBJECTS) $(O)/l2stat $(MADE:%=$(O)/%) $(O)/compile-flags $(O)/link-flags
 
 .PHONY: all install uninstall clean FORCE
 .DELETE_ON_ERROR:

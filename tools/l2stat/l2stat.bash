@@ -7,7 +7,7 @@ _l2stat() {
 	local commands="top profile list topology encode doctor scan selftest"
 	local command='' words='' before='' i
 	local counting="--event --interval --count --cluster --top --sort --bytes-per-beat
-		--csv --json --prometheus --output --events"
+		--csv --json --prometheus --output --events --cpu-events"
 
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		if [[ ${COMP_WORDS[i]} == -- ]]; then

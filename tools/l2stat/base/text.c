@@ -17,6 +17,30 @@ bool same_name(const char *a, const char *b)
 	return !*a && !*b;
 }
 
+char *fold_name(char *key, const char *name)
+{
+	int n = 0;
+
+	for (; n <= MAX_NAME && name[n]; n++)
+		key[n] = fold(name[n]);
+	key[n] = '\0';
+	return key;
+}
+
+/* The value of the key @name, in any letter case, or NULL. */
+json_t *json_member(json_t *object, const char *name)
+{
+	json_t *value = json_object_get(object, name);
+	const char *key;
+
+	if (value)
+		return value;
+	json_object_foreach(object, key, value)
+		if (!strcasecmp(key, name))
+			return value;
+	return NULL;
+}
+
 /* Edit distance, over the first MAX_NAME characters. */
 int name_distance(const char *a, const char *b)
 {

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <glob.h>
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -85,6 +86,9 @@ void map_clear(void **map);
 /* text.c */
 #define MAX_NAME	64
 bool same_name(const char *a, const char *b);
+/* Into @key, of MAX_NAME + 2 bytes, so that names that are the same have the same bytes. */
+char *fold_name(char *key, const char *name);
+json_t *json_member(json_t *object, const char *name);
 int name_distance(const char *a, const char *b);
 char *printable(char *text);
 void put_csv(FILE *out, const char *text);

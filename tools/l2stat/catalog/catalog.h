@@ -3,8 +3,6 @@
 #ifndef L2STAT_CATALOG_H
 #define L2STAT_CATALOG_H
 
-#include <jansson.h>
-
 #include "base/util.h"
 
 #define MAX_LIST_BYTES		(1024 * 1024)
@@ -16,6 +14,9 @@
 #define MAX_EXPR_DEPTH		32
 #define MAX_CORE_EVENTS		4
 #define NO_CODE			UINT64_MAX
+
+/* Before the name of a CPU's event, where the cluster has an event of that name too. */
+#define CORE_PREFIX		"core_"
 
 /* The names in a MetricExpr that are no events. */
 #define DURATION_TIME		"duration_time"
@@ -36,6 +37,7 @@ struct entry {
 	uint64_t code;
 	double scale;
 	bool of_cpu;		/* an event of the CPU's own PMU */
+	bool of_cpu_list;
 	bool by_default;
 	int cache_level;	/* that such an event is about, or 0 */
 	/* The CPU's events that can stand for this event of the cluster, the best first. */
@@ -46,8 +48,19 @@ struct entry {
 struct catalog {
 	struct entry *entries;
 	int n;
+	/* Hash tables by folded name: places in @entries, events of other hardware, Arm's codes. */
+	json_t *index, *passed_over, *standard;
 	/* The cluster's codes below 64 that a built-in list names. A later list may replace it. */
 	uint64_t built_in_codes;
+};
+
+/* In a CPU_LIST, as in perf's own lists, an entry with no Unit is an event of the CPU. */
+enum list_kind { OWN_LIST, CLUSTER_LIST, CPU_LIST };
+
+struct list {
+	enum list_kind kind;
+	const char *file, *bytes;
+	size_t size;
 };
 
 struct event {
@@ -112,17 +125,18 @@ bool events_conflict(const struct family *f, const struct event *a, const struct
 
 /* lists.c: these die with the cause. */
 void lists_add_built_in(struct catalog *c, const char *identifier);
-void lists_add_users(struct catalog *c, const char *identifier, char **files, int nr_files);
+void lists_add_users(struct catalog *c, const char *identifier, enum list_kind kind, char **paths,
+		     int nr_paths);
 void lists_finish(struct catalog *c, const struct family *f);
 
-/* listfile.c: @lines gets the line on which each entry starts. */
+/* listfile.c: @lines gets the line on which each entry starts. An error may have 3 lines. */
 json_t *listfile_parse(const char *file, const char *bytes, size_t size, int *lines);
 
-/* catalog.c: an int is 0, or -1 and sets last_error(). */
-int catalog_add(struct catalog *c, const char *file, const char *bytes, size_t size,
-		const char *identifier);
+/* load.c and catalog.c: an int is 0, or -1 and sets last_error(). */
+int catalog_add(struct catalog *c, const struct list *list, const char *identifier);
 int catalog_link(struct catalog *c);
 const struct entry *catalog_find(const struct catalog *c, const char *name);
+const struct entry *catalog_find_of_cpu(const struct catalog *c, const char *name);
 const struct entry *catalog_find_code(const struct catalog *c, uint64_t code);
 int catalog_unknown(const struct catalog *c, const char *name);
 void catalog_free(struct catalog *c);

@@ -7,8 +7,8 @@
 #include "source/source.h"
 
 struct options {
-	char **events, **lists;
-	int nr_events, nr_lists;
+	char **events, **lists, **cpu_lists;
+	int nr_events, nr_lists, nr_cpu_lists;
 	char **words;		/* arguments before "--" */
 	int nr_words;
 	char **command;		/* after it, or NULL */

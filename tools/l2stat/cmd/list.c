@@ -2,6 +2,9 @@
 /* l2stat list: the events and metrics of this machine. */
 #include "cmd/cmd.h"
 
+/* To name them all would make a long list's output grow as its square. */
+#define MAX_CONFLICTS	16
+
 static bool mentions(const struct entry *e, const char *word)
 {
 	return same_name(e->name, word) || strcasestr(e->name, word) ||
@@ -14,10 +17,16 @@ static void print_conflicts(const struct plan *p, const struct entry *e)
 	struct event event = { e->code };
 	int n = 0;
 
+	if (!f->column_mask && !f->nr_settings)
+		return;
 	for_each_entry(other, p->catalog) {
 		if (other->expr || other->of_cpu ||
 		    !events_conflict(f, &event, &(struct event){ other->code }))
 			continue;
+		if (n == MAX_CONFLICTS) {
+			fputs(" and more", stdout);
+			break;
+		}
 		printf("%s%s", n++ ? ", " : "      conflicts with ", other->name);
 	}
 	if (n)

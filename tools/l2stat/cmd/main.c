@@ -33,6 +33,7 @@ static const char usage[] =
 	"      --csv, --json, --prometheus\n"
 	"  -o, --output FILE       write there; for profile, perf's data\n"
 	"      --events FILE       add an event list\n"
+	"      --cpu-events FILE   add a list of the CPU's events, or a folder of perf's\n"
 	"      --identifier ID     list: for that hardware, not this machine\n"
 	"      --codes LIST        scan: only these codes, as in 0x400-0x4ff\n"
 	"      --time SECONDS      scan: end each run of COMMAND after this (default 1)\n"
@@ -57,6 +58,7 @@ static const struct option long_options[] = {
 	{ "prometheus",		no_argument,		NULL, 'P' },
 	{ "output",		required_argument,	NULL, 'o' },
 	{ "events",		required_argument,	NULL, 'L' },
+	{ "cpu-events",		required_argument,	NULL, 'U' },
 	{ "identifier",		required_argument,	NULL, 'I' },
 	{ "codes",		required_argument,	NULL, 'R' },
 	{ "time",		required_argument,	NULL, 'T' },
@@ -70,12 +72,12 @@ static const struct command {
 	const char *options;	/* '-' stands for a command after "--" */
 	int max_words;
 } commands[] = {
-	{ "stat",	cmd_stat,	"einctSApKGBCJPoL-" },
-	{ "top",	cmd_top,	"einctSYBCJPoL-" },
-	{ "profile",	cmd_profile,	"egoL-" },
-	{ "list",	cmd_list,	"LIB", 1 },
+	{ "stat",	cmd_stat,	"einctSApKGBCJPoLU-" },
+	{ "top",	cmd_top,	"einctSYBCJPoLU-" },
+	{ "profile",	cmd_profile,	"egoLU-" },
+	{ "list",	cmd_list,	"LUIB", 1 },
 	{ "topology",	cmd_topology,	"c" },
-	{ "encode",	cmd_encode,	"ecALB", INT_MAX },
+	{ "encode",	cmd_encode,	"ecALUB", INT_MAX },
 	{ "doctor",	cmd_doctor,	"" },
 	{ "scan",	cmd_scan,	"coLRT-" },
 	{ "selftest",	cmd_selftest,	"ecL" },
@@ -124,6 +126,9 @@ static int set_option(struct options *opt, int key, char *arg)
 		break;
 	case 'L':
 		*APPEND(opt->lists, opt->nr_lists) = arg;
+		break;
+	case 'U':
+		*APPEND(opt->cpu_lists, opt->nr_cpu_lists) = arg;
 		break;
 	case 'A':
 		opt->per_core = true;

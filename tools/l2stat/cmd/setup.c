@@ -23,11 +23,13 @@ void setup_lists(struct setup *s, const struct options *opt, enum scope scope)
 	if (m->driver && !m->known_family) {
 		char *text = machine_event_list(m);
 
-		if (catalog_add(&s->catalog, "sysfs", text, strlen(text), m->identifier))
+		if (catalog_add(&s->catalog, &(struct list){ OWN_LIST, "sysfs", text, strlen(text) },
+				m->identifier))
 			die("%s", last_error());
 		free(text);
 	}
-	lists_add_users(&s->catalog, m->identifier, opt->lists, opt->nr_lists);
+	lists_add_users(&s->catalog, m->identifier, CLUSTER_LIST, opt->lists, opt->nr_lists);
+	lists_add_users(&s->catalog, m->identifier, CPU_LIST, opt->cpu_lists, opt->nr_cpu_lists);
 	lists_finish(&s->catalog, &m->family);
 	s->plan.machine = m;
 	s->plan.catalog = &s->catalog;

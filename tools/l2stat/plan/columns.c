@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From the names that the user gave, or the defaults, to what must be counted. */
-#include <ctype.h>
-
 #include "plan/plan.h"
 
 /* Each event of "top" holds a counter on every core, all the time. */
@@ -54,48 +52,34 @@ static void apply_term(const struct machine *m, struct column *c, char *term)
 	c->event.config2 = (c->event.config2 & ~(mask << low)) | value << low;
 }
 
-/* NAME or CODE, then any number of :SETTING=VALUE. */
-static void add_word(struct plan *p, char *word)
+static void add_event(struct plan *p, struct spelling *s)
 {
 	const struct machine *m = p->machine;
-	const char *obstacle = NULL;
-	char *terms, *label;
-	const struct entry *e;
+	const struct entry *e = s->entry;
+	char *terms = s->settings, *label;
+	const char *obstacle;
 	struct column *c;
-	uint64_t code = 0;
 
-	word += strspn(word, " ");
-	for (size_t n = strlen(word); n && word[n - 1] == ' ';)
-		word[--n] = '\0';
-	for (char *at = word; *at; at++)
-		*at = tolower((unsigned char)*at);
-	if (!*word)
-		die("an event's name is empty");
-	if (strlen(word) > 4 * MAX_NAME)
-		die("an event is longer than %d characters", 4 * MAX_NAME);
-	terms = word + (strncmp(word, "event=", 6) ? 0 : 6);
-	word = strsep(&terms, ":");
-
-	e = catalog_find(p->catalog, word);
-	if (!e && (isdigit((unsigned char)*word) ? parse_number(word, UINT64_MAX, &code) :
-						   catalog_unknown(p->catalog, word)))
-		die("%s", last_error());
 	/* With no cluster PMU, a raw code can only be the cores'. */
 	if (e)
 		obstacle = entry_obstacle(p, e);
+	else if (m->driver && !s->of_cpu)
+		obstacle = code_obstacle(p, s->code);
 	else
-		obstacle = m->driver ? code_obstacle(p, code) : code_flaw(&m->family, code);
+		obstacle = s->code > 0xffff ? "it is above this hardware's highest code" : NULL;
+	label = e ? format("%s", e->name) :
+		    format("%s0x%" PRIx64, s->of_cpu && m->driver ? CORE_PREFIX : "", s->code);
 	if (obstacle)
-		die("cannot measure %s: %s", word, obstacle);
+		die("cannot measure %s: %s", label, obstacle);
 
-	label = e ? format("%s%s%s", e->name, terms ? ":" : "", terms ?: "") :
-		    format("0x%" PRIx64 "%s%s", code, terms ? ":" : "", terms ?: "");
+	if (terms)
+		join_text(&label, ":", terms);
 	c = need_column(&p->schema, label, e);
 	free(label);
 	c->shown = true;
 	if (!e) {
-		c->event.config = code;
-		c->of_cpu = !m->driver;
+		c->event.config = s->code;
+		c->of_cpu = s->of_cpu || !m->driver;
 	}
 	while (terms)
 		apply_term(m, c, strsep(&terms, ":"));
@@ -105,11 +89,12 @@ static void add_word(struct plan *p, char *word)
 
 void columns_add(struct plan *p, const char *list)
 {
-	char *copy = must(strdup(list)), *rest = copy;
+	while (list) {
+		struct spelling s = spelling_take(p, &list);
 
-	while (rest)
-		add_word(p, strsep(&rest, ","));
-	free(copy);
+		add_event(p, &s);
+		free(s.settings);
+	}
 }
 
 /* How near an entry is to the shared cache. The first column ranks the rows. */

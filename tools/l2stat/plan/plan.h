@@ -38,6 +38,16 @@ void share_of_cpu(const struct plan *p, int cpu, struct share *s);
 void share_of_kind(const struct plan *p, const struct pmu *cpu_pmu, struct share *s);
 char *plan_origins(const struct plan *p);
 
+/* spelling.c: one event of the user's list. @list moves on, and is NULL after the last. */
+struct spelling {
+	const struct entry *entry;	/* NULL for a raw code */
+	uint64_t code;
+	bool of_cpu;			/* the user named the CPU's PMU */
+	char *settings;			/* NAME=VALUE, with colons between; or NULL */
+};
+
+struct spelling spelling_take(const struct plan *p, const char **list);
+
 /* columns.c */
 void columns_add(struct plan *p, const char *list);
 void columns_finish(struct plan *p);

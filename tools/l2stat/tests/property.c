@@ -2,7 +2,9 @@
 /* property NAME SEED: random input for the parsers and the packer. */
 #include <assert.h>
 #include <ctype.h>
+#include <regex.h>
 
+#include "catalog/entry.h"
 #include "plan/plan.h"
 
 #define ROUNDS		3000
@@ -108,6 +110,12 @@ static void expressions(void)
 	assert(!evaluate(text, &got) || !isinf(got));
 }
 
+static int add_list(struct catalog *c, const char *bytes, size_t size)
+{
+	return catalog_add(c, &(struct list){ CLUSTER_LIST, "f", bytes, size }, "abc") ?:
+	       catalog_link(c);
+}
+
 static void lists(void)
 {
 	static const char *const ends[] = { "\n", "\r\n", "" };
@@ -128,7 +136,7 @@ static void lists(void)
 	for (at = text; upper && *at; at++)
 		*at = toupper((unsigned char)*at);
 
-	assert(!catalog_add(&c, "f", text, strlen(text), "abc") && !catalog_link(&c));
+	assert(!add_list(&c, text, strlen(text)));
 	assert(c.n == n + 1);
 	for (int i = 0; i < n; i++)
 		assert(c.entries[i].code == (uint64_t)base + i && *c.entries[i].name == 'e');
@@ -136,10 +144,50 @@ static void lists(void)
 	/* Without a terminator, so that ASan sees a read past the end. */
 	size = mutate(text, strlen(text), sizeof(text));
 	exact = memcpy(malloc(size + !size), text, size);
-	if (catalog_add(&c, "f", exact, size, "abc") || catalog_link(&c))
+	if (add_list(&c, exact, size))
 		assert(!strncmp(last_error(), "f:", 2) && isdigit(last_error()[2]));
 	free(exact);
 	catalog_free(&c);
+}
+
+static void write_pattern(FILE *out, int depth)
+{
+	static const char *const atoms[] = { "a", "B", "-", ".", "[ab]", "[^a]", "[[:alpha:]]" };
+
+	for (int n = 1 + below(3); n; n--) {
+		if (depth && !below(3)) {
+			fputc('(', out);
+			write_pattern(out, depth - 1);
+			fputc(')', out);
+		} else {
+			fputs(PICK(atoms), out);
+		}
+		while (!below(3))
+			fputc("*+?"[below(3)], out);
+		fputs(n > 1 && !below(4) ? "|" : "", out);
+	}
+}
+
+/* A Compat pattern means what POSIX says, as the C library understands it. */
+static void patterns(void)
+{
+	char pattern[1024], identifier[6] = {};
+	FILE *out = fmemopen(pattern, sizeof(pattern), "w");
+	regmatch_t match;
+	regex_t posix;
+
+	fputs(below(4) ? "" : "^", out);
+	write_pattern(out, 1);
+	fputs(below(4) ? "" : "$", out);
+	fclose(out);
+	for (int i = below(5); i >= 0; i--)
+		identifier[i] = "ab-"[below(3)];
+	if (strlen(pattern) > 40)
+		return;
+	assert(!regcomp(&posix, pattern, REG_EXTENDED | REG_ICASE));
+	assert(compatible(pattern, identifier) == (!regexec(&posix, identifier, 1, &match, 0) &&
+						   !match.rm_so && !identifier[match.rm_eo]));
+	regfree(&posix);
 }
 
 static void text(void)
@@ -207,7 +255,7 @@ int main(int argc, char **argv)
 		void (*check)(void);
 	} properties[] = {
 		{ "numbers", numbers }, { "expressions", expressions }, { "lists", lists },
-		{ "text", text }, { "packing", packing },
+		{ "text", text }, { "packing", packing }, { "patterns", patterns },
 	};
 
 	families = families_load();
