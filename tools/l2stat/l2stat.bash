@@ -7,7 +7,7 @@ _l2stat() {
 	local commands="top profile list topology encode doctor scan selftest"
 	local command='' words='' before='' i
 	local counting="--event --interval --count --cluster --top --sort --bytes-per-beat
-		--csv --json --prometheus --output --events --cpu-events"
+		--csv --json --prometheus --output --events --cpu-events --append --command-output --rate"
 
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		if [[ ${COMP_WORDS[i]} == -- ]]; then
@@ -33,7 +33,7 @@ _l2stat() {
 	*:-*:selftest)	words="--event --cluster --events" ;;
 	*:-*:profile)	words="--event --call-graph --output --events" ;;
 	*:-*:top)	words="$counting --by" ;;
-	*:-*:)		words="$counting --per-core --task --pid --cgroup --help" ;;
+	*:-*:)		words="$counting --per-core --task --pid --cgroup --help --version" ;;
 	-e:* | --event:* | --sort:* | *:encode | *:list)
 		before=${cur%"${cur##*,}"}
 		words=$("$1" list 2>/dev/null | sed -n 's/^  \([a-z][a-z0-9_.-]*\) .*/\1/p') ;;

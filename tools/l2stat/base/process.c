@@ -43,6 +43,17 @@ void process_listen(struct process *p)
 		die("cannot listen for signals: %m");
 }
 
+void child_set_output(struct process *p, const char *where)
+{
+	if (!where)
+		return;
+	p->output = same_name(where, "stderr") ? STDERR_FILENO :
+		    open(same_name(where, "null") ? "/dev/null" : where,
+			 O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	if (p->output < 0)
+		die("%s: %m", where);
+}
+
 static void become(struct process *p, char **argv, bool detached)
 {
 	if (detached) {
@@ -52,6 +63,8 @@ static void become(struct process *p, char **argv, bool detached)
 		dup2(null, STDIN_FILENO);
 		dup2(null, STDOUT_FILENO);
 	}
+	if (p->output)
+		dup2(p->output, STDOUT_FILENO);
 	setrlimit(RLIMIT_NOFILE, &p->old_files);
 	signal(SIGPIPE, p->old_sigpipe);
 	sigprocmask(SIG_SETMASK, &p->old_mask, NULL);

@@ -20,6 +20,7 @@ struct process {
 	enum wakeup put_off;	/* what happened during a write, or TIME_UP */
 	pid_t child;
 	pid_t own_group;	/* of a detached command; it can outlive its leader */
+	int output;		/* for the command's standard output, or 0 to leave it ours */
 	int line;		/* a socket to the child, until it has run the command */
 	int status;
 };
@@ -31,6 +32,8 @@ enum wakeup process_poll(struct process *p, double deadline, struct pollfd *fds,
 enum wakeup process_wait(struct process *p, double deadline);
 int process_write(struct process *p, int fd, const char *text, size_t size);
 
+/* @where is a file to add to, "stderr", "null", or NULL for our own standard output. */
+void child_set_output(struct process *p, const char *where);
 void child_fork(struct process *p, char **argv, bool detached);
 int child_release(struct process *p, const char *name);
 void child_kill(struct process *p);

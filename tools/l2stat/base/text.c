@@ -122,3 +122,13 @@ void put_label(FILE *out, const char *text)
 	}
 	fputc('"', out);
 }
+
+void put_json_line(FILE *out, json_t *value, int digits)
+{
+	char *text = must(json_dumps(must(value), JSON_COMPACT | JSON_REAL_PRECISION(digits)));
+
+	fputs(text, out);
+	fputc('\n', out);
+	free(text);
+	json_decref(value);
+}

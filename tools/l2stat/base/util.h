@@ -18,6 +18,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#define L2STAT_VERSION	"1.0"
+
 #define ARRAY_SIZE(a)	((int)(sizeof(a) / sizeof((a)[0])))
 #define __printf(a, b)	__attribute__((format(printf, a, b)))
 #define __noreturn	__attribute__((noreturn))
@@ -93,5 +95,7 @@ int name_distance(const char *a, const char *b);
 char *printable(char *text);
 void put_csv(FILE *out, const char *text);
 void put_label(FILE *out, const char *text);
+/* Takes @value over. Its fractions get that many @digits. */
+void put_json_line(FILE *out, json_t *value, int digits);
 
 #endif /* L2STAT_UTIL_H */

@@ -12,13 +12,13 @@ struct options {
 	char **words;		/* arguments before "--" */
 	int nr_words;
 	char **command;		/* after it, or NULL */
-	const char *output, *identifier, *cgroup, *sort;
+	const char *output, *identifier, *cgroup, *sort, *command_output;
 	struct ranges clusters, codes;
 	double interval, time;
 	uint64_t count, top, pid, bytes_per_beat;
 	enum style style;
 	enum row_kind by;
-	bool per_core, task, call_graph;
+	bool per_core, task, call_graph, append, rate;
 };
 
 /* All that is known of the machine, and what is to be counted on it. */
@@ -32,6 +32,7 @@ struct setup {
 void setup_machine(struct setup *s, const struct options *opt);
 void setup_lists(struct setup *s, const struct options *opt, enum scope scope);
 void setup_columns(struct setup *s, const struct options *opt);
+json_t *describe_run(const struct setup *s, const struct options *opt);
 void require_cluster_pmu(const struct setup *s, const char *command);
 
 int cmd_stat(struct setup *s, const struct options *opt);

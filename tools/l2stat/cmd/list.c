@@ -61,6 +61,20 @@ static void print_entry(const struct plan *p, const struct entry *e)
 		printf("      unavailable: %s\n", entry_obstacle(p, e));
 }
 
+static json_t *entry_as_json(const struct plan *p, const struct entry *e)
+{
+	json_t *core = json_array();
+
+	for (int i = 0; e->core[i]; i++)
+		json_array_append_new(core, json_string(e->core[i]->name));
+	return json_pack("{ss,ss,so?,ss?,sf,ss,sb,ss,so,ss?}", "name", e->name,
+			 "kind", e->expr ? "metric" : e->of_cpu ? "cpu" : "cluster",
+			 "code", e->expr ? NULL : json_integer(e->code), "formula", e->expr,
+			 "scale", e->scale, "unit", e->unit, "default", e->by_default,
+			 "description", e->description, "core_events", core,
+			 "unavailable", entry_obstacle(p, e));
+}
+
 /* A machine that is only a name: it has no clusters, and lacks nothing. */
 static void imagine(struct machine *m, const char *identifier)
 {
@@ -100,6 +114,11 @@ int cmd_list(struct setup *s, const struct options *opt)
 		for_each_entry(e, &s->catalog) {
 			if ((e->expr ? 2 : e->of_cpu) != kind || !mentions(e, word))
 				continue;
+			if (opt->style == JSON) {
+				put_json_line(stdout, entry_as_json(&s->plan, e), 15);
+				found++;
+				continue;
+			}
 			if (found++ == before)
 				printf("%s%s:\n", before ? "\n" : "", titles[kind]);
 			print_entry(&s->plan, e);

@@ -30,14 +30,17 @@ static const char usage[] =
 	"      --cgroup PATH       one cgroup, with those below it\n"
 	"  -g, --call-graph        profile: with callers\n"
 	"      --bytes-per-beat N  the bus's width, to show MB/s\n"
+	"      --rate              events per second, not per interval\n"
 	"      --csv, --json, --prometheus\n"
 	"  -o, --output FILE       write there; for profile, perf's data\n"
+	"      --append            add to that file, as a log\n"
+	"      --command-output TO send COMMAND's output to a file, stderr or null\n"
 	"      --events FILE       add an event list\n"
 	"      --cpu-events FILE   add a list of the CPU's events, or a folder of perf's\n"
 	"      --identifier ID     list: for that hardware, not this machine\n"
 	"      --codes LIST        scan: only these codes, as in 0x400-0x4ff\n"
 	"      --time SECONDS      scan: end each run of COMMAND after this (default 1)\n"
-	"  -h, --help\n";
+	"  -h, --help, --version\n";
 
 static const struct option long_options[] = {
 	{ "event",		required_argument,	NULL, 'e' },
@@ -57,12 +60,16 @@ static const struct option long_options[] = {
 	{ "json",		no_argument,		NULL, 'J' },
 	{ "prometheus",		no_argument,		NULL, 'P' },
 	{ "output",		required_argument,	NULL, 'o' },
+	{ "append",		no_argument,		NULL, 'a' },
+	{ "command-output",	required_argument,	NULL, 'O' },
+	{ "rate",		no_argument,		NULL, 'Z' },
 	{ "events",		required_argument,	NULL, 'L' },
 	{ "cpu-events",		required_argument,	NULL, 'U' },
 	{ "identifier",		required_argument,	NULL, 'I' },
 	{ "codes",		required_argument,	NULL, 'R' },
 	{ "time",		required_argument,	NULL, 'T' },
 	{ "help",		no_argument,		NULL, 'h' },
+	{ "version",		no_argument,		NULL, 'V' },
 	{}
 };
 
@@ -72,11 +79,11 @@ static const struct command {
 	const char *options;	/* '-' stands for a command after "--" */
 	int max_words;
 } commands[] = {
-	{ "stat",	cmd_stat,	"einctSApKGBCJPoLU-" },
-	{ "top",	cmd_top,	"einctSYBCJPoLU-" },
+	{ "stat",	cmd_stat,	"einctSApKGBCJPoaOZLU-" },
+	{ "top",	cmd_top,	"einctSYBCJPoaOZLU-" },
 	{ "profile",	cmd_profile,	"egoLU-" },
-	{ "list",	cmd_list,	"LUIB", 1 },
-	{ "topology",	cmd_topology,	"c" },
+	{ "list",	cmd_list,	"LUIBJ", 1 },
+	{ "topology",	cmd_topology,	"cJ" },
 	{ "encode",	cmd_encode,	"ecALUB", INT_MAX },
 	{ "doctor",	cmd_doctor,	"" },
 	{ "scan",	cmd_scan,	"coLRT-" },
@@ -133,6 +140,15 @@ static int set_option(struct options *opt, int key, char *arg)
 	case 'A':
 		opt->per_core = true;
 		break;
+	case 'a':
+		opt->append = true;
+		break;
+	case 'Z':
+		opt->rate = true;
+		break;
+	case 'O':
+		opt->command_output = arg;
+		break;
 	case 'K':
 		opt->task = true;
 		break;
@@ -180,12 +196,12 @@ static void parse_arguments(struct options *opt, int argc, char **argv, bool *gi
 {
 	for (;;) {
 		const char *arg = argv[optind];
-		int key = getopt_long(argc, argv, "-:e:i:n:c:t:p:o:gh", long_options, NULL);
+		int key = getopt_long(argc, argv, "-:e:i:n:c:t:p:o:ghV", long_options, NULL);
 
 		if (key < 0)
 			break;
-		if (key == 'h') {
-			fputs(usage, stdout);
+		if (key == 'h' || key == 'V') {
+			fputs(key == 'h' ? usage : "l2stat " L2STAT_VERSION "\n", stdout);
 			exit(0);
 		}
 		if (key == ':')

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The steps with which most commands begin. */
 #include "cmd/cmd.h"
+#include "machine/describe.h"
 
 void setup_machine(struct setup *s, const struct options *opt)
 {
@@ -42,6 +43,31 @@ void setup_columns(struct setup *s, const struct options *opt)
 	for (int i = 0; i < opt->nr_events; i++)
 		columns_add(&s->plan, opt->events[i]);
 	columns_finish(&s->plan);
+}
+
+static json_t *json_text(const char *text)
+{
+	char *copy = printable(must(strdup(text)));
+	json_t *value = json_string(copy);
+
+	free(copy);
+	return value;
+}
+
+/* All that a sink may know of the machine and of the command. */
+json_t *describe_run(const struct setup *s, const struct options *opt)
+{
+	json_t *command = opt->command ? must(json_array()) : NULL;
+	char *origins = plan_origins(&s->plan);
+	json_t *run;
+
+	for (char **word = opt->command; word && *word; word++)
+		json_array_append_new(command, json_text(*word));
+	run = must(json_pack("{ss,so,so*,so}", "l2stat", L2STAT_VERSION,
+			     "machine", describe_machine(&s->machine), "command", command,
+			     "origins", json_text(origins ?: "")));
+	free(origins);
+	return run;
 }
 
 void require_cluster_pmu(const struct setup *s, const char *command)

@@ -114,18 +114,27 @@ static int measure(struct setup *s, const struct options *opt, enum scope scope)
 	struct run r = { opt, &s->plan.schema };
 	int failure;
 
+	if (opt->append && (!opt->output || opt->style == PROMETHEUS))
+		die("--append needs -o FILE, and Prometheus's text is replaced, not added to");
+	if (opt->rate && opt->style == PROMETHEUS)
+		die("--rate would break Prometheus's counters; use rate() in the query");
+	if (opt->command_output && !opt->command)
+		die("--command-output needs a command, after '--'");
 	setup_machine(s, opt);
 	setup_lists(s, opt, scope);
 	setup_columns(s, opt);
+	if (opt->rate)
+		show_as_rates(&s->plan.schema);
 	r.screen = (struct screen){ choose_ranking(&s->plan, opt), plan_origins(&s->plan) };
 	process_prepare(&r.process);
+	child_set_output(&r.process, opt->command_output);
 	if (opt->command)
 		child_fork(&r.process, opt->command, false);
 	r.source = open_source(&r, &s->plan);
 	frame_begin(&r.frame);
 
 	r.sink = (struct sink){ opt->style, opt->output, !opt->command && opt->count != 1,
-				&r.process };
+				&r.process, opt->append, scope == EACH_USER, describe_run(s, opt) };
 	sink_open(&r.sink);
 	r.on_screen = scope == EACH_USER && r.sink.redraws && !opt->output && !opt->count &&
 		      isatty(STDIN_FILENO);
@@ -136,6 +145,7 @@ static int measure(struct setup *s, const struct options *opt, enum scope scope)
 	if (failure)
 		return failure;
 
+	sink_start(&r.sink);
 	if (r.on_screen)
 		screen_open(&r.screen);
 	failure = take_frames(&r);

@@ -119,6 +119,16 @@ static void stamp(struct view *v, const struct timespec *time)
 	snprintf(v->stamp + n, sizeof(v->stamp) - n, ".%03ldZ", time->tv_nsec / 1000000);
 }
 
+void show_as_rates(struct schema *s)
+{
+	for (struct column *c = s->columns; c < s->columns + s->n; c++) {
+		if (c->formula)
+			continue;
+		c->per_second = true;
+		c->unit = format("%s/s", c->unit);
+	}
+}
+
 void derive(struct view *v, const struct schema *s, const struct frame *f)
 {
 	v->schema = s;
@@ -142,5 +152,8 @@ void derive(struct view *v, const struct schema *s, const struct frame *f)
 	for (int i = 0; i < s->n; i++)
 		if (s->columns[i].formula)
 			derive_metric(v, i);
+	for (int i = 0; i < s->n; i++)
+		for (int r = 0; s->columns[i].per_second && r <= v->nr_lines; r++)
+			v->cells[r * s->n + i].value /= f->seconds > 0 ? f->seconds : NAN;
 	explain(v);
 }

@@ -40,6 +40,8 @@ struct view {
 
 /* derive.c: a zeroed view, or the last one. */
 void derive(struct view *v, const struct schema *s, const struct frame *f);
+/* From now on, the events of @s are divided by each frame's seconds. */
+void show_as_rates(struct schema *s);
 
 /* explain.c */
 void explain(struct view *v);

@@ -14,6 +14,7 @@
 struct column {
 	const char *name, *unit;
 	double scale;
+	bool per_second;		/* an event that is shown as a rate */
 	bool shown;			/* or only the input of a metric */
 	const struct expr *formula;	/* of a metric */
 	int *inputs;			/* for each name in the formula */
@@ -44,7 +45,7 @@ static inline int next_shown(const struct schema *s, int i)
 /* Metrics and scaled events have fractions; counts must keep every digit. */
 static inline bool is_count(const struct column *c)
 {
-	return !c->formula && c->scale == floor(c->scale);
+	return !c->formula && !c->per_second && c->scale == floor(c->scale);
 }
 
 #endif /* L2STAT_SCHEMA_H */

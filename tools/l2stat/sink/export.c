@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A view as CSV, JSON or Prometheus text, for programs. */
+/* A view as CSV or JSON, for programs. */
 #include "sink/sink.h"
+
+#define CSV_HEADER	"time,seconds,scope,id,name,value,unit,estimated"
 
 const char *scope_name(enum row_kind kind)
 {
@@ -12,12 +14,12 @@ const char *scope_name(enum row_kind kind)
 	return names[kind];
 }
 
-static const char *command_of(const struct row *row)
+const char *command_of(const struct row *row)
 {
 	return row->kind == ROW_PID || row->kind == ROW_TID ? row->text : NULL;
 }
 
-static void put_number(FILE *out, const struct column *c, real_t value)
+void put_number(FILE *out, const struct column *c, real_t value)
 {
 	value *= c->scale;
 	if (is_count(c) && fabsl(value) < 0x1p63L)
@@ -27,10 +29,9 @@ static void put_number(FILE *out, const struct column *c, real_t value)
 }
 
 /* A line for each value, so that the header is the same for any events. */
-void print_csv_header(FILE *out, const struct view *v)
+const char *csv_header(bool by_user)
 {
-	fprintf(out, "time,seconds,scope,id,name,value,unit,estimated%s\n",
-		v->frame->by_user ? ",cluster,command" : "");
+	return by_user ? CSV_HEADER ",cluster,command" : CSV_HEADER;
 }
 
 static void put_csv_value(FILE *out, const struct view *v, const struct line *line, int i)
@@ -112,98 +113,6 @@ static json_t *json_line(const struct view *v, const struct line *line)
 
 void print_json(FILE *out, const struct view *v)
 {
-	for (int r = 0; r < v->nr_shown; r++) {
-		json_t *line = json_line(v, v->shown[r]);
-
-		json_dumpf(line, out, JSON_COMPACT | JSON_REAL_PRECISION(9));
-		fputc('\n', out);
-		json_decref(line);
-	}
-}
-
-static void put_labels(FILE *out, const struct view *v, const struct row *row)
-{
-	if (v->frame->by_user)
-		fprintf(out, "cluster=\"%d\",scope=\"%s\",", row->cluster, scope_name(row->kind));
-	if (row->kind == ROW_CGROUP) {
-		fputs("cgroup=", out);
-		put_label(out, row->text);
-		fputc(',', out);
-	} else if (row->id != NO_ID && !(v->frame->by_user && row->kind == ROW_CLUSTER)) {
-		fprintf(out, "%s=\"%d\",", scope_name(row->kind), row->id);
-	}
-	if (command_of(row)) {
-		fputs("command=", out);
-		put_label(out, command_of(row));
-		fputc(',', out);
-	}
-	if (v->frame->user_mode_only)
-		fputs("mode=\"user\",", out);
-}
-
-enum series { EVENTS_SO_FAR, EVENTS, METRICS, ESTIMATED };
-
-static void put_series(FILE *out, const struct view *v, enum series which, const char *name,
-		       const char *help)
-{
-	fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name,
-		which == EVENTS_SO_FAR ? "counter" : "gauge");
-	/* No total: a query's sum() would count everything twice. */
-	for (int r = 0; r < v->nr_shown && v->shown[r] != &v->total; r++) {
-		for_each_shown_column(i, v->schema) {
-			const struct cell *cell = &v->shown[r]->cells[i];
-			const struct column *c = &v->schema->columns[i];
-			real_t value = cell->value;
-
-			if (which == ESTIMATED)
-				value = cell->estimated;
-			else if (!c->formula == (which == METRICS))
-				continue;
-			else if (which == EVENTS_SO_FAR && (cell->sum || !isnan(value)))
-				value = cell->sum;
-			if (isnan(value))
-				continue;
-			fprintf(out, "%s{", name);
-			put_labels(out, v, v->shown[r]->row);
-			fputs("name=", out);
-			put_label(out, c->name);
-			fputs(",unit=", out);
-			put_label(out, c->unit);
-			fputs("} ", out);
-			if (which == ESTIMATED)
-				fprintf(out, "%d", cell->estimated);
-			else
-				put_number(out, c, value);
-			fputc('\n', out);
-		}
-	}
-}
-
-static void put_gauge(FILE *out, const char *name, const char *help, double value)
-{
-	fprintf(out, "# HELP %s %s\n# TYPE %s gauge\n%s %.3f\n", name, help, name, name, value);
-}
-
-/* Users come and go, so those of "top" have gauges for the interval rather than counters. */
-void print_prometheus(FILE *out, const struct view *v)
-{
-	const char *metric = "A metric over the last interval.";
-	const char *estimated = "1 if counted for only part of the last interval.";
-	const char *read_at = "When the counters were read.";
-	/* The text file collector refuses timestamps on the samples themselves. */
-	double time = v->frame->time.tv_sec + v->frame->time.tv_nsec / 1000000 / 1e3;
-
-	if (v->frame->by_user) {
-		put_series(out, v, EVENTS, "l2stat_top_events", "Events in the last interval.");
-		put_series(out, v, METRICS, "l2stat_top_metric", metric);
-		put_series(out, v, ESTIMATED, "l2stat_top_estimated", estimated);
-		put_gauge(out, "l2stat_top_interval_seconds", "The length of the last interval.",
-			  v->frame->seconds);
-		put_gauge(out, "l2stat_top_timestamp_seconds", read_at, time);
-		return;
-	}
-	put_series(out, v, EVENTS_SO_FAR, "l2stat_events_total", "Events since l2stat started.");
-	put_series(out, v, METRICS, "l2stat_metric", metric);
-	put_series(out, v, ESTIMATED, "l2stat_estimated", estimated);
-	put_gauge(out, "l2stat_timestamp_seconds", read_at, time);
+	for (int r = 0; r < v->nr_shown; r++)
+		put_json_line(out, json_line(v, v->shown[r]), 9);
 }

@@ -4,44 +4,32 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include "base/files.h"
 #include "sink/sink.h"
 
 /* A note is said once, unless so many others have been said since. */
 #define NOTES_REMEMBERED	256
 
-/* Renaming over a device, a pipe or a link would destroy it. */
-static bool can_replace(const char *path)
+/* With the folder in full, so that it is the same wherever we were started. */
+static char *full_name(const char *path)
+{
+	const char *name = basename(path);
+	char *folder = format("%.*s.", (int)(name - path), path), *real = realpath(folder, NULL);
+	char *full = format("%s/%s", real ? strcmp(real, "/") ? real : "" : folder, name);
+
+	free(folder);
+	free(real);
+	return printable(full);
+}
+
+/* What is in the file stays there until sink_start(). */
+void sink_open(struct sink *s)
 {
 	struct stat st;
 
-	return lstat(path, &st) || S_ISREG(st.st_mode);
-}
-
-/* Without @text, only checks that it would work. Returns 0 or an errno. */
-static int replace_file(const char *path, const char *text, size_t size)
-{
-	char *temporary = format("%s.XXXXXX", path);
-	int fd = mkostemp(temporary, O_CLOEXEC), err = 0;
-	mode_t mask = umask(0);
-	FILE *file;
-
-	umask(mask);
-	if (fd < 0)
-		die("cannot create a file beside %s: %m", path);
-	file = must(fdopen(fd, "w"));
-	if (fchmod(fd, 0666 & ~mask) || (text && fwrite(text, 1, size, file) != size))
-		err = errno;
-	if (fclose(file) || (text && !err && rename(temporary, path)))
-		err = errno;
-	if (err || !text)
-		unlink(temporary);
-	free(temporary);
-	return err;
-}
-
-void sink_open(struct sink *s)
-{
 	s->fd = STDOUT_FILENO;
+	if (s->path && s->style == PROMETHEUS)
+		s->full_name = full_name(s->path);
 	if (s->path && s->style == PROMETHEUS && can_replace(s->path)) {
 		s->fd = -1;
 		errno = replace_file(s->path, NULL, 0);
@@ -49,32 +37,45 @@ void sink_open(struct sink *s)
 			die("cannot write %s: %m", s->path);
 		return;
 	}
-	if (s->path)
-		s->fd = open(s->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	if (s->fd < 0)
-		die("%s: %m", s->path);
+	if (s->path) {
+		s->fd = open(s->path, O_WRONLY | O_CREAT | O_CLOEXEC | (s->append ? O_APPEND : 0),
+			     0666);
+		if (s->fd < 0 || fstat(s->fd, &st))
+			die("%s: %m", s->path);
+		s->regular = S_ISREG(st.st_mode);
+	}
+	s->append &= s->regular;
+	if (s->append)
+		log_check(s);
 	s->terminal = isatty(s->fd);
 	s->redraws = s->terminal && s->may_redraw && s->style == TABLE &&
 		     strcmp(getenv("TERM") ?: "", "dumb");
 }
 
-static void print(struct sink *s, FILE *out, const struct view *v)
+/* Once it is sure that there will be something to write. */
+void sink_start(struct sink *s)
+{
+	if (s->regular && !s->append && ftruncate(s->fd, 0))
+		die("cannot write to %s: %m", s->path);
+}
+
+static void print(struct sink *s, FILE *out, const struct view *v, bool at_start)
 {
 	struct winsize size = {};
 
 	if (s->style == CSV) {
-		if (!s->views)
-			print_csv_header(out, v);
+		if (at_start)
+			fprintf(out, "%s\n", csv_header(v->frame->by_user));
 		print_csv(out, v);
 	} else if (s->style == JSON) {
 		print_json(out, v);
 	} else if (s->style == PROMETHEUS) {
-		print_prometheus(out, v);
+		print_prometheus(out, v, json_object_get(s->about, "machine"), s->full_name);
 	} else if (s->redraws) {
 		ioctl(s->fd, TIOCGWINSZ, &size);
 		s->lines = print_in_place(out, v, size.ws_col, size.ws_row, s->lines);
 	} else {
-		fputs(s->views ? "\n" : "", out);
+		fputs(at_start ? "" : "\n", out);
 		print_title(out, v);
 		print_table(out, v, s->terminal, v->nr_shown, -1);
 	}
@@ -101,20 +102,35 @@ static void say(struct sink *s, const char *note)
 	free(text);
 }
 
-/* Returns 0, EPIPE if the reader has gone away, which is no error, or another errno. */
-int sink_put(struct sink *s, const struct view *v)
+/* @at_start: nothing comes before it in the file. */
+static int deliver(struct sink *s, const struct view *v, bool at_start)
 {
 	char *text;
 	size_t size;
 	FILE *out = must(open_memstream(&text, &size));
 	int err;
 
-	print(s, out, v);
+	print(s, out, v, at_start);
 	if (fclose(out))
 		die("out of memory");
-	err = s->fd < 0 ? replace_file(s->path, text, size) :
-			  process_write(s->process, s->fd, text, size);
+	if (s->fd < 0)
+		err = replace_file(s->path, text, size);
+	else if (s->append)
+		err = log_write(s->fd, text, size, at_start);
+	else
+		err = process_write(s->process, s->fd, text, size);
 	free(text);
+	return err;
+}
+
+/* Returns 0, EPIPE if the reader has gone away, which is no error, or another errno. */
+int sink_put(struct sink *s, const struct view *v)
+{
+	int err = deliver(s, v, s->append ? !lseek(s->fd, 0, SEEK_END) : !s->views);
+	char *text;
+
+	if (err == LOG_EMPTIED)
+		err = deliver(s, v, true);
 	s->views++;
 
 	for (int i = 0; i < v->nr_notes && !err && !s->redraws; i++)

@@ -13,9 +13,12 @@ struct sink {
 	const char *path;	/* NULL for standard output */
 	bool may_redraw;	/* nothing else writes to the terminal */
 	struct process *process;
+	bool append, by_user;
+	json_t *about;		/* the machine and the run, as a recording's first line has them */
 
 	int fd;			/* -1 if each view replaces the file */
-	bool terminal, redraws;
+	char *full_name;
+	bool regular, terminal, redraws;
 	uint64_t views;
 	int lines;		/* that the last view took on the terminal */
 	char **said;		/* notes */
@@ -24,14 +27,24 @@ struct sink {
 
 /* sink.c */
 void sink_open(struct sink *s);
+void sink_start(struct sink *s);
 int sink_put(struct sink *s, const struct view *v);
+
+/* log.c */
+#define LOG_EMPTIED	-1
+void log_check(const struct sink *s);
+int log_write(int fd, const char *text, size_t size, bool at_start);
 
 /* export.c */
 const char *scope_name(enum row_kind kind);
-void print_csv_header(FILE *out, const struct view *v);
+const char *command_of(const struct row *row);
+void put_number(FILE *out, const struct column *c, real_t value);
+const char *csv_header(bool by_user);
 void print_csv(FILE *out, const struct view *v);
 void print_json(FILE *out, const struct view *v);
-void print_prometheus(FILE *out, const struct view *v);
+
+/* prometheus.c: @file may be NULL. */
+void print_prometheus(FILE *out, const struct view *v, json_t *machine, const char *file);
 
 /* table.c */
 void print_title(FILE *out, const struct view *v);
