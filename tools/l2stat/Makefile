@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# make [O=FOLDER] [STATIC=1] [install|uninstall] [DESTDIR=...] [PREFIX=...]
+# make [O=FOLDER] [STATIC=1] [install|uninstall] [DESTDIR=...] [PREFIX=...] [DYGRAPHS=FOLDER]
 
 SRC	:= $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 O	?= $(SRC)/build
 PREFIX	?= /usr/local
 CFLAGS	?= -O2 -g
+# The plotting library that goes into HTML reports.
+DYGRAPHS ?= /usr/share/javascript/dygraphs
 ifeq ($(origin CC),default)
 CC	:= $(CROSS_COMPILE)gcc
 endif
@@ -17,7 +19,7 @@ STAGES	:= base catalog machine plan source derive sink cmd
 SOURCES	:= $(sort $(wildcard $(STAGES:%=$(SRC)/%/*.c)))
 OBJECTS	:= $(patsubst %.c,$(O)/%.o,$(notdir $(SOURCES)))
 LISTS	:= $(sort $(wildcard $(SRC)/events/*.json))
-MADE	:= built_in.h hardware.h standard-events.h
+MADE	:= built_in.h hardware.h standard-events.h page-script.h page-style.h
 
 BIN	:= $(DESTDIR)$(PREFIX)/bin/l2stat
 MAN	:= $(DESTDIR)$(PREFIX)/share/man/man1/l2stat.1
@@ -36,11 +38,21 @@ $(O)/%.o: %.c $(wildcard $(STAGES:%=$(SRC)/%/*.h)) $(O)/compile-flags
 $(O)/lists.o: $(O)/built_in.h
 $(O)/family.o: $(O)/hardware.h
 $(O)/entry.o: $(O)/standard-events.h
+$(O)/html.o: $(O)/page-script.h $(O)/page-style.h
 
 as-c-string = sed 's/[\\"]/\\&/g; s/.*/"&\\n"/'
 
 $(O)/%.h: $(SRC)/%.json | $(O)
 	$(as-c-string) $< >$@
+
+$(O)/page-script.h: $(DYGRAPHS)/dygraph.min.js $(SRC)/page/report.js
+$(O)/page-style.h: $(DYGRAPHS)/dygraph.min.css $(SRC)/page/report.css
+$(O)/page-script.h $(O)/page-style.h: | $(O)
+	grep -hv '# sourceMappingURL=' $^ | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@
+
+$(DYGRAPHS)/%:
+	@echo >&2 'No $@: install libjs-dygraphs, or set DYGRAPHS to the folder that has it.'
+	@false
 
 # Each list as a C string.
 $(O)/built_in.h: $(LISTS) | $(O)

@@ -4,10 +4,12 @@
 
 _l2stat() {
 	local cur=${COMP_WORDS[COMP_CWORD]} prev=${COMP_WORDS[COMP_CWORD - 1]}
-	local commands="top profile list topology encode doctor scan selftest"
+	local commands="top profile record report list topology encode doctor scan selftest"
 	local command='' words='' before='' i
-	local counting="--event --interval --count --cluster --top --sort --bytes-per-beat
-		--csv --json --prometheus --output --events --cpu-events --append --command-output --rate"
+	local lists="--events --cpu-events" rows="--per-core --task --pid --cgroup"
+	local view="--top --sort --rate --csv --json"
+	local counting="--event --interval --count --cluster --bytes-per-beat --output --append
+		--command-output $lists"
 
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		if [[ ${COMP_WORDS[i]} == -- ]]; then
@@ -18,25 +20,32 @@ _l2stat() {
 	done
 
 	case $prev:$cur:$command in
-	-o:* | --output:* | --events:* | --cgroup:*)
+	-o:* | --output:* | --events:* | --cpu-events:* | --cgroup:*)
 		compopt -o default ;;
+	--command-output:*)
+		compopt -o default
+		words="null stderr" ;;
 	--identifier:*)
 		words="qcom_falkor_l2 qcom_kryo_l2 arm_dsu qcom_sm6115_l2" ;;
 	--by:*)
 		words="process thread cgroup" ;;
 	-[inctp]:* | --interval:* | --count:* | --cluster:* | --top:* | --pid:*) ;;
 	--bytes-per-beat:* | --codes:* | --time:*) ;;
-	*:-*:list)	words="--events --identifier --bytes-per-beat" ;;
-	*:-*:topology)	words="--cluster" ;;
-	*:-*:encode)	words="--cluster --per-core --events --bytes-per-beat" ;;
+	*:-*:list)	words="$lists --identifier --bytes-per-beat --json" ;;
+	*:-*:topology)	words="--cluster --json" ;;
+	*:-*:encode)	words="--cluster --per-core $lists --bytes-per-beat" ;;
 	*:-*:scan)	words="--cluster --output --events --codes --time" ;;
 	*:-*:selftest)	words="--event --cluster --events" ;;
-	*:-*:profile)	words="--event --call-graph --output --events" ;;
-	*:-*:top)	words="$counting --by" ;;
-	*:-*:)		words="$counting --per-core --task --pid --cgroup --help --version" ;;
+	*:-*:profile)	words="--event --call-graph --output $lists" ;;
+	*:-*:top)	words="$counting $view --prometheus --by" ;;
+	*:-*:record)	words="$counting $rows --by" ;;
+	*:-*:report)	words="--event --interval --cluster --output $view --html --trace" ;;
+	*:-*:)		words="$counting $view $rows --prometheus --help --version" ;;
 	-e:* | --event:* | --sort:* | *:encode | *:list)
 		before=${cur%"${cur##*,}"}
 		words=$("$1" list 2>/dev/null | sed -n 's/^  \([a-z][a-z0-9_.-]*\) .*/\1/p') ;;
+	*:report)
+		compopt -o default ;;
 	*:)
 		words=$commands ;;
 	esac

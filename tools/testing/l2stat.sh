@@ -31,8 +31,8 @@ start_cleanly() {
 		unset L2STAT_STARTED
 		return
 	fi
-	host_packages bsdutils gcc jq libc6-dev libjansson-dev libncurses-dev \
-		libpcre2-dev make
+	host_packages bsdutils gcc jq libc6-dev libjansson-dev libjs-dygraphs \
+		libncurses-dev libpcre2-dev make perl
 	# A run under nohup must still survive a hangup, so it leaves the terminal's session.
 	[[ ! $(trap -p HUP) ]] || detach=(setsid --wait)
 	# ASan refuses to start behind a preloaded library, such as that of stdbuf.

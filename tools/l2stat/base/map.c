@@ -13,9 +13,7 @@ int by_first_number(const void *a, const void *b)
 
 void *map_find(void *const *map, uint64_t id)
 {
-	void **node = tfind(&id, map, by_first_number);
-
-	return node ? *node : NULL;
+	return tree_find(map, &id, by_first_number);
 }
 
 /* Frees the item that had this number before. */
@@ -36,6 +34,5 @@ void map_delete(void **map, void *item)
 
 void map_clear(void **map)
 {
-	tdestroy(*map, free);
-	*map = NULL;
+	tree_clear(map, free);
 }

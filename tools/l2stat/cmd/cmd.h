@@ -4,6 +4,7 @@
 #define L2STAT_CMD_H
 
 #include "sink/sink.h"
+#include "source/recording.h"
 #include "source/source.h"
 
 struct options {
@@ -35,8 +36,17 @@ void setup_columns(struct setup *s, const struct options *opt);
 json_t *describe_run(const struct setup *s, const struct options *opt);
 void require_cluster_pmu(const struct setup *s, const char *command);
 
+/* choose.c */
+struct ranking choose_ranking(const struct schema *s, bool by_user, const struct options *opt);
+enum scope choose_scope(const struct options *opt);
+void show_column(struct schema *s, const char *name, const char *file);
+void show_chosen_columns(struct schema *s, const struct options *opt, const char *file);
+void refuse_to_overwrite(const struct options *opt, const char *input);
+
 int cmd_stat(struct setup *s, const struct options *opt);
 int cmd_top(struct setup *s, const struct options *opt);
+int cmd_record(struct setup *s, const struct options *opt);
+int cmd_report(struct setup *s, const struct options *opt);
 int cmd_profile(struct setup *s, const struct options *opt);
 int cmd_list(struct setup *s, const struct options *opt);
 int cmd_topology(struct setup *s, const struct options *opt);

@@ -10,6 +10,8 @@ static const char usage[] =
 	"usage: l2stat [OPTION]... [-- COMMAND]   a row for each cluster, and a total\n"
 	"       l2stat top [-- COMMAND]           who is using each cluster's cache\n"
 	"       l2stat profile -- COMMAND         where in the code, by perf record\n"
+	"       l2stat record -o FILE [-- CMD]    keep the raw counts\n"
+	"       l2stat report FILE                any view of a recording, on any machine\n"
 	"       l2stat list [WORD]                events and metrics\n"
 	"       l2stat topology                   clusters, CPUs and counters\n"
 	"       l2stat encode EVENT...            the argument of perf's -e\n"
@@ -23,7 +25,7 @@ static const char usage[] =
 	"  -c, --cluster LIST      only these clusters, as in 0,4-7\n"
 	"  -t, --top N             only the N rows highest in the first column\n"
 	"      --sort COLUMN       rank by that column\n"
-	"      --by KIND           top: process (the default), thread or cgroup\n"
+	"      --by KIND           top, record: process, thread or cgroup\n"
 	"      --per-core          a row for each CPU; with encode, the cores' events\n"
 	"      --task              COMMAND alone, with its threads and children\n"
 	"  -p, --pid PID           one process, wherever it runs\n"
@@ -32,6 +34,7 @@ static const char usage[] =
 	"      --bytes-per-beat N  the bus's width, to show MB/s\n"
 	"      --rate              events per second, not per interval\n"
 	"      --csv, --json, --prometheus\n"
+	"      --html, --trace     report: a web page, or a trace for Perfetto\n"
 	"  -o, --output FILE       write there; for profile, perf's data\n"
 	"      --append            add to that file, as a log\n"
 	"      --command-output TO send COMMAND's output to a file, stderr or null\n"
@@ -59,6 +62,8 @@ static const struct option long_options[] = {
 	{ "csv",		no_argument,		NULL, 'C' },
 	{ "json",		no_argument,		NULL, 'J' },
 	{ "prometheus",		no_argument,		NULL, 'P' },
+	{ "html",		no_argument,		NULL, 'H' },
+	{ "trace",		no_argument,		NULL, 'X' },
 	{ "output",		required_argument,	NULL, 'o' },
 	{ "append",		no_argument,		NULL, 'a' },
 	{ "command-output",	required_argument,	NULL, 'O' },
@@ -82,6 +87,8 @@ static const struct command {
 	{ "stat",	cmd_stat,	"einctSApKGBCJPoaOZLU-" },
 	{ "top",	cmd_top,	"einctSYBCJPoaOZLU-" },
 	{ "profile",	cmd_profile,	"egoLU-" },
+	{ "record",	cmd_record,	"eincApKGYBoaOLU-" },
+	{ "report",	cmd_report,	"eictSCJHXoZ", 1 },
 	{ "list",	cmd_list,	"LUIBJ", 1 },
 	{ "topology",	cmd_topology,	"cJ" },
 	{ "encode",	cmd_encode,	"ecALUB", INT_MAX },
@@ -107,7 +114,7 @@ static int parse_positive(const char *text, uint64_t max, uint64_t *value)
 static int set_style(struct options *opt, enum style style)
 {
 	if (opt->style != TABLE && opt->style != style)
-		return set_error("choose one of --csv, --json and --prometheus");
+		return set_error("choose one of the output formats");
 	opt->style = style;
 	return 0;
 }
@@ -185,8 +192,16 @@ static int set_option(struct options *opt, int key, char *arg)
 		return parse_ranges(arg, INT_MAX, &opt->clusters);
 	case 'R':
 		return parse_ranges(arg, 0xffff, &opt->codes);
-	default:
-		return set_style(opt, key == 'C' ? CSV : key == 'J' ? JSON : PROMETHEUS);
+	case 'C':
+		return set_style(opt, CSV);
+	case 'J':
+		return set_style(opt, JSON);
+	case 'P':
+		return set_style(opt, PROMETHEUS);
+	case 'H':
+		return set_style(opt, HTML);
+	case 'X':
+		return set_style(opt, TRACE);
 	}
 	return 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* l2stat and l2stat top: take a frame from a source, derive a view, give it to a sink, repeat. */
+/* l2stat, top and record: take a frame from a source, derive a view, give it to a sink, repeat. */
 #include "cmd/cmd.h"
 
 struct run {
@@ -97,18 +97,6 @@ static struct source *open_source(struct run *r, const struct plan *p)
 	return live_open(p, r->opt->cgroup);
 }
 
-static struct ranking choose_ranking(const struct plan *p, const struct options *opt)
-{
-	struct ranking r = { opt->top || p->scope == EACH_USER ? 0 : -1, .most = opt->top };
-
-	if (!opt->sort)
-		return r;
-	for_each_shown_column(i, &p->schema)
-		if (same_name(p->schema.columns[i].name, opt->sort))
-			return (struct ranking){ i, .most = opt->top };
-	die("--sort: no column '%.64s' is shown; add it with -e", opt->sort);
-}
-
 static int measure(struct setup *s, const struct options *opt, enum scope scope)
 {
 	struct run r = { opt, &s->plan.schema };
@@ -125,7 +113,8 @@ static int measure(struct setup *s, const struct options *opt, enum scope scope)
 	setup_columns(s, opt);
 	if (opt->rate)
 		show_as_rates(&s->plan.schema);
-	r.screen = (struct screen){ choose_ranking(&s->plan, opt), plan_origins(&s->plan) };
+	r.screen = (struct screen){ choose_ranking(r.schema, scope == EACH_USER, opt),
+				    plan_origins(&s->plan) };
 	process_prepare(&r.process);
 	child_set_output(&r.process, opt->command_output);
 	if (opt->command)
@@ -134,7 +123,8 @@ static int measure(struct setup *s, const struct options *opt, enum scope scope)
 	frame_begin(&r.frame);
 
 	r.sink = (struct sink){ opt->style, opt->output, !opt->command && opt->count != 1,
-				&r.process, opt->append, scope == EACH_USER, describe_run(s, opt) };
+				&r.process, opt->append,
+				scope == EACH_USER ? opt->by ?: ROW_PID : 0, describe_run(s, opt) };
 	sink_open(&r.sink);
 	r.on_screen = scope == EACH_USER && r.sink.redraws && !opt->output && !opt->count &&
 		      isatty(STDIN_FILENO);
@@ -160,22 +150,31 @@ static int measure(struct setup *s, const struct options *opt, enum scope scope)
 
 int cmd_stat(struct setup *s, const struct options *opt)
 {
-	if (!!opt->pid + opt->task + !!opt->cgroup > 1)
-		die("choose one of --pid, --task and --cgroup");
-	if ((opt->pid || opt->task) && (opt->per_core || opt->clusters.n))
-		die("--%s follows a process everywhere, so not with --per-core or --cluster",
-		    opt->task ? "task" : "pid");
-	if (opt->cgroup && opt->per_core)
-		die("--cgroup gives one row, so not with --per-core");
+	enum scope scope = choose_scope(opt);
+
 	if (opt->task && !opt->command)
 		die("--task needs a command to run: l2stat --task -- COMMAND");
 	if (opt->top && opt->style == PROMETHEUS)
 		die("--top would break Prometheus's series; use topk() in the query");
-	return measure(s, opt, opt->pid || opt->task ? ONE_TASK : opt->cgroup ? ONE_CGROUP :
-			       opt->per_core ? EACH_CORE : EACH_CLUSTER);
+	return measure(s, opt, scope);
 }
 
 int cmd_top(struct setup *s, const struct options *opt)
 {
 	return measure(s, opt, EACH_USER);
+}
+
+int cmd_record(struct setup *s, const struct options *opt)
+{
+	struct options own = *opt;
+
+	if (!opt->output && isatty(STDOUT_FILENO))
+		die("record needs a file to write: l2stat record -o FILE");
+	if (opt->by && choose_scope(opt) != EACH_CLUSTER)
+		die("--by records every user, so not with --task, --pid, --cgroup or --per-core");
+	own.style = RECORDING;
+	own.interval = opt->interval ?: 1;
+	if (!opt->output && opt->command)
+		own.command_output = opt->command_output ?: "stderr";
+	return opt->by ? cmd_top(s, &own) : cmd_stat(s, &own);
 }

@@ -18,7 +18,7 @@ static void clear(struct cell *cells, size_t n)
 }
 
 /* Only time that was lost to other events is made up for. A task that slept has an exact zero. */
-static void add_reading(struct cell *cell, const struct reading *r)
+void add_reading(struct cell *cell, const struct reading *r)
 {
 	const struct counts *c = &r->gained;
 	bool counted = r->counted && (c->running || !c->enabled);
@@ -28,7 +28,7 @@ static void add_reading(struct cell *cell, const struct reading *r)
 	if (counted && !gap && c->running < c->enabled)
 		value = roundl(value * c->enabled / c->running);
 	add_to(cell, value, gap ? gap != GAP_OFFLINE && gap != GAP_LACKING :
-	       c->running < c->enabled);
+	       c->running < c->enabled || r->estimated);
 	cell->gaps |= gap ? 1 << gap : 0;
 }
 
@@ -122,7 +122,7 @@ static void stamp(struct view *v, const struct timespec *time)
 void show_as_rates(struct schema *s)
 {
 	for (struct column *c = s->columns; c < s->columns + s->n; c++) {
-		if (c->formula)
+		if (c->formula || c->per_second)
 			continue;
 		c->per_second = true;
 		c->unit = format("%s/s", c->unit);
@@ -156,4 +156,15 @@ void derive(struct view *v, const struct schema *s, const struct frame *f)
 		for (int r = 0; s->columns[i].per_second && r <= v->nr_lines; r++)
 			v->cells[r * s->n + i].value /= f->seconds > 0 ? f->seconds : NAN;
 	explain(v);
+}
+
+void view_free(struct view *v)
+{
+	while (v->nr_notes)
+		free(v->notes[--v->nr_notes]);
+	free(v->notes);
+	free(v->cells);
+	free(v->lines);
+	free(v->shown);
+	*v = (struct view){};
 }

@@ -40,6 +40,9 @@ struct view {
 
 /* derive.c: a zeroed view, or the last one. */
 void derive(struct view *v, const struct schema *s, const struct frame *f);
+/* Leaves it zeroed, as it must be before another schema. */
+void view_free(struct view *v);
+void add_reading(struct cell *cell, const struct reading *r);
 /* From now on, the events of @s are divided by each frame's seconds. */
 void show_as_rates(struct schema *s);
 

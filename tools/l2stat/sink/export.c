@@ -4,16 +4,6 @@
 
 #define CSV_HEADER	"time,seconds,scope,id,name,value,unit,estimated"
 
-const char *scope_name(enum row_kind kind)
-{
-	static const char *const names[] = {
-		[ROW_CLUSTER] = "cluster", [ROW_CPU] = "cpu", [ROW_PID] = "pid", [ROW_TID] = "tid",
-		[ROW_CGROUP] = "cgroup", [ROW_OTHER] = "other", [ROW_TOTAL] = "total",
-	};
-
-	return names[kind];
-}
-
 const char *command_of(const struct row *row)
 {
 	return row->kind == ROW_PID || row->kind == ROW_TID ? row->text : NULL;

@@ -3,15 +3,25 @@
 #include <ctype.h>
 
 #include "sink/sink.h"
+#include "source/recording.h"
+
+#define RECORDING_START	"{\"format\":\"" RECORDING_FORMAT "\",\"version\":%d,\"users\":%s"
 
 /* Whether @line is, or was on its way to be, the first line of such a log. */
 static bool begins_log(const struct sink *s, const char *line)
 {
-	const char *start = s->style == CSV ? csv_header(s->by_user) : "{\"time\":";
+	const char *start = s->style == CSV ? csv_header(s->users) : "{\"time\":";
 	size_t n = strcspn(line, "\r\n");
+	char header[128], users[16] = "null";
 
 	if (s->style == TABLE)
 		return isdigit((unsigned char)*line);
+	if (s->style == RECORDING) {
+		if (s->users)
+			snprintf(users, sizeof(users), "\"%s\"", scope_name(s->users));
+		snprintf(header, sizeof(header), RECORDING_START, RECORDING_VERSION, users);
+		start = header;
+	}
 	if (s->style == CSV && line[n] && n != strlen(start))
 		return false;
 	return !strncasecmp(line, start, MIN(n, strlen(start)));

@@ -71,10 +71,14 @@ static void print(struct sink *s, FILE *out, const struct view *v, bool at_start
 		print_json(out, v);
 	} else if (s->style == PROMETHEUS) {
 		print_prometheus(out, v, json_object_get(s->about, "machine"), s->full_name);
+	} else if (s->style == RECORDING) {
+		if (at_start || !s->views)
+			print_recording_header(out, v, s->about);
+		print_recording_frame(out, v->frame);
 	} else if (s->redraws) {
 		ioctl(s->fd, TIOCGWINSZ, &size);
 		s->lines = print_in_place(out, v, size.ws_col, size.ws_row, s->lines);
-	} else {
+	} else if (s->style == TABLE) {
 		fputs(at_start ? "" : "\n", out);
 		print_title(out, v);
 		print_table(out, v, s->terminal, v->nr_shown, -1);
@@ -98,7 +102,10 @@ static void say(struct sink *s, const char *note)
 {
 	char *text = format("l2stat: %s\n", note);
 
-	process_write(s->process, STDERR_FILENO, text, strlen(text));
+	if (s->process)
+		process_write(s->process, STDERR_FILENO, text, strlen(text));
+	else
+		fputs(text, stderr);
 	free(text);
 }
 
@@ -107,9 +114,14 @@ static int deliver(struct sink *s, const struct view *v, bool at_start)
 {
 	char *text;
 	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
+	FILE *out;
 	int err;
 
+	if (s->stream) {
+		print(s, s->stream, v, at_start);
+		return 0;
+	}
+	out = must(open_memstream(&text, &size));
 	print(s, out, v, at_start);
 	if (fclose(out))
 		die("out of memory");

@@ -4,17 +4,19 @@
 #define L2STAT_SINK_H
 
 #include "base/process.h"
-#include "derive/derive.h"
+#include "derive/merge.h"
 
-enum style { TABLE, CSV, JSON, PROMETHEUS };
+enum style { TABLE, CSV, JSON, PROMETHEUS, RECORDING, HTML, TRACE };
 
 struct sink {
 	enum style style;
 	const char *path;	/* NULL for standard output */
 	bool may_redraw;	/* nothing else writes to the terminal */
 	struct process *process;
-	bool append, by_user;
+	bool append;
+	enum row_kind users;	/* of "top", or else 0 */
 	json_t *about;		/* the machine and the run, as a recording's first line has them */
+	FILE *stream;		/* in place of sink_open(), where no signal is being held off */
 
 	int fd;			/* -1 if each view replaces the file */
 	char *full_name;
@@ -36,7 +38,6 @@ void log_check(const struct sink *s);
 int log_write(int fd, const char *text, size_t size, bool at_start);
 
 /* export.c */
-const char *scope_name(enum row_kind kind);
 const char *command_of(const struct row *row);
 void put_number(FILE *out, const struct column *c, real_t value);
 const char *csv_header(bool by_user);
@@ -46,7 +47,31 @@ void print_json(FILE *out, const struct view *v);
 /* prometheus.c: @file may be NULL. */
 void print_prometheus(FILE *out, const struct view *v, json_t *machine, const char *file);
 
+/* recorder.c */
+void print_recording_header(FILE *out, const struct view *v, json_t *about);
+void print_recording_frame(FILE *out, const struct frame *f);
+
+/* html.c */
+void print_html(FILE *out, json_t *header, struct view *whole, const struct ranking *ranking,
+		struct timeline *t);
+
+/* trace.c */
+struct trace {
+	FILE *out;
+	json_t *processes;	/* those that have been named */
+	json_t *tracks;		/* the last event of each that is still open */
+	double end;		/* of the last view */
+	long events;
+};
+
+void trace_begin(struct trace *t, FILE *out);
+void trace_put(struct trace *t, const struct view *v);
+void trace_pause(struct trace *t);
+void trace_end(struct trace *t);
+
 /* table.c */
+char *column_title(const struct column *c);
+char *row_label(const struct row *row);
 void print_title(FILE *out, const struct view *v);
 void print_table(FILE *out, const struct view *v, bool terminal, int max_rows, int sorted_by);
 int print_in_place(FILE *out, const struct view *v, int width, int height, int lines_before);

@@ -8,8 +8,28 @@ struct layout {
 	const struct view *view;
 	enum row_kind kind;	/* of the rows; for "top", of its users */
 	bool terminal, bars;
+	int first;		/* column */
 	real_t most;		/* the length of a full bar */
 };
+
+char *column_title(const struct column *c)
+{
+	return format(*c->unit ? "%s(%s)" : "%s", c->name, c->unit);
+}
+
+/* For a row that stands alone, with no heading to say what it is. */
+char *row_label(const struct row *row)
+{
+	if (row->kind == ROW_CGROUP)
+		return format("cgroup %s", row->text);
+	if (row->id == NO_ID)
+		return format("%s", scope_name(row->kind));
+	if (row->kind == ROW_CLUSTER && *row->text)
+		return format("cluster %d (CPUs %s)", row->id, row->text);
+	if (command_of(row))
+		return format("%s (%s %d)", row->text, scope_name(row->kind), row->id);
+	return format("%s %d", scope_name(row->kind), row->id);
+}
 
 /* On a terminal, width matters more than the last digits. */
 static char *cell_text(const struct column *c, const struct cell *cell, bool brief)
@@ -98,7 +118,7 @@ static bool add_line(struct grid *grid, const struct layout *l, const struct lin
 
 	add_label(grid, l, line);
 	if (l->bars)
-		grid_cell(grid, bar(line == &v->total ? 0 : line->cells->value, l->most));
+		grid_cell(grid, bar(line == &v->total ? 0 : line->cells[l->first].value, l->most));
 	for_each_shown_column(i, v->schema) {
 		grid_cell(grid, cell_text(&v->schema->columns[i], &line->cells[i], l->terminal));
 		estimated |= line->cells[i].estimated;
@@ -119,14 +139,14 @@ void print_title(FILE *out, const struct view *v)
 void print_table(FILE *out, const struct view *v, bool terminal, int max_rows, int sorted_by)
 {
 	struct layout l = { v, v->frame->by_user ? v->frame->users : v->lines->row->kind,
-			    terminal };
+			    terminal, .first = next_shown(v->schema, -1) };
 	struct grid grid = {};
 	bool estimated = false;
 	int hidden = 0;
 
 	l.bars = terminal && !v->frame->by_user && v->lines->row->cluster != NO_ID;
 	for (int i = 0; i < v->nr_lines && l.bars; i++)
-		l.most = fmaxl(l.most, v->lines[i].cells->value);
+		l.most = fmaxl(l.most, v->lines[i].cells[l.first].value);
 	add_titles(&grid, &l, sorted_by);
 	for (int i = 0; i < v->nr_shown; i++) {
 		if (i < max_rows || v->shown[i] == &v->total)

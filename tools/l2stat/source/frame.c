@@ -2,16 +2,57 @@
 /* Filling in a frame. */
 #include "source/frame.h"
 
+const char *scope_name(enum row_kind kind)
+{
+	static const char *const names[] = {
+		[ROW_CLUSTER] = "cluster", [ROW_CPU] = "cpu", [ROW_PID] = "pid", [ROW_TID] = "tid",
+		[ROW_CGROUP] = "cgroup", [ROW_OTHER] = "other", [ROW_TOTAL] = "total",
+	};
+
+	return names[kind];
+}
+
+/* As a recording has it; NULL for NO_GAP. */
+const char *gap_name(enum gap gap)
+{
+	static const char *const names[NR_GAPS] = {
+		[GAP_NO_COUNTER] = "no_counter", [GAP_LACKING] = "lacking",
+		[GAP_OFFLINE] = "offline", [GAP_HOTPLUG] = "hotplug", [GAP_ISOLATED] = "isolated",
+		[GAP_LOST] = "lost",
+	};
+
+	return names[gap];
+}
+
+void frame_drop_rows(struct frame *f)
+{
+	while (f->nr_rows)
+		free(f->rows[--f->nr_rows].text);
+	f->nr_readings = 0;
+}
+
+void frame_empty(struct frame *f)
+{
+	frame_drop_rows(f);
+	while (f->nr_notes)
+		free(f->notes[--f->nr_notes]);
+}
+
+void frame_free(struct frame *f)
+{
+	frame_empty(f);
+	free(f->rows);
+	free(f->readings);
+	free(f->notes);
+	*f = (struct frame){};
+}
+
 /* Empties the frame, and ends its interval now. */
 void frame_begin(struct frame *f)
 {
 	double before = f->taken_at;
 
-	while (f->nr_rows)
-		free(f->rows[--f->nr_rows].text);
-	while (f->nr_notes)
-		free(f->notes[--f->nr_notes]);
-	f->nr_readings = 0;
+	frame_empty(f);
 	f->taken_at = now();
 	f->seconds = f->taken_at - before;
 	clock_gettime(CLOCK_REALTIME, &f->time);

@@ -40,6 +40,7 @@ struct reading {
 	struct counts gained;
 	bool counted;
 	enum gap gap;
+	bool estimated;		/* a sum of readings, of which some were scaled up */
 };
 
 /*
@@ -59,6 +60,11 @@ struct frame {
 	int nr_rows, nr_readings, nr_notes;
 };
 
+const char *scope_name(enum row_kind kind);
+const char *gap_name(enum gap gap);
+void frame_drop_rows(struct frame *f);
+void frame_empty(struct frame *f);
+void frame_free(struct frame *f);
 void frame_begin(struct frame *f);
 int frame_add_row(struct frame *f, enum row_kind kind, int id, int cluster, const char *text);
 void frame_add(struct frame *f, int row, int column, struct counts gained, enum gap gap);

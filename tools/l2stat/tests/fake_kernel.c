@@ -3,7 +3,8 @@
  * Linked into l2stat with --wrap, for hosts without the hardware. It uses none of
  * l2stat's own code. The folders ./sys, ./proc and ./etc stand for /sys, /proc
  * and /etc. At each read, an event has advanced by its code times its PMU's type.
- * A command makes the first event of a group jump by creating the file ./busy.
+ * A command makes the first event of a group jump by creating the file ./busy, and
+ * causes N events of one code by adding the line "CODE N" to the file ./work.
  *
  * These variables of the environment change the behaviour:
  * FAKE_HALF	Groups run for half of the time.
@@ -30,7 +31,7 @@
 static struct fake {
 	int n;
 	bool alone;	/* read without PERF_FORMAT_GROUP */
-	uint64_t reads, jumps, step[MAX_MEMBERS];
+	uint64_t reads, jumps, step[MAX_MEMBERS], code[MAX_MEMBERS], work_before[MAX_MEMBERS];
 } fakes[1024];
 
 static const char *redirect(const char *path)
@@ -47,6 +48,25 @@ FILE *__wrap_fopen(const char *path, const char *mode)
 int __wrap_glob(const char *pattern, int flags, void *on_error, glob_t *found)
 {
 	return __real_glob(redirect(pattern), flags, on_error, found);
+}
+
+static uint64_t work_done(uint64_t code)
+{
+	FILE *file = __real_fopen("work", "re");
+	uint64_t sum = 0;
+	char line[64], *rest;
+
+	while (file && fgets(line, sizeof(line), file))
+		if (strtoull(line, &rest, 0) == code)
+			sum += strtoull(rest, NULL, 0);
+	if (file)
+		fclose(file);
+	return sum;
+}
+
+static uint64_t count_of(const struct fake *group, int i)
+{
+	return group->reads * group->step[i] + work_done(group->code[i]) - group->work_before[i];
 }
 
 long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu, int leader)
@@ -69,6 +89,8 @@ long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu,
 		return -1;
 	fakes[fd].alone = !(attr->read_format & PERF_FORMAT_GROUP);
 	group = &fakes[leader < 0 || fakes[fd].alone ? fd : leader];
+	group->code[group->n] = attr->config;
+	group->work_before[group->n] = work_done(attr->config);
 	group->step[group->n++] = step;
 	return fd;
 }
@@ -88,11 +110,11 @@ ssize_t __wrap_read(int fd, uint64_t *buf, size_t size)
 	buf[1] = ++group->reads * 10000000000;
 	buf[2] = getenv("FAKE_HALF") ? buf[1] / 2 : buf[1];
 	if (group->alone) {
-		buf[0] = group->reads * group->step[0];
+		buf[0] = count_of(group, 0);
 		return 3 * sizeof(*buf);
 	}
 	for (int i = 0; i < group->n; i++)
-		buf[3 + i] = group->reads * group->step[i];
+		buf[3 + i] = count_of(group, i);
 	group->jumps += !unlink("busy");
 	buf[3] += group->jumps * 1000000;
 	return (3 + group->n) * sizeof(*buf);

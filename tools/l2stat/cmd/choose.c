@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Options that several commands read in the same way. */
+#include <sys/stat.h>
+
+#include "cmd/cmd.h"
+
+static int shown_column(const struct schema *s, const char *name)
+{
+	for_each_shown_column(i, s)
+		if (same_name(s->columns[i].name, name))
+			return i;
+	return -1;
+}
+
+struct ranking choose_ranking(const struct schema *s, bool by_user, const struct options *opt)
+{
+	struct ranking r = { opt->top || by_user ? next_shown(s, -1) : -1, .most = opt->top };
+
+	if (!opt->sort)
+		return r;
+	r.column = shown_column(s, opt->sort);
+	if (r.column < 0)
+		die("--sort: no column '%.64s' is shown; add it with -e", opt->sort);
+	return r;
+}
+
+enum scope choose_scope(const struct options *opt)
+{
+	if (!!opt->pid + opt->task + !!opt->cgroup > 1)
+		die("choose one of --pid, --task and --cgroup");
+	if ((opt->pid || opt->task) && (opt->per_core || opt->clusters.n))
+		die("--%s follows a process everywhere, so not with --per-core or --cluster",
+		    opt->task ? "task" : "pid");
+	if (opt->cgroup && opt->per_core)
+		die("--cgroup gives one row, so not with --per-core");
+	return opt->pid || opt->task ? ONE_TASK : opt->cgroup ? ONE_CGROUP :
+	       opt->per_core ? EACH_CORE : EACH_CLUSTER;
+}
+
+void show_column(struct schema *s, const char *name, const char *file)
+{
+	char *names = NULL;
+
+	for (int i = 0; i < s->n; i++) {
+		if (same_name(s->columns[i].name, name)) {
+			s->columns[i].shown = true;
+			free(names);
+			return;
+		}
+		join_text(&names, ", ", s->columns[i].name);
+	}
+	die("%s has no '%.64s'; it has %s", file, name, names);
+}
+
+/* For a recording, -e chooses among what is there. */
+void show_chosen_columns(struct schema *s, const struct options *opt, const char *file)
+{
+	for (int i = 0; i < s->n && opt->nr_events; i++)
+		s->columns[i].shown = false;
+	for (int i = 0; i < opt->nr_events; i++) {
+		char *copy = must(strdup(opt->events[i])), *rest = NULL;
+
+		for (char *name = strtok_r(copy, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest))
+			show_column(s, name, file);
+		free(copy);
+	}
+	if (next_shown(s, -1) == s->n)
+		die("an event's name is empty");
+}
+
+void refuse_to_overwrite(const struct options *opt, const char *input)
+{
+	struct stat in, out;
+
+	if (opt->output && !stat(opt->output, &out) && S_ISREG(out.st_mode) &&
+	    !(strcmp(input, "-") ? stat(input, &in) : fstat(STDIN_FILENO, &in)) &&
+	    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+		die("-o %s would overwrite the recording", opt->output);
+}

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Adding frames up. */
+#include "derive/merge.h"
+
+#define MAX_NOTES	8
+
+struct sum {
+	struct row row;
+	struct cell cells[];
+};
+
+/* Within a cluster: its total, its users, and then "other". */
+static int row_order(const void *a, const void *b)
+{
+	const struct row *x = a, *y = b;
+
+	if (x->cluster != y->cluster)
+		return x->cluster - y->cluster;
+	if (x->kind != y->kind)
+		return (int)x->kind - (int)y->kind;
+	if (x->id != y->id || x->kind == ROW_CLUSTER)
+		return x->id - y->id;
+	return strcmp(x->text ?: "", y->text ?: "");
+}
+
+static struct sum *sum_of(struct merge *m, const struct row *row)
+{
+	struct sum *sum = tree_find(&m->sums, row, row_order);
+
+	if (sum)
+		return sum;
+	sum = must(malloc(sizeof(*sum) + m->columns * sizeof(struct cell)));
+	sum->row = *row;
+	sum->row.text = row->text ? must(strdup(row->text)) : NULL;
+	for (int i = 0; i < m->columns; i++)
+		sum->cells[i] = (struct cell){ NAN };
+	tree_add(&m->sums, sum, row_order);
+	return sum;
+}
+
+/* With no cluster PMU there is no total, and the users' parts make up the cluster's row. */
+static struct sum *place_of(struct merge *m, const struct frame *f, const struct row *row)
+{
+	if (!m->without_users || !f->by_user || row->kind == ROW_CLUSTER)
+		return sum_of(m, row);
+	if (f->rows->kind == ROW_CLUSTER)
+		return NULL;
+	return sum_of(m, &(struct row){ ROW_CLUSTER, row->cluster, row->cluster, "" });
+}
+
+static void keep_note(struct frame *f, const char *note)
+{
+	for (int i = 0; i < f->nr_notes; i++)
+		if (!strcmp(f->notes[i], note))
+			return;
+	if (f->nr_notes < MAX_NOTES)
+		frame_add_note(f, must(strdup(note)));
+}
+
+void merge_add(struct merge *m, const struct schema *s, const struct frame *f)
+{
+	struct sum **places = must(calloc(f->nr_rows + 1, sizeof(*places)));
+
+	m->columns = s->n;
+	m->frames++;
+	for (int i = 0; i < f->nr_rows; i++)
+		places[i] = place_of(m, f, &f->rows[i]);
+	for (int i = 0; i < f->nr_readings; i++)
+		if (places[f->readings[i].row])
+			add_reading(&places[f->readings[i].row]->cells[f->readings[i].column],
+				    &f->readings[i]);
+	free(places);
+	for (int i = 0; i < f->nr_notes; i++)
+		keep_note(&m->frame, f->notes[i]);
+	m->frame.time = f->time;
+	m->frame.taken_at = f->taken_at;
+	m->frame.seconds += f->seconds;
+	m->frame.by_user = f->by_user && !m->without_users;
+	m->frame.users = f->users;
+	m->frame.user_mode_only |= f->user_mode_only;
+}
+
+static void put_sum(void *item, void *merge)
+{
+	const struct sum *sum = item;
+	struct merge *m = merge;
+	struct frame *f = &m->frame;
+	int row;
+
+	row = frame_add_row(f, sum->row.kind, sum->row.id, sum->row.cluster, sum->row.text);
+	for (int i = 0; i < m->columns; i++) {
+		const struct cell *cell = &sum->cells[i];
+
+		if (!isnan(cell->value)) {
+			frame_add(f, row, i, (struct counts){ fminl(cell->value, UINT64_MAX) }, NO_GAP);
+			f->readings[f->nr_readings - 1].estimated = cell->estimated;
+		}
+		for (enum gap gap = NO_GAP + 1; gap < NR_GAPS; gap++)
+			if (cell->gaps & 1 << gap)
+				frame_add_gap(f, row, i, gap);
+	}
+}
+
+const struct frame *merge_result(struct merge *m)
+{
+	frame_drop_rows(&m->frame);
+	tree_walk(m->sums, put_sum, m);
+	return &m->frame;
+}
+
+static void free_sum(void *sum)
+{
+	free(((struct sum *)sum)->row.text);
+	free(sum);
+}
+
+void merge_clear(struct merge *m)
+{
+	tree_clear(&m->sums, free_sum);
+	frame_free(&m->frame);
+	*m = (struct merge){ m->without_users };
+}
+
+static void halve(struct timeline *t, const struct schema *s)
+{
+	for (int i = 0; i < t->n; i += 2) {
+		merge_add(&t->slots[i], s, merge_result(&t->slots[i + 1]));
+		merge_clear(&t->slots[i + 1]);
+		t->slots[i].frames = 2 * t->frames_per_slot;
+		t->slots[i / 2] = t->slots[i];
+	}
+	t->n /= 2;
+	t->frames_per_slot *= 2;
+}
+
+void timeline_add(struct timeline *t, const struct schema *s, const struct frame *f)
+{
+	if (!t->slots) {
+		t->slots = must(calloc(t->capacity, sizeof(*t->slots)));
+		t->frames_per_slot = 1;
+	}
+	if (!t->n || t->slots[t->n - 1].frames == t->frames_per_slot) {
+		if (t->n == t->capacity)
+			halve(t, s);
+		t->slots[t->n++] = (struct merge){ .without_users = true };
+	}
+	merge_add(&t->slots[t->n - 1], s, f);
+}

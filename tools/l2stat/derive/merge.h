@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Several frames as one. Each count is scaled up first, so metrics come from true sums. */
+#ifndef L2STAT_MERGE_H
+#define L2STAT_MERGE_H
+
+#include "derive/derive.h"
+
+/* It starts as all zeroes. */
+struct merge {
+	bool without_users;	/* make a frame of "top" one with a row for each cluster */
+	long frames;
+	int columns;
+	void *sums;		/* a search tree, in the order of the rows */
+	struct frame frame;	/* its times are always up to date */
+};
+
+void merge_add(struct merge *m, const struct schema *s, const struct frame *f);
+/* Valid until @m changes. */
+const struct frame *merge_result(struct merge *m);
+void merge_clear(struct merge *m);
+
+/* Any number of frames in bounded memory: when the slots run out, neighbours are merged. */
+struct timeline {
+	int capacity;		/* even; all else starts as zero */
+	int n;
+	long frames_per_slot;
+	struct merge *slots;	/* without users */
+};
+
+void timeline_add(struct timeline *t, const struct schema *s, const struct frame *f);
+
+#endif /* L2STAT_MERGE_H */

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A recording as one web page. The data goes in as JSON, and page/report.js draws it. */
+#include "sink/sink.h"
+
+#define DEFAULT_USERS	10
+/* Enough for the time in milliseconds. The values are rounded before. */
+#define DIGITS		13
+
+static const char style[] = {
+#include "page-style.h"
+	0
+};
+
+static const char script[] = {
+#include "page-script.h"
+	0
+};
+
+/* The page may load nothing, so it works offline and tells nobody that it was opened. */
+static const char head[] =
+	"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+	"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+	"style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+	"<meta name=\"viewport\" content=\"width=device-width\">\n<title>l2stat</title>\n";
+
+/* Six digits are more than a plot can show, and keep the page small. */
+static json_t *rounded(double value)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.6g", value);
+	return json_real(strtod(text, NULL));
+}
+
+/* [LABEL, CLUSTER, IS A USER, VALUES, THE PLACES OF ESTIMATES] */
+static json_t *encode_line(const struct view *v, const struct line *line, bool exact)
+{
+	json_t *values = json_array(), *estimates = json_array(), *encoded;
+	char *label = row_label(line->row);
+
+	for_each_shown_column(i, v->schema) {
+		double value = line->cells[i].value * v->schema->columns[i].scale;
+
+		if (line->cells[i].estimated)
+			json_array_append_new(estimates, json_integer(json_array_size(values)));
+		json_array_append_new(values, !isfinite(value) ? json_null() :
+					      exact ? json_real(value) : rounded(value));
+	}
+	encoded = json_pack("[siboo]", label, line->row->cluster, is_user(v, line), values,
+			    estimates);
+	free(label);
+	return must(encoded);
+}
+
+static json_t *encode_columns(const struct schema *s)
+{
+	json_t *columns = json_array();
+
+	for_each_shown_column(i, s) {
+		const struct column *c = &s->columns[i];
+
+		json_array_append_new(columns, json_pack("{ss,ss,ss,ss*}", "name", c->name,
+							 "unit", c->unit,
+							 "description", c->entry->description,
+							 "formula",
+							 c->formula ? c->entry->expr : NULL));
+	}
+	return columns;
+}
+
+static json_t *encode_times(const struct view *v)
+{
+	const struct frame *f = v->frame;
+
+	return must(json_pack("{sf,sf,s[]}", "end", f->time.tv_sec + f->time.tv_nsec / 1e9,
+			      "seconds", f->seconds, "rows"));
+}
+
+static json_t *encode_whole(struct view *v, struct ranking ranking)
+{
+	json_t *whole = encode_times(v), *notes = json_array();
+
+	if (v->frame->by_user)
+		ranking.most = ranking.most ?: DEFAULT_USERS;
+	if (v->nr_lines)
+		rank(v, &ranking);
+	for (int i = 0; i < v->nr_shown; i++)
+		json_array_append_new(json_object_get(whole, "rows"),
+				      encode_line(v, v->shown[i], true));
+	for (int i = 0; i < v->nr_notes; i++)
+		json_array_append_new(notes, json_string(v->notes[i]));
+	json_object_set_new(whole, "notes", notes);
+	json_object_set_new(whole, "hidden", json_integer(v->nr_hidden));
+	return whole;
+}
+
+/* Without '<', no text can end the script element that holds it. */
+static void put_data(FILE *out, const char *before, json_t *value)
+{
+	char *text = must(json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS)));
+
+	fputs(before, out);
+	for (const char *c = text; *c; c++) {
+		if (*c == '<')
+			fputs("\\u003c", out);
+		else
+			putc_unlocked(*c, out);
+	}
+	free(text);
+	json_decref(value);
+}
+
+static void put_slots(FILE *out, const struct schema *s, struct timeline *t)
+{
+	struct schema rates = *s;
+	struct view v = {};
+
+	show_as_rates(&rates);
+	fputs(",\"slots\":[", out);
+	for (int i = 0; i < t->n; i++) {
+		json_t *slot;
+
+		derive(&v, &rates, merge_result(&t->slots[i]));
+		slot = encode_times(&v);
+		for (int r = 0; r < v.nr_lines; r++)
+			json_array_append_new(json_object_get(slot, "rows"),
+					      encode_line(&v, &v.lines[r], false));
+		put_data(out, i ? ",\n" : "", slot);
+		merge_clear(&t->slots[i]);
+	}
+	fputc(']', out);
+	view_free(&v);
+}
+
+/* @whole is the view of all frames together. This empties @t. */
+void print_html(FILE *out, json_t *header, struct view *whole, const struct ranking *ranking,
+		struct timeline *t)
+{
+	json_t *about = must(json_pack("{sO?,sO?,sO?}", "machine", json_member(header, "machine"),
+				       "command", json_member(header, "command"),
+				       "origins", json_member(header, "origins")));
+
+	fprintf(out, "%s<style>\n%s</style>\n<body>\n<noscript>This report needs JavaScript."
+		"</noscript>\n<script type=\"application/json\" id=\"data\">\n", head, style);
+	put_data(out, "{\"about\":", about);
+	put_data(out, ",\"columns\":", encode_columns(whole->schema));
+	put_data(out, ",\"whole\":", encode_whole(whole, *ranking));
+	put_slots(out, whole->schema, t);
+	fprintf(out, "}\n</script>\n<script>\n%s</script>\n</body>\n</html>\n", script);
+}

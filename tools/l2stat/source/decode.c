@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From a recording's JSON to a schema and frames. Nothing in the file is trusted. */
+#include "catalog/entry.h"
+#include "source/recording.h"
+
+/* Rows times columns, in one frame. */
+#define MAX_CELLS	(1 << 21)
+#define MAX_SECONDS	1e9
+#define MAX_ID		(INT32_MAX - 1)
+
+static char *text_of(json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_member(object, key));
+
+	return printable(must(strndup(text ?: "", MAX_TEXT)));
+}
+
+static bool is_within(json_t *value, json_int_t max)
+{
+	return json_is_integer(value) && json_integer_value(value) >= 0 &&
+	       json_integer_value(value) <= max;
+}
+
+static int decode_column(struct column *c, struct entry *e, json_t *object)
+{
+	*e = (struct entry){
+		.name = text_of(object, "name"), .unit = text_of(object, "unit"),
+		.description = text_of(object, "description"), .expr = text_of(object, "formula"),
+	};
+	*c = (struct column){
+		.name = e->name, .unit = e->unit, .entry = e,
+		.scale = json_number_value(json_member(object, "scale")),
+		.shown = json_is_true(json_member(object, "shown")),
+	};
+	if (!*c->name || !(c->scale > 0 && c->scale <= 1e30))
+		return set_error("a column needs a name and a positive scale");
+	if (!*e->expr)
+		return 0;
+	e->formula = expr_parse(e->expr);
+	c->formula = e->formula;
+	return e->formula ? 0 : set_error("the formula of %.64s: %s", c->name, last_error());
+}
+
+static bool is_event(const struct schema *s, json_t *index)
+{
+	return is_within(index, s->n - 1) && !s->columns[json_integer_value(index)].formula;
+}
+
+static int decode_inputs(struct schema *s, struct column *c, json_t *inputs)
+{
+	c->inputs = must(calloc(c->formula->nr_names + 1, sizeof(*c->inputs)));
+	for (int i = 0; i < c->formula->nr_names; i++) {
+		const char *name = c->formula->names[i];
+
+		if (same_name(name, DURATION_TIME))
+			c->inputs[i] = INPUT_SECONDS;
+		else if (same_name(name, BYTES_PER_BEAT) && s->bytes_per_beat)
+			c->inputs[i] = INPUT_BYTES;
+		else if (is_event(s, json_member(inputs, name)))
+			c->inputs[i] = json_integer_value(json_member(inputs, name));
+		else
+			return set_error("nothing was recorded for %s in %.64s", name, c->name);
+	}
+	return 0;
+}
+
+static int kind_named(json_t *name)
+{
+	for (enum row_kind kind = 0; kind < ROW_TOTAL; kind++)
+		if (!strcasecmp(json_string_value(name) ?: "", scope_name(kind)))
+			return kind;
+	return -1;
+}
+
+int decode_header(struct recording *r, json_t *header)
+{
+	json_t *columns = json_member(header, "columns"), *users = json_member(header, "users");
+	struct schema *s = &r->schema;
+	int kind = kind_named(users);
+
+	while (s->n) {
+		free(s->columns[--s->n].inputs);
+		entry_free(&r->entries[s->n]);
+	}
+	r->frame.by_user = users && !json_is_null(users);
+	if (r->frame.by_user && kind != ROW_PID && kind != ROW_TID && kind != ROW_CGROUP)
+		return set_error("users must be pid, tid, cgroup or null");
+	r->frame.users = MAX(kind, 0);
+	s->bytes_per_beat = MAX(json_integer_value(json_member(header, "bytes_per_beat")), 0);
+
+	if (json_array_size(columns) > MAX_COLUMNS)
+		return set_error("more than %d columns", MAX_COLUMNS);
+	for (; s->n < (int)json_array_size(columns); s->n++)
+		if (decode_column(&s->columns[s->n], &r->entries[s->n], json_array_get(columns, s->n)))
+			return -1;
+	for (int i = 0; i < s->n; i++)
+		if (s->columns[i].formula &&
+		    decode_inputs(s, &s->columns[i], json_member(json_array_get(columns, i), "inputs")))
+			return -1;
+	return next_shown(s, -1) < s->n ? 0 : set_error("the header has no column to show");
+}
+
+static int decode_reading(struct recording *r, int row, json_t *array)
+{
+	json_t *column = json_array_get(array, 0), *count = json_array_get(array, 1);
+	json_t *enabled = json_array_get(array, 2), *running = json_array_get(array, 3);
+	json_t *why = json_array_get(array, 4);
+	enum gap gap = why ? NO_GAP + 1 : NO_GAP;
+
+	while (why && gap < NR_GAPS && !same_name(json_string_value(why) ?: "", gap_name(gap)))
+		gap++;
+	if (!is_event(&r->schema, column) || gap == NR_GAPS || !is_within(enabled, INT64_MAX) ||
+	    !is_within(running, INT64_MAX) || !(is_within(count, INT64_MAX) || json_is_null(count)))
+		return set_error("a reading must be [COLUMN, COUNT, ENABLED, RUNNING], "
+				 "with an event's column, and then perhaps a known reason");
+	if (json_is_null(count))
+		frame_add_gap(&r->frame, row, json_integer_value(column), gap);
+	else
+		frame_add(&r->frame, row, json_integer_value(column),
+			  (struct counts){ json_integer_value(count), json_integer_value(enabled),
+					   json_integer_value(running) }, gap);
+	return 0;
+}
+
+static int decode_id(json_t *row, const char *key, int *id)
+{
+	json_t *value = json_member(row, key);
+
+	*id = is_within(value, MAX_ID) ? json_integer_value(value) : NO_ID;
+	return *id == NO_ID && value && !json_is_null(value) ? set_error("bad %s", key) : 0;
+}
+
+static bool belongs(const struct frame *f, int kind)
+{
+	if (f->by_user)
+		return kind == ROW_CLUSTER || kind == ROW_OTHER || kind == (int)f->users;
+	return kind >= 0 && kind != ROW_OTHER && (!f->nr_rows || kind == (int)f->rows->kind);
+}
+
+static int decode_row(struct recording *r, json_t *object)
+{
+	const char *text = json_string_value(json_member(object, "text"));
+	int kind = kind_named(json_member(object, "scope")), id, cluster, row;
+	json_t *readings = json_member(object, "readings"), *reading;
+	size_t i;
+
+	if (!belongs(&r->frame, kind))
+		return set_error("a row's scope is unknown, or does not go with the others");
+	if (decode_id(object, "id", &id) || decode_id(object, "cluster", &cluster))
+		return -1;
+	if (!json_is_array(readings) || (!text && (kind == ROW_CLUSTER || kind == ROW_CGROUP)))
+		return set_error("a row lacks its readings or its text");
+	if (r->clusters->n && (cluster == NO_ID || !in_ranges(r->clusters, cluster)))
+		return 0;
+	row = frame_add_row(&r->frame, kind, id, cluster, text);
+	json_array_foreach(readings, i, reading)
+		if (decode_reading(r, row, reading))
+			return -1;
+	return 0;
+}
+
+int decode_frame(struct recording *r, json_t *line)
+{
+	json_t *time = json_member(line, "time_ns"), *clock = json_member(line, "clock_ns");
+	json_t *seconds = json_member(line, "seconds"), *rows = json_member(line, "rows"), *item;
+	struct frame *f = &r->frame;
+	size_t i;
+
+	if (!is_within(time, INT64_MAX) || !is_within(clock, INT64_MAX) || !json_is_array(rows) ||
+	    !(json_number_value(seconds) > 0 && json_number_value(seconds) < MAX_SECONDS))
+		return set_error("a frame needs time_ns, clock_ns, seconds above 0, and rows");
+	if (json_array_size(rows) * r->schema.n > MAX_CELLS)
+		return set_error("more than %d values in one frame", MAX_CELLS);
+	frame_empty(f);
+	f->time.tv_sec = json_integer_value(time) / 1000000000;
+	f->time.tv_nsec = json_integer_value(time) % 1000000000;
+	f->taken_at = json_integer_value(clock) / 1e9;
+	f->seconds = json_number_value(seconds);
+	f->user_mode_only = same_name(json_string_value(json_member(line, "mode")) ?: "", "user");
+	json_array_foreach(json_member(line, "notes"), i, item)
+		frame_add_note(f, printable(format("%s", json_string_value(item) ?: "")));
+	json_array_foreach(rows, i, item)
+		if (decode_row(r, item))
+			return -1;
+	return 0;
+}
