@@ -4,7 +4,7 @@
 
 _l2stat() {
 	local cur=${COMP_WORDS[COMP_CWORD]} prev=${COMP_WORDS[COMP_CWORD - 1]}
-	local commands="top profile record report list topology encode doctor scan selftest"
+	local commands="top profile compare record report list topology encode doctor scan selftest"
 	local command='' words='' before='' i
 	local lists="--events --cpu-events" rows="--per-core --task --pid --cgroup"
 	local view="--top --sort --rate --csv --json"
@@ -30,7 +30,7 @@ _l2stat() {
 	--by:*)
 		words="process thread cgroup" ;;
 	-[inctp]:* | --interval:* | --count:* | --cluster:* | --top:* | --pid:*) ;;
-	--bytes-per-beat:* | --codes:* | --time:*) ;;
+	--bytes-per-beat:* | --codes:* | --time:* | -[rw]:* | --runs:* | --warmup:* | --fail-if:*) ;;
 	*:-*:list)	words="$lists --identifier --bytes-per-beat --json" ;;
 	*:-*:topology)	words="--cluster --json" ;;
 	*:-*:encode)	words="--cluster --per-core $lists --bytes-per-beat" ;;
@@ -38,13 +38,15 @@ _l2stat() {
 	*:-*:selftest)	words="--event --cluster --events" ;;
 	*:-*:profile)	words="--event --call-graph --output $lists" ;;
 	*:-*:top)	words="$counting $view --prometheus --by" ;;
+	*:-*:compare)	words="--event --cluster --runs --warmup --fail-if --task --rate --csv --json
+				--markdown --output --command-output --bytes-per-beat $lists" ;;
 	*:-*:record)	words="$counting $rows --by" ;;
 	*:-*:report)	words="--event --interval --cluster --output $view --html --trace" ;;
 	*:-*:)		words="$counting $view $rows --prometheus --help --version" ;;
 	-e:* | --event:* | --sort:* | *:encode | *:list)
 		before=${cur%"${cur##*,}"}
 		words=$("$1" list 2>/dev/null | sed -n 's/^  \([a-z][a-z0-9_.-]*\) .*/\1/p') ;;
-	*:report)
+	*:report | *:compare)
 		compopt -o default ;;
 	*:)
 		words=$commands ;;

@@ -211,8 +211,11 @@ void child_kill(struct process *p)
 {
 	if (p->own_group)
 		kill(-p->own_group, SIGKILL);
-	p->own_group = 0;
 	reap(p, 0);
+	/* If we are a subreaper, the rest of the group are our children now. */
+	while (p->own_group && waitpid(-p->own_group, NULL, 0) > 0)
+		;
+	p->own_group = 0;
 }
 
 /* The command's status as a shell gives it, or 0 if there was none. */

@@ -16,10 +16,12 @@ struct options {
 	const char *output, *identifier, *cgroup, *sort, *command_output;
 	struct ranges clusters, codes;
 	double interval, time;
-	uint64_t count, top, pid, bytes_per_beat;
+	uint64_t count, top, pid, bytes_per_beat, runs, warmup;
+	struct rule *rules;
+	int nr_rules;
 	enum style style;
 	enum row_kind by;
-	bool per_core, task, call_graph, append, rate;
+	bool per_core, task, call_graph, append, rate, has_warmup;
 };
 
 /* All that is known of the machine, and what is to be counted on it. */
@@ -45,6 +47,7 @@ void refuse_to_overwrite(const struct options *opt, const char *input);
 
 int cmd_stat(struct setup *s, const struct options *opt);
 int cmd_top(struct setup *s, const struct options *opt);
+int cmd_compare(struct setup *s, const struct options *opt);
 int cmd_record(struct setup *s, const struct options *opt);
 int cmd_report(struct setup *s, const struct options *opt);
 int cmd_profile(struct setup *s, const struct options *opt);

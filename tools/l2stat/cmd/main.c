@@ -6,10 +6,13 @@
 
 #include "cmd/cmd.h"
 
+#define MAX_RUNS	1000000
+
 static const char usage[] =
 	"usage: l2stat [OPTION]... [-- COMMAND]   a row for each cluster, and a total\n"
 	"       l2stat top [-- COMMAND]           who is using each cluster's cache\n"
 	"       l2stat profile -- COMMAND         where in the code, by perf record\n"
+	"       l2stat compare A B...             did it help? Each is a command or a recording\n"
 	"       l2stat record -o FILE [-- CMD]    keep the raw counts\n"
 	"       l2stat report FILE                any view of a recording, on any machine\n"
 	"       l2stat list [WORD]                events and metrics\n"
@@ -31,9 +34,13 @@ static const char usage[] =
 	"  -p, --pid PID           one process, wherever it runs\n"
 	"      --cgroup PATH       one cgroup, with those below it\n"
 	"  -g, --call-graph        profile: with callers\n"
+	"  -r, --runs N            compare: runs of each command (default 10)\n"
+	"  -w, --warmup N          compare: runs before those (default 1)\n"
+	"      --fail-if RULE      compare: status 1 if, say, 'l3_miss > +5%'\n"
 	"      --bytes-per-beat N  the bus's width, to show MB/s\n"
 	"      --rate              events per second, not per interval\n"
 	"      --csv, --json, --prometheus\n"
+	"      --markdown          compare: a table to paste\n"
 	"      --html, --trace     report: a web page, or a trace for Perfetto\n"
 	"  -o, --output FILE       write there; for profile, perf's data\n"
 	"      --append            add to that file, as a log\n"
@@ -62,6 +69,10 @@ static const struct option long_options[] = {
 	{ "csv",		no_argument,		NULL, 'C' },
 	{ "json",		no_argument,		NULL, 'J' },
 	{ "prometheus",		no_argument,		NULL, 'P' },
+	{ "markdown",		no_argument,		NULL, 'M' },
+	{ "runs",		required_argument,	NULL, 'r' },
+	{ "warmup",		required_argument,	NULL, 'w' },
+	{ "fail-if",		required_argument,	NULL, 'F' },
 	{ "html",		no_argument,		NULL, 'H' },
 	{ "trace",		no_argument,		NULL, 'X' },
 	{ "output",		required_argument,	NULL, 'o' },
@@ -87,6 +98,7 @@ static const struct command {
 	{ "stat",	cmd_stat,	"einctSApKGBCJPoaOZLU-" },
 	{ "top",	cmd_top,	"einctSYBCJPoaOZLU-" },
 	{ "profile",	cmd_profile,	"egoLU-" },
+	{ "compare",	cmd_compare,	"ecrwFKBCJMoOZLU", INT_MAX },
 	{ "record",	cmd_record,	"eincApKGYBoaOLU-" },
 	{ "report",	cmd_report,	"eictSCJHXoZ", 1 },
 	{ "list",	cmd_list,	"LUIBJ", 1 },
@@ -198,6 +210,16 @@ static int set_option(struct options *opt, int key, char *arg)
 		return set_style(opt, JSON);
 	case 'P':
 		return set_style(opt, PROMETHEUS);
+	case 'r':
+		return parse_number(arg, MAX_RUNS, &opt->runs) ?:
+		       opt->runs < 2 ? set_error("a spread needs 2 runs or more") : 0;
+	case 'w':
+		opt->has_warmup = true;
+		return parse_number(arg, MAX_RUNS, &opt->warmup);
+	case 'F':
+		return rule_parse(APPEND(opt->rules, opt->nr_rules), printable(arg));
+	case 'M':
+		return set_style(opt, MARKDOWN);
 	case 'H':
 		return set_style(opt, HTML);
 	case 'X':
@@ -211,7 +233,7 @@ static void parse_arguments(struct options *opt, int argc, char **argv, bool *gi
 {
 	for (;;) {
 		const char *arg = argv[optind];
-		int key = getopt_long(argc, argv, "-:e:i:n:c:t:p:o:ghV", long_options, NULL);
+		int key = getopt_long(argc, argv, "-:e:i:n:c:t:p:o:r:w:ghV", long_options, NULL);
 
 		if (key < 0)
 			break;
@@ -271,6 +293,8 @@ int main(int argc, char **argv)
 			die("--%s does not go with '%s'", o->name, command->name);
 	if (opt->nr_words > command->max_words)
 		die("unexpected argument '%.64s'; see --help", opt->words[command->max_words]);
+	if (opt->command && command->run == cmd_compare)
+		die("compare takes each command as one word, with no '--': './old -x' './new -x'");
 	if (opt->command && !strchr(command->options, '-'))
 		die("'%s' runs no command", command->name);
 

@@ -26,7 +26,7 @@ struct test {
 };
 
 /* One cluster under test. */
-struct subject {
+struct target {
 	struct test *test;
 	const struct machine *machine;
 	const struct cluster *cluster;
@@ -37,7 +37,7 @@ struct subject {
 	const char *trouble;	/* what has made the present check worthless */
 };
 
-static void __printf(4, 5) verdict(struct subject *s, enum verdict v, const char *assumption,
+static void __printf(4, 5) verdict(struct target *s, enum verdict v, const char *assumption,
 				   const char *fmt, ...)
 {
 	static const char *const words[] = { "ok", "FAIL", "skip" };
@@ -58,7 +58,7 @@ static void __printf(4, 5) verdict(struct subject *s, enum verdict v, const char
 }
 
 /* On the cluster's PMU, or with a @cpu on l2core. */
-static struct group start(struct subject *s, int cpu, uint64_t code, uint64_t period)
+static struct group start(struct target *s, int cpu, uint64_t code, uint64_t period)
 {
 	struct group g = {
 		cpu < 0 ? s->pmu : &s->machine->l2core, cpu < 0 ? s->cluster : NULL, cpu,
@@ -77,7 +77,7 @@ static struct group start(struct subject *s, int cpu, uint64_t code, uint64_t pe
 	return g;
 }
 
-static real_t take(struct subject *s, struct group *g)
+static real_t take(struct target *s, struct group *g)
 {
 	const struct counts *gained = &g->members->gained;
 
@@ -88,19 +88,19 @@ static real_t take(struct subject *s, struct group *g)
 	return gained->count;
 }
 
-static void move(struct subject *s, int cpu)
+static void move(struct target *s, int cpu)
 {
 	if (!workload_move(cpu))
 		s->trouble = "a CPU went offline";
 }
 
-static double work(struct subject *s, int cpu)
+static double work(struct target *s, int cpu)
 {
 	move(s, cpu);
 	return workload_run(s->test->lines);
 }
 
-static real_t count_work(struct subject *s, struct group *g, int cpu, double *seconds)
+static real_t count_work(struct target *s, struct group *g, int cpu, double *seconds)
 {
 	real_t least = INFINITY, n;
 	double taken;
@@ -117,7 +117,7 @@ static real_t count_work(struct subject *s, struct group *g, int cpu, double *se
 	return least;
 }
 
-static void check_cycles(struct subject *s)
+static void check_cycles(struct target *s)
 {
 	struct group g = start(s, -1, s->machine->family.cycles, 0);
 	double seconds = 0;
@@ -127,7 +127,7 @@ static void check_cycles(struct subject *s)
 	group_free(&g);
 }
 
-static void check_counting(struct subject *s)
+static void check_counting(struct target *s)
 {
 	const struct family *f = &s->machine->family;
 	bool exact = f->probe_is_exact && !s->test->chosen, moved;
@@ -180,7 +180,7 @@ static long long irq_count(const struct pmu *pmu)
 	return sum;
 }
 
-static void check_overflow(struct subject *s)
+static void check_overflow(struct target *s)
 {
 	const char *what = "overflow interrupt";
 	uint64_t code = s->expected ? s->code : s->machine->family.cycles;
@@ -211,7 +211,7 @@ static void check_overflow(struct subject *s)
 }
 
 /* seen[i]: what the driver credits to core i while only core @busy works. */
-static void credit_by_counts(struct subject *s, int busy, real_t *seen)
+static void credit_by_counts(struct target *s, int busy, real_t *seen)
 {
 	/* One at a time, so as not to depend on two counters sharing a group. */
 	for (int i = 0; i < 2; i++) {
@@ -223,7 +223,7 @@ static void credit_by_counts(struct subject *s, int busy, real_t *seen)
 }
 
 /* Without l2core, only samples show the filter at work. */
-static void sample_once(struct subject *s, int busy, real_t *seen)
+static void sample_once(struct target *s, int busy, real_t *seen)
 {
 	size_t page = getpagesize(), size = (1 + RING_PAGES) * page;
 	struct perf_event_mmap_page *ring;
@@ -257,7 +257,7 @@ static void sample_once(struct subject *s, int busy, real_t *seen)
 	group_free(&g);
 }
 
-static void credit_by_samples(struct subject *s, int busy, real_t *seen)
+static void credit_by_samples(struct target *s, int busy, real_t *seen)
 {
 	sample_once(s, busy, seen);
 	for (int i = 1; i < TRIES; i++) {
@@ -269,7 +269,7 @@ static void credit_by_samples(struct subject *s, int busy, real_t *seen)
 	}
 }
 
-static void check_filter(struct subject *s)
+static void check_filter(struct target *s)
 {
 	bool swapped_now = !strcmp(read_line(FILTER_PARAMETER), "swapped");
 	real_t seen[2][2] = {}, own, other;
@@ -295,7 +295,7 @@ static void check_filter(struct subject *s)
 }
 
 /* A sampling event has a filtered counter for each core, all on one group. */
-static void check_shared_group(struct subject *s)
+static void check_shared_group(struct target *s)
 {
 	struct group g = start(s, -1, s->code, LONG_PERIOD);
 	real_t first = count_work(s, &g, s->cpus[0], NULL);
@@ -311,7 +311,7 @@ static void check_cluster(struct test *t, const struct cluster *c)
 {
 	const struct family *f = &t->machine->family;
 	const struct pmu *pmu = &c->pmu;
-	struct subject s = { t, t->machine, c, pmu };
+	struct target s = { t, t->machine, c, pmu };
 	const char *obstacle = NULL;
 	bool online = false;
 

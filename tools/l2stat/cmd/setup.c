@@ -42,6 +42,11 @@ void setup_columns(struct setup *s, const struct options *opt)
 {
 	for (int i = 0; i < opt->nr_events; i++)
 		columns_add(&s->plan, opt->events[i]);
+	if (!s->plan.schema.n)
+		columns_add_defaults(&s->plan);
+	for (int i = 0; i < opt->nr_rules; i++)
+		if (!same_name(opt->rules[i].name, DURATION_TIME))
+			columns_add(&s->plan, opt->rules[i].name);
 	columns_finish(&s->plan);
 }
 

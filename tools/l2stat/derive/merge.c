@@ -108,6 +108,26 @@ const struct frame *merge_result(struct merge *m)
 	return &m->frame;
 }
 
+struct stretch {
+	int columns;
+	double factor;
+};
+
+static void stretch_sum(void *item, void *stretch)
+{
+	const struct stretch *s = stretch;
+	struct sum *sum = item;
+
+	for (int i = 0; i < s->columns; i++)
+		sum->cells[i].value = roundl(sum->cells[i].value * s->factor);
+}
+
+void merge_stretch(struct merge *m, double seconds)
+{
+	tree_walk(m->sums, stretch_sum, &(struct stretch){ m->columns, seconds / m->frame.seconds });
+	m->frame.seconds = seconds;
+}
+
 static void free_sum(void *sum)
 {
 	free(((struct sum *)sum)->row.text);

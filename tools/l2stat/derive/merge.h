@@ -17,6 +17,8 @@ struct merge {
 void merge_add(struct merge *m, const struct schema *s, const struct frame *f);
 /* Valid until @m changes. */
 const struct frame *merge_result(struct merge *m);
+/* As if it had gone on at the same rates for that many @seconds. */
+void merge_stretch(struct merge *m, double seconds);
 void merge_clear(struct merge *m);
 
 /* Any number of frames in bounded memory: when the slots run out, neighbours are merged. */

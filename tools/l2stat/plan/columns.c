@@ -118,11 +118,12 @@ static bool has_inputs(struct schema *s, const struct expr *formula)
 	return true;
 }
 
-static void add_defaults(struct plan *p)
+void columns_add_defaults(struct plan *p)
 {
 	struct schema *s = &p->schema;
 	bool top = p->scope == EACH_USER;
 
+	p->by_default = true;
 	for (enum nearness n = 0; n < NEARNESSES && !(top && (s->n || n == OF_CORE)); n++) {
 		for_each_entry(e, p->catalog) {
 			if (!e->by_default || nearness(p, e) != n || entry_obstacle(p, e))
@@ -156,12 +157,9 @@ static void add_inputs(struct plan *p, struct column *c)
 	}
 }
 
-/* After the user's words: the defaults if there were none, and what the metrics need. */
+/* After the user's words or the defaults: what the metrics need. */
 void columns_finish(struct plan *p)
 {
-	p->by_default = !p->schema.n;
-	if (p->by_default)
-		add_defaults(p);
 	for (int i = 0; i < p->schema.n; i++)
 		if (p->schema.columns[i].formula)
 			add_inputs(p, &p->schema.columns[i]);

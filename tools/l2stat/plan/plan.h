@@ -50,6 +50,7 @@ struct spelling spelling_take(const struct plan *p, const char **list);
 
 /* columns.c */
 void columns_add(struct plan *p, const char *list);
+void columns_add_defaults(struct plan *p);
 void columns_finish(struct plan *p);
 
 /* groups.c */

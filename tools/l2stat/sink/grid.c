@@ -48,14 +48,16 @@ void grid_print(struct grid *grid, FILE *out)
 		const struct grid_column *column = &grid->columns[i % grid->nr_columns];
 		int room = column->width - width_of(grid->cells[i]);
 
-		for (gap += column->right_aligned ? room : 0; gap; gap--)
+		/* Empty cells at the end of a line leave no spaces there. */
+		for (gap += column->right_aligned ? room : 0; gap && *grid->cells[i]; gap--)
 			putc_unlocked(' ', out);
 		fputs_unlocked(grid->cells[i], out);
 		free(grid->cells[i]);
-		if (column == &grid->columns[grid->nr_columns - 1])
+		gap += (column->right_aligned ? 0 : room) + 2;
+		if (column == &grid->columns[grid->nr_columns - 1]) {
 			putc_unlocked('\n', out);
-		else
-			gap = (column->right_aligned ? 0 : room) + 2;
+			gap = 0;
+		}
 	}
 	free(grid->cells);
 	free(grid->columns);

@@ -4,9 +4,10 @@
 #define L2STAT_SINK_H
 
 #include "base/process.h"
+#include "derive/comparison.h"
 #include "derive/merge.h"
 
-enum style { TABLE, CSV, JSON, PROMETHEUS, RECORDING, HTML, TRACE };
+enum style { TABLE, CSV, JSON, PROMETHEUS, RECORDING, HTML, TRACE, MARKDOWN };
 
 struct sink {
 	enum style style;
@@ -50,6 +51,9 @@ void print_prometheus(FILE *out, const struct view *v, json_t *machine, const ch
 /* recorder.c */
 void print_recording_header(FILE *out, const struct view *v, json_t *about);
 void print_recording_frame(FILE *out, const struct frame *f);
+
+/* findings.c */
+void print_comparison(FILE *out, const struct comparison *c, enum style style);
 
 /* html.c */
 void print_html(FILE *out, json_t *header, struct view *whole, const struct ranking *ranking,

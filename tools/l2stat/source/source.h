@@ -23,6 +23,7 @@ void live_read_row(struct source *s, int index, struct frame *f, int row);
 
 /* task.c: one row for a process, which with @at_exec has yet to run its command. */
 struct source *task_open(const struct plan *p, pid_t pid, bool at_exec);
+void task_close(struct source *s);
 bool task_is_gone(pid_t pid);
 bool only_user_mode_is_allowed(const struct pmu *cpu_pmu, struct event event);
 

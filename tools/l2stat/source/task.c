@@ -191,6 +191,20 @@ struct source *task_open(const struct plan *p, pid_t pid, bool at_exec)
 	return &t->source;
 }
 
+void task_close(struct source *s)
+{
+	struct task *t = container_of(s, struct task, source);
+
+	for (struct thread *thread = t->threads; thread < t->threads + t->nr_threads; thread++) {
+		for (int i = 0; i < thread->nr_groups; i++)
+			group_free(&thread->groups[i]);
+		free(thread->groups);
+		free(thread->tallies);
+	}
+	free(t->threads);
+	free(t);
+}
+
 bool task_is_gone(pid_t pid)
 {
 	const char *state = strrchr(read_line("/proc/%d/stat", pid), ')');

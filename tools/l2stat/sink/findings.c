@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A comparison as a table, Markdown, CSV or JSON. */
+#include <ctype.h>
+
+#include "sink/sink.h"
+
+#define NR_CELLS	7
+
+static const char *const titles[NR_CELLS] = {
+	"name", "of", "mean", "stddev", "change", "95% interval", "finding"
+};
+
+static const char *const findings[] = {
+	[UNDECIDED] = "too few values", [NO_DIFFERENCE] = "no difference", [MORE] = "more",
+	[LESS] = "less",
+};
+
+static const char legend[] = "~ estimated: counted for only part of the time, or in only some runs";
+
+static bool is_number(int cell)
+{
+	return cell >= 2 && cell <= 5;
+}
+
+/* At least four digits, and no exponent. */
+static char *number_text(const char *before, double value)
+{
+	int decimals = value ? 3 - floor(log10(fabs(value))) : 0;
+
+	if (!isfinite(value))
+		return format("-");
+	return format("%s%.*f", before, MIN(MAX(decimals, 0), 9), value);
+}
+
+/* In percent, or else in the measure's own unit. */
+static char *change_text(double value, bool percent)
+{
+	return percent ? format("%+.1f%%", value) : number_text(value >= 0 ? "+" : "", value);
+}
+
+static char *interval_text(const struct change *c)
+{
+	bool percent = isfinite(c->percent.low);
+	const struct interval *i = percent ? &c->percent : &c->difference;
+	char *text, *high;
+
+	if (c->finding == UNDECIDED)
+		return format("-");
+	text = change_text(i->low, percent);
+	high = change_text(i->high, percent);
+	join_text(&text, " to ", high);
+	free(high);
+	return text;
+}
+
+static void fill_cells(const struct comparison *c, int subject, int measure, char **cells)
+{
+	const struct measure *m = &c->subjects[subject].measures[measure];
+	bool percent = isfinite(m->change.percent.value);
+
+	cells[0] = subject ? format(" ") : format(*m->unit ? "%s(%s)" : "%s", m->name, m->unit);
+	cells[1] = format("%c", 'A' + subject);
+	cells[2] = number_text(m->estimated ? "~" : "", m->samples.n ? m->samples.mean : NAN);
+	cells[3] = number_text("", standard_deviation(&m->samples));
+	for (int i = 4; i < NR_CELLS && !subject; i++)
+		cells[i] = format("%s", "");
+	if (!subject)
+		return;
+	cells[4] = change_text(percent ? m->change.percent.value : m->change.difference.value,
+			       percent);
+	cells[5] = interval_text(&m->change);
+	cells[6] = format("%s%s", findings[m->change.finding], m->broken ? ", FAILED" : "");
+}
+
+static bool any_estimate(const struct comparison *c)
+{
+	for (const struct subject *s = c->subjects; s < c->subjects + c->n; s++)
+		for (int i = 0; i < s->n; i++)
+			if (s->measures[i].estimated && s->measures[i].samples.n)
+				return true;
+	return false;
+}
+
+static void put_sample_count(FILE *out, const struct subject *s)
+{
+	fprintf(out, " (%ld %s)\n", s->nr_samples,
+		s->in_stretches ? s->nr_samples == 1 ? "stretch" : "stretches" : "runs");
+}
+
+static void print_as_table(FILE *out, const struct comparison *c)
+{
+	struct grid grid = {};
+	char *cells[NR_CELLS];
+
+	for (int s = 0; s < c->n; s++) {
+		fprintf(out, "%c: %s", 'A' + s, c->subjects[s].name);
+		put_sample_count(out, &c->subjects[s]);
+	}
+	fputc('\n', out);
+	for (int i = 0; i < NR_CELLS; i++)
+		grid_title(&grid, format("%s", titles[i]), is_number(i));
+	for (int m = 0; m < c->subjects->n; m++) {
+		for (int s = 0; s < c->n; s++) {
+			fill_cells(c, s, m, cells);
+			for (int i = 0; i < NR_CELLS; i++)
+				grid_cell(&grid, cells[i]);
+		}
+	}
+	grid_print(&grid, out);
+	if (any_estimate(c))
+		fprintf(out, "%s\n", legend);
+}
+
+/* In a code span nothing is markup, a link or a mention. Its fence must be the longest. */
+static void put_code_span(FILE *out, const char *text)
+{
+	size_t fence = 1;
+
+	for (const char *at = text; (at = strchr(at, '`')); at += strspn(at, "`"))
+		fence = MAX(fence, strspn(at, "`") + 1);
+	for (size_t i = 0; i < fence; i++)
+		fputc('`', out);
+	fprintf(out, fence > 1 ? " %s " : "%s", text);
+	for (size_t i = 0; i < fence; i++)
+		fputc('`', out);
+}
+
+/* Within a word, '_' is no markup. Nor is '.' within a number. */
+static void put_markdown(FILE *out, const char *text)
+{
+	for (const unsigned char *c = (void *)text; *c; c++) {
+		bool inside = c > (unsigned char *)text && isalnum(c[-1]) && isalnum(c[1]);
+
+		if (*c < 0x80 && ispunct(*c) && !strchr("%()+,-/", *c) && !(*c == '_' && inside) &&
+		    !(*c == '.' && isdigit(c[1])))
+			fputc('\\', out);
+		fputc(*c, out);
+	}
+}
+
+static void print_as_markdown(FILE *out, const struct comparison *c)
+{
+	char *cells[NR_CELLS];
+
+	for (int s = 0; s < c->n; s++) {
+		fprintf(out, "- **%c**: ", 'A' + s);
+		put_code_span(out, c->subjects[s].name);
+		put_sample_count(out, &c->subjects[s]);
+	}
+	for (int i = 0; i < NR_CELLS; i++)
+		fprintf(out, "%s %s |", i ? "" : "\n|", titles[i]);
+	for (int i = 0; i < NR_CELLS; i++)
+		fprintf(out, "%s%s|", i ? "" : "\n|", is_number(i) ? "--:" : ":--");
+	for (int m = 0; m < c->subjects->n; m++) {
+		for (int s = 0; s < c->n; s++) {
+			fill_cells(c, s, m, cells);
+			for (int i = 0; i < NR_CELLS; i++) {
+				fputs(i ? " " : "\n| ", out);
+				put_markdown(out, cells[i]);
+				fputs(" |", out);
+				free(cells[i]);
+			}
+		}
+	}
+	fputc('\n', out);
+	if (any_estimate(c))
+		fprintf(out, "\n\\%s\n", legend);
+}
+
+static void set_number(json_t *record, const char *key, double value)
+{
+	json_object_set_new(record, key, isfinite(value) ? json_real(value) : json_null());
+}
+
+static void set_interval(json_t *record, const char *key, const struct interval *i)
+{
+	char longer[32];
+
+	set_number(record, key, i ? i->value : NAN);
+	snprintf(longer, sizeof(longer), "%s_low", key);
+	set_number(record, longer, i ? i->low : NAN);
+	snprintf(longer, sizeof(longer), "%s_high", key);
+	set_number(record, longer, i ? i->high : NAN);
+}
+
+/* CSV and JSON have the same fields. */
+static json_t *record_of(const struct comparison *c, int subject, int measure)
+{
+	const struct measure *m = &c->subjects[subject].measures[measure];
+	const struct samples *s = &m->samples;
+	json_t *r = must(json_pack("{ss#,ss,ss,ss,sI,sb}", "of", &(char){ 'A' + subject }, 1,
+				   "subject", c->subjects[subject].name, "name", m->name,
+				   "unit", m->unit, "samples", (json_int_t)s->n,
+				   "estimated", m->estimated));
+
+	set_number(r, "mean", s->n ? s->mean : NAN);
+	set_number(r, "stddev", standard_deviation(s));
+	set_number(r, "min", s->n ? s->least : NAN);
+	set_number(r, "max", s->n ? s->most : NAN);
+	set_interval(r, "difference", subject ? &m->change.difference : NULL);
+	set_interval(r, "percent", subject ? &m->change.percent : NULL);
+	json_object_set_new(r, "finding",
+			    subject ? json_string(findings[m->change.finding]) : json_null());
+	json_object_set_new(r, "failed", m->broken ? json_string(m->broken) : json_null());
+	return r;
+}
+
+static void put_csv_line(FILE *out, json_t *record, bool keys)
+{
+	const char *key;
+	json_t *value;
+	int n = 0;
+
+	json_object_foreach(record, key, value) {
+		fputs(n++ ? "," : "", out);
+		if (keys || json_is_string(value))
+			put_csv(out, keys ? key : json_string_value(value));
+		else if (json_is_boolean(value))
+			fprintf(out, "%d", json_is_true(value));
+		else if (json_is_number(value))
+			fprintf(out, "%.15g", json_number_value(value));
+	}
+	fputc('\n', out);
+}
+
+void print_comparison(FILE *out, const struct comparison *c, enum style style)
+{
+	if (style == TABLE || style == MARKDOWN) {
+		(style == TABLE ? print_as_table : print_as_markdown)(out, c);
+		return;
+	}
+	for (int m = 0; m < c->subjects->n; m++) {
+		for (int s = 0; s < c->n; s++) {
+			json_t *record = record_of(c, s, m);
+
+			if (style == JSON) {
+				put_json_line(out, record, 15);
+				continue;
+			}
+			if (!m && !s)
+				put_csv_line(out, record, true);
+			put_csv_line(out, record, false);
+			json_decref(record);
+		}
+	}
+}
