@@ -35,7 +35,7 @@ _l2stat() {
 	*:-*:topology)	words="--cluster --json" ;;
 	*:-*:encode)	words="--cluster --per-core $lists --bytes-per-beat" ;;
 	*:-*:scan)	words="--cluster --output --events --codes --time" ;;
-	*:-*:selftest)	words="--event --cluster --events" ;;
+	*:-*:selftest)	words="--event --cluster --events --save" ;;
 	*:-*:profile)	words="--event --call-graph --output $lists" ;;
 	*:-*:top)	words="$counting $view --prometheus --by" ;;
 	*:-*:compare)	words="--event --cluster --runs --warmup --fail-if --task --rate --csv --json

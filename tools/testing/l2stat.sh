@@ -43,7 +43,7 @@ start_cleanly() {
 # The Makefile links the fake kernel in, so the layout of the sources does not matter here.
 sanitized_build() {
 	local make=(make -j "$JOBS" -C "$SRC" O="$PWD/objects" CC=gcc CFLAGS="${SANITIZE[*]}")
-	local wraps=("-Wl,--wrap="{fopen,glob,syscall,ioctl,read,close,sched_setaffinity})
+	local wraps=("-Wl,--wrap="{fopen,glob,mkdir,syscall,ioctl,read,close,sched_setaffinity})
 
 	start_afresh
 	"${make[@]}" install PREFIX=/usr DESTDIR="$PWD/a root"

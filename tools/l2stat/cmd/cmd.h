@@ -21,7 +21,7 @@ struct options {
 	int nr_rules;
 	enum style style;
 	enum row_kind by;
-	bool per_core, task, call_graph, append, rate, has_warmup;
+	bool per_core, task, call_graph, append, rate, has_warmup, save;
 };
 
 /* All that is known of the machine, and what is to be counted on it. */

@@ -5,6 +5,7 @@
 #include <locale.h>
 
 #include "cmd/cmd.h"
+#include "machine/bus.h"
 
 #define MAX_RUNS	1000000
 
@@ -38,6 +39,7 @@ static const char usage[] =
 	"  -w, --warmup N          compare: runs before those (default 1)\n"
 	"      --fail-if RULE      compare: status 1 if, say, 'l3_miss > +5%'\n"
 	"      --bytes-per-beat N  the bus's width, to show MB/s\n"
+	"      --save              selftest: keep the width that it measures\n"
 	"      --rate              events per second, not per interval\n"
 	"      --csv, --json, --prometheus\n"
 	"      --markdown          compare: a table to paste\n"
@@ -78,6 +80,7 @@ static const struct option long_options[] = {
 	{ "output",		required_argument,	NULL, 'o' },
 	{ "append",		no_argument,		NULL, 'a' },
 	{ "command-output",	required_argument,	NULL, 'O' },
+	{ "save",		no_argument,		NULL, 'W' },
 	{ "rate",		no_argument,		NULL, 'Z' },
 	{ "events",		required_argument,	NULL, 'L' },
 	{ "cpu-events",		required_argument,	NULL, 'U' },
@@ -106,7 +109,7 @@ static const struct command {
 	{ "encode",	cmd_encode,	"ecALUB", INT_MAX },
 	{ "doctor",	cmd_doctor,	"" },
 	{ "scan",	cmd_scan,	"coLRT-" },
-	{ "selftest",	cmd_selftest,	"ecL" },
+	{ "selftest",	cmd_selftest,	"ecLW" },
 };
 
 static const char *option_name(int key)
@@ -162,6 +165,9 @@ static int set_option(struct options *opt, int key, char *arg)
 	case 'a':
 		opt->append = true;
 		break;
+	case 'W':
+		opt->save = true;
+		break;
 	case 'Z':
 		opt->rate = true;
 		break;
@@ -199,7 +205,7 @@ static int set_option(struct options *opt, int key, char *arg)
 	case 'p':
 		return parse_positive(arg, INT_MAX, &opt->pid);
 	case 'B':
-		return parse_positive(arg, 1024, &opt->bytes_per_beat);
+		return parse_positive(arg, MAX_BEAT, &opt->bytes_per_beat);
 	case 'c':
 		return parse_ranges(arg, INT_MAX, &opt->clusters);
 	case 'R':

@@ -6,6 +6,8 @@
 
 #include "cmd/cmd.h"
 #include "cmd/workload.h"
+#include "machine/bus.h"
+#include "machine/describe.h"
 #include "source/group.h"
 
 #define FILTER_PARAMETER	"/sys/module/l2cache_pmu/parameters/core_filter"
@@ -14,6 +16,10 @@
 #define RING_PAGES		4
 /* Whatever else runs can only add events, so the least of some tries is the truest. */
 #define TRIES			5
+/* The event that counts the beats of reads, where the hardware's list has it. */
+#define READ_BEATS		"bus_access_rd"
+/* How far the beats may be from those of a bus whose width is a power of two. */
+#define BEAT_TOLERANCE		0.15
 
 enum verdict { PASS, FAIL, SKIP };
 
@@ -23,6 +29,8 @@ struct test {
 	const struct column *chosen;	/* the event that the user gave, or NULL */
 	char *lines;
 	int verdicts[3];
+	uint64_t bus_width;		/* as measured, or 0 */
+	bool widths_differ;
 };
 
 /* One cluster under test. */
@@ -154,6 +162,63 @@ static void check_counting(struct target *s)
 		verdict(s, moved ? PASS : FAIL, "counting",
 			"event 0x%" PRIx64 " counted %.0Lf for %d exclusive pairs, %.0Lf idle",
 			s->code, busy, WORKLOAD_LINES, idle);
+}
+
+/* Each line comes over the bus exactly once, since no cache has it at the start. */
+static real_t count_beats(struct target *s, uint64_t code)
+{
+	struct group g = start(s, -1, code, 0);
+	real_t least = INFINITY;
+
+	move(s, s->cpus[0]);
+	for (int i = 0; i < TRIES; i++) {
+		workload_evict(s->test->lines);
+		take(s, &g);
+		workload_read(s->test->lines);
+		least = fminl(least, take(s, &g));
+	}
+	group_free(&g);
+	return least;
+}
+
+static void check_bus_width(struct target *s, uint64_t code)
+{
+	const char *what = "bytes per beat";
+	const int bytes = WORKLOAD_LINES * WORKLOAD_LINE;
+	double beats = count_beats(s, code), width = exp2(round(log2(bytes / fmax(beats, 1))));
+	struct test *t = s->test;
+
+	if (s->trouble || width < 1 || width > MAX_BEAT ||
+	    fabs(beats * width / bytes - 1) > BEAT_TOLERANCE) {
+		verdict(s, SKIP, what, "%.0f beats for %d bytes fit no width; is the machine idle?",
+			beats, bytes);
+		return;
+	}
+	verdict(s, PASS, what, "%.0f, from %.0f beats for %d bytes", width, beats, bytes);
+	t->widths_differ |= t->bus_width && t->bus_width != width;
+	t->bus_width = width;
+}
+
+/* Returns false if the user asked to save a width, and there is none. */
+static bool conclude_bus_width(const struct test *t, bool save)
+{
+	uint64_t kept = t->plan->schema.bytes_per_beat;
+	bool known = t->bus_width && !t->widths_differ;
+
+	if (t->widths_differ)
+		puts("The clusters' buses differ in width, so give --cluster and --bytes-per-beat.");
+	if (!known && save)
+		note("no one width was measured, so %s is unchanged", BUS_FILE);
+	if (!known)
+		return !save;
+	if (save) {
+		bus_width_save(t->bus_width);
+		printf("%s now says %" PRIu64 ", so l2stat shows MB/s.\n", BUS_FILE, t->bus_width);
+	} else if (kept != t->bus_width) {
+		printf("%s %s; 'l2stat selftest --save' writes %" PRIu64 " there.\n", BUS_FILE,
+		       kept ? "has another width" : "is needed for MB/s", t->bus_width);
+	}
+	return true;
 }
 
 static long long irq_count(const struct pmu *pmu)
@@ -310,6 +375,7 @@ static void check_shared_group(struct target *s)
 static void check_cluster(struct test *t, const struct cluster *c)
 {
 	const struct family *f = &t->machine->family;
+	const struct entry *beats = catalog_find(t->plan->catalog, READ_BEATS);
 	const struct pmu *pmu = &c->pmu;
 	struct target s = { t, t->machine, c, pmu };
 	const char *obstacle = NULL;
@@ -337,6 +403,8 @@ static void check_cluster(struct test *t, const struct cluster *c)
 	else
 		check_counting(&s);
 	check_overflow(&s);
+	if (beats && !beats->expr && !beats->of_cpu)
+		check_bus_width(&s, beats->code);
 	if (!f->core_filter)
 		return;
 
@@ -380,9 +448,7 @@ int cmd_selftest(struct setup *s, const struct options *opt)
 
 	uname(&system);
 	print_fact("kernel", system.release);
-	print_fact("machine", *read_line("/sys/class/dmi/id/product_name") ?
-		   read_line("/sys/class/dmi/id/product_name") :
-		   read_line("/sys/firmware/devicetree/base/model"));
+	print_fact("machine", machine_model());
 	print_fact("midr", read_line(CPUS "/cpu0/regs/identification/midr_el1"));
 	if (s->machine.family.core_filter)
 		print_fact("core_filter", read_line(FILTER_PARAMETER));
@@ -398,5 +464,5 @@ int cmd_selftest(struct setup *s, const struct options *opt)
 		check_cluster(&t, c);
 	printf("\n%d passed, %d failed, %d skipped\n", t.verdicts[PASS], t.verdicts[FAIL],
 	       t.verdicts[SKIP]);
-	return t.verdicts[FAIL] || !t.verdicts[PASS];
+	return !conclude_bus_width(&t, opt->save) || t.verdicts[FAIL] || !t.verdicts[PASS];
 }

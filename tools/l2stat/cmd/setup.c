@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The steps with which most commands begin. */
 #include "cmd/cmd.h"
+#include "machine/bus.h"
 #include "machine/describe.h"
 
 void setup_machine(struct setup *s, const struct options *opt)
@@ -36,6 +37,9 @@ void setup_lists(struct setup *s, const struct options *opt, enum scope scope)
 	s->plan.catalog = &s->catalog;
 	s->plan.scope = scope;
 	s->plan.schema.bytes_per_beat = opt->bytes_per_beat;
+	/* The file is about this machine, and --save must be able to mend it. */
+	if (!opt->bytes_per_beat && !opt->identifier && !opt->save)
+		s->plan.schema.bytes_per_beat = bus_width_load();
 }
 
 void setup_columns(struct setup *s, const struct options *opt)

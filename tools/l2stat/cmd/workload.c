@@ -3,8 +3,6 @@
 #include "base/util.h"
 #include "cmd/workload.h"
 
-#define LINE	64
-
 #ifdef __aarch64__
 static void touch(uint64_t *word)
 {
@@ -14,17 +12,40 @@ static void touch(uint64_t *word)
 	asm volatile("ldxr %0, %2\n\tstxr %w1, %0, %2"
 		     : "=&r" (value), "=&r" (failed), "+Q" (*word));
 }
+
+static void load(uint64_t *word)
+{
+	asm volatile("ldxr xzr, %0" : : "Q" (*word));
+}
+
+/* Linux lets a program clean and invalidate its own lines. */
+void workload_evict(char *lines)
+{
+	for (int i = 0; i < WORKLOAD_LINES; i++)
+		asm volatile("dc civac, %0" : : "r" (lines + i * WORKLOAD_LINE) : "memory");
+	asm volatile("dsb sy" : : : "memory");
+}
 #else
+/* Only the tests, with their fake kernel, find a cluster PMU on another architecture. */
 static void touch(uint64_t *word)
 {
-	die("selftest runs only on arm64");
+}
+
+static void load(uint64_t *word)
+{
+}
+
+void workload_evict(char *lines)
+{
 }
 #endif
 
 /* Page faults would add the kernel's events to ours. */
 char *workload_prepare(void)
 {
-	return memset(must(aligned_alloc(LINE, WORKLOAD_LINES * LINE)), 1, WORKLOAD_LINES * LINE);
+	size_t size = WORKLOAD_LINES * WORKLOAD_LINE;
+
+	return memset(must(aligned_alloc(WORKLOAD_LINE, size)), 1, size);
 }
 
 bool workload_move(int cpu)
@@ -41,6 +62,12 @@ double workload_run(char *lines)
 	double start = now();
 
 	for (int i = 0; i < WORKLOAD_LINES; i++)
-		touch((uint64_t *)(lines + i * LINE));
+		touch((uint64_t *)(lines + i * WORKLOAD_LINE));
 	return now() - start;
+}
+
+void workload_read(char *lines)
+{
+	for (int i = 0; i < WORKLOAD_LINES; i++)
+		load((uint64_t *)(lines + i * WORKLOAD_LINE));
 }

@@ -126,7 +126,14 @@ void columns_add_defaults(struct plan *p)
 	p->by_default = true;
 	for (enum nearness n = 0; n < NEARNESSES && !(top && (s->n || n == OF_CORE)); n++) {
 		for_each_entry(e, p->catalog) {
-			if (!e->by_default || nearness(p, e) != n || entry_obstacle(p, e))
+			const char *obstacle;
+
+			if (!e->by_default || nearness(p, e) != n)
+				continue;
+			obstacle = entry_obstacle(p, e);
+			if (obstacle && !top && !strcmp(obstacle, NEEDS_BUS_WIDTH))
+				note("%s is not shown: %s", e->name, obstacle);
+			if (obstacle)
 				continue;
 			if (!top ||
 			    (e->formula ? has_inputs(s, e->formula) : s->n < DEFAULTS_OF_TOP))

@@ -98,7 +98,7 @@ static const char *metric_obstacle(const struct plan *p, const struct expr *form
 		if (e)
 			obstacle = entry_obstacle(p, e) ?: obstacle;
 		else if (same_name(formula->names[i], BYTES_PER_BEAT) && !p->schema.bytes_per_beat)
-			obstacle = obstacle ?: "it needs --bytes-per-beat";
+			obstacle = obstacle ?: NEEDS_BUS_WIDTH;
 	}
 	return obstacle;
 }

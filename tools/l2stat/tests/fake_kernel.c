@@ -11,6 +11,7 @@
  * FAKE_DENY	The user has no permission.
  * FAKE_TRAP	Opening an event is fatal, as on a DSU whose firmware traps writes.
  * FAKE_TARGET	An event advances by the id of its thread, or else of its CPU.
+ * FAKE_STEP	An event advances by this times its PMU's type.
  * FAKE_CPUSET	The process may not run on this CPU.
  */
 #include <err.h>
@@ -69,6 +70,11 @@ static uint64_t count_of(const struct fake *group, int i)
 	return group->reads * group->step[i] + work_done(group->code[i]) - group->work_before[i];
 }
 
+int __wrap_mkdir(const char *path, mode_t mode)
+{
+	return __real_mkdir(redirect(path), mode);
+}
+
 long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu, int leader)
 {
 	uint64_t step = attr->config * attr->type;
@@ -84,6 +90,8 @@ long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu,
 		errx(125, "the firmware trapped a write");
 	if (getenv("FAKE_TARGET"))
 		step = pid > 0 ? pid : cpu;
+	if (getenv("FAKE_STEP"))
+		step = strtoull(getenv("FAKE_STEP"), NULL, 0) * attr->type;
 	fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return -1;

@@ -9,6 +9,7 @@
 
 FILE *__real_fopen(const char *path, const char *mode);
 int __real_glob(const char *pattern, int flags, void *on_error, glob_t *found);
+int __real_mkdir(const char *path, mode_t mode);
 ssize_t __real_read(int fd, void *buf, size_t size);
 int __real_ioctl(int fd, unsigned long request, void *arg);
 int __real_close(int fd);

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The l2stat tool, against known workloads and perf. */
 #include <glob.h>
+#include <linux/capability.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include "l2test.h"
 
@@ -223,6 +226,58 @@ TEST(l2stat, ends_cleanly_and_stays_small, ANY, NEITHER)
 TEST(l2stat_quiet, selftest_passes, ANY, FAMILY)
 {
 	HAS(sh("l2stat selftest"), abilities & PRELOAD ? " 0 failed, 0 skipped" : " 0 failed");
+}
+
+/* The model has a beat for each exclusive load, and selftest has one for each line of 64 bytes. */
+TEST(l2stat_quiet, selftest_measures_the_bus, DSU, FAMILY)
+{
+	char *before = sh("l2stat -- true"), *out = sh("l2stat selftest -c %d --save", A->id);
+	char *after = sh("l2stat -- true; rm -r /etc/l2stat");
+
+	HAS(before, "bandwidth is not shown");
+	HAS(out, "bytes per beat: 64, ");
+	HAS(after, "bandwidth(MB/s)");
+}
+
+TEST(l2stat, takes_the_spellings_of_perf, ANY, NEITHER)
+{
+	char *out = sh("l2stat --csv -e r%x,config=%d,%s/event=0x%x/ -- %s", code(0), code(0),
+		       A->name, code(0), work());
+
+	EQUAL(csv_sum(out, "total,", code(0)), 5000000021);
+}
+
+TEST(l2stat, a_recording_has_every_event, ANY, NEITHER)
+{
+	sh("l2stat record -i 0.1 -e %d -o /tmp/run.l2s -- sh -c '%s; sleep 0.3; %s'", code(0),
+	   work(), work());
+	EQUAL(csv_sum(sh("l2stat report --csv /tmp/run.l2s"), "total,", code(0)), 2 * 5000000021);
+	HAS(sh("l2stat report /tmp/run.l2s"), " 10000000042");
+}
+
+TEST(l2stat, compare_fails_a_regression, ANY, NEITHER)
+{
+	char *cause = str("l2work cause %d %d", code(0), A->cpus[0]);
+	char *compare = str("l2stat compare -r 2 -e %d --fail-if '0x%x > +5%%'", code(0), code(0));
+
+	HAS(fails(str("%s '%s 1000' '%s 1100'", compare, cause, cause)), "+10.0%  more, FAILED");
+	HAS(sh("%s '%s 1000' '%s 1000'", compare, cause, cause), "+0.0%  no difference");
+}
+
+/* As l2stat.service runs it. The capability must be inherited, so that it survives exec. */
+TEST(l2stat, cap_perfmon_is_enough, ANY, KERNEL)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	uint32_t mask = CAP_TO_MASK(CAP_PERFMON);
+	struct __user_cap_data_struct caps[2] = { {}, { mask, mask, mask } };
+
+	EQUAL(spill("2", "/proc/sys/kernel/perf_event_paranoid"), 0);
+	join(SPAWN({
+		CHECK(!prctl(PR_SET_KEEPCAPS, 1) && !setgid(1000) && !setuid(1000));
+		CHECK(!syscall(SYS_capset, &header, caps));
+		CHECK(!prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_PERFMON, 0, 0));
+		HAS(sh("l2stat --prometheus -n 1 -i 0.1"), "l2stat_events_total{cluster=");
+	}));
 }
 
 TEST(l2stat, doctor_on_permission, ANY, KERNEL)
