@@ -95,10 +95,11 @@ uint64_t standard_code(struct catalog *c, const char *name)
 /* ArchStdEvent supplies the name and the code where the entry has none of its own. */
 static int apply_standard(struct catalog *c, char **field)
 {
+	enum key name = field[METRIC_EXPR] ? METRIC_NAME : EVENT_NAME;
 	uint64_t code;
 
 	if (!field[EVENT_NAME] && !field[METRIC_NAME])
-		field[field[METRIC_EXPR] ? METRIC_NAME : EVENT_NAME] = format("%s", field[STANDARD]);
+		field[name] = format("%s", field[STANDARD]);
 	if (!field[EVENT_NAME] || field[EVENT_CODE] || field[CONFIG_CODE])
 		return 0;
 	code = standard_code(c, field[STANDARD]);

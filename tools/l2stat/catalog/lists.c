@@ -28,9 +28,11 @@ static void add_list(struct catalog *c, const char *identifier, struct list list
 
 void lists_add_built_in(struct catalog *c, const char *identifier)
 {
-	for (int i = 0; i < ARRAY_SIZE(built_in); i++)
-		add_list(c, identifier, (struct list){ OWN_LIST, built_in[i].file, built_in[i].text,
-						       strlen(built_in[i].text) });
+	for (int i = 0; i < ARRAY_SIZE(built_in); i++) {
+		const char *file = built_in[i].file, *text = built_in[i].text;
+
+		add_list(c, identifier, (struct list){ OWN_LIST, file, text, strlen(text) });
+	}
 	for_each_entry(e, c)
 		if (!e->expr && !e->of_cpu && e->code < 64)
 			c->built_in_codes |= 1ULL << e->code;

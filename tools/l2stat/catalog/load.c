@@ -142,8 +142,8 @@ static void tell(struct load *l)
 		note("%s; entries passed over for such a reason: %d", l->unusable.first,
 		     l->unusable.n);
 	if (l->of_cpu.n)
-		note("%s seems to be the CPU's, but with no Unit it is counted on the cluster's PMU; "
-		     "load a CPU's list with --cpu-events, or give \"Unit\": \"l2cache\"",
+		note("%s seems to be the CPU's, but with no Unit it is counted on the cluster's "
+		     "PMU; load a CPU's list with --cpu-events, or give \"Unit\": \"l2cache\"",
 		     l->of_cpu.first);
 }
 

@@ -58,10 +58,11 @@ void show_chosen_columns(struct schema *s, const struct options *opt, const char
 	for (int i = 0; i < s->n && opt->nr_events; i++)
 		s->columns[i].shown = false;
 	for (int i = 0; i < opt->nr_events; i++) {
-		char *copy = must(strdup(opt->events[i])), *rest = NULL;
+		char *copy = must(strdup(opt->events[i])), *rest = copy, *name;
 
-		for (char *name = strtok_r(copy, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest))
-			show_column(s, name, file);
+		while ((name = strsep(&rest, ", ")))
+			if (*name)
+				show_column(s, name, file);
 		free(copy);
 	}
 	if (next_shown(s, -1) == s->n)

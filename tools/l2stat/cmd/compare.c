@@ -80,8 +80,8 @@ static void take_recording(struct compare *c, int index)
 	choose_columns(c, r, &schema);
 	while ((what = recording_next(r)) != FILE_ENDS) {
 		if (what == COLUMNS_END)
-			die("%s:%ld: this run has other columns; split the file here", r->lines.path,
-			    r->lines.number);
+			die("%s:%ld: this run has other columns; split the file here",
+			    r->lines.path, r->lines.number);
 		if (what == RUN_ENDS) {
 			run_ended = run.frames && has_command(r);
 			continue;

@@ -35,7 +35,8 @@ static void put_frame(struct report *r, const struct frame *f)
 {
 	derive(&r->view, &r->schema, f);
 	if (r->opt->style == HTML) {
-		print_html(r->sink.stream, r->recording->header, &r->view, &r->ranking, &r->timeline);
+		print_html(r->sink.stream, r->recording->header, &r->view, &r->ranking,
+			   &r->timeline);
 		return;
 	}
 	rank(&r->view, &r->ranking);

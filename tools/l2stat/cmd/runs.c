@@ -46,7 +46,8 @@ static void show_progress(const struct runs *r, int subject, bool warmup)
 	fprintf(stderr, "\rrun %ld of %ld: %c%s", r->done + 1, r->total, 'A' + subject,
 		warmup ? ", warming up" : "");
 	if (r->done)
-		fprintf(stderr, ", %.0f s left", (now() - r->start) * (r->total - r->done) / r->done);
+		fprintf(stderr, ", %.0f s left",
+			(now() - r->start) * (r->total - r->done) / r->done);
 	/* Back to the line's start, where a message of the command would begin. */
 	fputs("\033[K\r", stderr);
 }
@@ -60,7 +61,8 @@ static void clear_progress(void)
 /* Leaves the counts in the view. Returns false if interrupted. */
 static bool run_once(struct runs *r, int subject)
 {
-	char *argv[] = { "/bin/sh", "-c", "--", r->compare->opt->words[subject], NULL };
+	char *command = r->compare->opt->words[subject];
+	char **argv = (char *[]){ "/bin/sh", "-c", "--", command, NULL };
 	struct source *source = r->clusters;
 	enum wakeup why;
 
@@ -81,7 +83,7 @@ static bool run_once(struct runs *r, int subject)
 		task_close(source);
 	clear_progress();
 	if (why == CHILD_ENDED && r->process.status)
-		die("%s failed with status %d; if that is right, add '|| true'", argv[3],
+		die("%s failed with status %d; if that is right, add '|| true'", command,
 		    r->process.status);
 	derive(&r->view, &r->plan->schema, &r->frame);
 	return why == CHILD_ENDED;

@@ -206,7 +206,7 @@ static bool conclude_bus_width(const struct test *t, bool save)
 	bool known = t->bus_width && !t->widths_differ;
 
 	if (t->widths_differ)
-		puts("The clusters' buses differ in width, so give --cluster and --bytes-per-beat.");
+		puts("The clusters' buses differ in width; give --cluster and --bytes-per-beat.");
 	if (!known && save)
 		note("no one width was measured, so %s is unchanged", BUS_FILE);
 	if (!known)

@@ -24,9 +24,9 @@ void setup_lists(struct setup *s, const struct options *opt, enum scope scope)
 	lists_add_built_in(&s->catalog, m->identifier);
 	if (m->driver && !m->known_family) {
 		char *text = machine_event_list(m);
+		struct list list = { OWN_LIST, "sysfs", text, strlen(text) };
 
-		if (catalog_add(&s->catalog, &(struct list){ OWN_LIST, "sysfs", text, strlen(text) },
-				m->identifier))
+		if (catalog_add(&s->catalog, &list, m->identifier))
 			die("%s", last_error());
 		free(text);
 	}

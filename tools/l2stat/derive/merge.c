@@ -92,7 +92,9 @@ static void put_sum(void *item, void *merge)
 		const struct cell *cell = &sum->cells[i];
 
 		if (!isnan(cell->value)) {
-			frame_add(f, row, i, (struct counts){ fminl(cell->value, UINT64_MAX) }, NO_GAP);
+			struct counts scaled = { fminl(cell->value, UINT64_MAX) };
+
+			frame_add(f, row, i, scaled, NO_GAP);
 			f->readings[f->nr_readings - 1].estimated = cell->estimated;
 		}
 		for (enum gap gap = NO_GAP + 1; gap < NR_GAPS; gap++)
@@ -124,7 +126,9 @@ static void stretch_sum(void *item, void *stretch)
 
 void merge_stretch(struct merge *m, double seconds)
 {
-	tree_walk(m->sums, stretch_sum, &(struct stretch){ m->columns, seconds / m->frame.seconds });
+	struct stretch stretch = { m->columns, seconds / m->frame.seconds };
+
+	tree_walk(m->sums, stretch_sum, &stretch);
 	m->frame.seconds = seconds;
 }
 

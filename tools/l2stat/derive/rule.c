@@ -16,7 +16,8 @@ int rule_parse(struct rule *r, const char *text)
 	snprintf(r->name, sizeof(r->name), "%.*s", (int)n, at);
 	at += n + strspn(at + n, BLANKS);
 	if (!n || n >= sizeof(r->name) || strchr(r->name, ',') || (*at != '<' && *at != '>'))
-		return set_error("'%.64s' is not like 'l3_miss > +5%%'; a shell needs the quotes", text);
+		return set_error("'%.64s' is not like 'l3_miss > +5%%'; a shell needs the quotes",
+				 text);
 	r->above = *at++ == '>';
 	r->or_equal = *at == '=';
 	at += r->or_equal;

@@ -20,8 +20,8 @@ uint64_t bus_width_load(void)
 		if (!l.buffer[strspn(l.buffer, " \t")])
 			continue;
 		if (bytes || parse_number(l.buffer, MAX_BEAT, &bytes) || !bytes)
-			die("%s:%ld: the file must hold one number from 1 to %d, such as 32", l.path,
-			    l.number, MAX_BEAT);
+			die("%s:%ld: the file must hold one number from 1 to %d, such as 32",
+			    l.path, l.number, MAX_BEAT);
 	}
 	lines_close(&l);
 	return bytes;

@@ -20,6 +20,11 @@ static json_t *number_or_null(const char *text)
 	return parse_number(text, INT32_MAX, &number) ? json_null() : json_integer(number);
 }
 
+static json_t *package_of(int cpu)
+{
+	return number_or_null(read_line(CPUS "/cpu%d/topology/physical_package_id", cpu));
+}
+
 static json_t *node_of(int cpu)
 {
 	glob_t links = find_paths(CPUS "/cpu%d/node[0-9]*", cpu);
@@ -49,8 +54,7 @@ json_t *describe_cluster(const struct cluster *c)
 	json_object_set_new(o, "cluster", json_integer(c->id));
 	json_object_set_new(o, "cpus", text_or_null(c->cpu_list));
 	json_object_set_new(o, "online", json_integer(online));
-	json_object_set_new(o, "package",
-			    number_or_null(read_line(CPUS "/cpu%d/topology/physical_package_id", any)));
+	json_object_set_new(o, "package", package_of(any));
 	json_object_set_new(o, "node", node_of(any));
 	json_object_set_new(o, "cache", level ? json_sprintf("L%d", level) : json_null());
 	json_object_set_new(o, "size", text_or_null(cache_file(any, level, "size")));

@@ -109,7 +109,8 @@ struct spelling spelling_take(const struct plan *p, const char **list)
 		read_pmu(p, &s, strsep(&rest, "/"));
 		terms = strsep(&rest, "/");
 		if (!rest || *rest)
-			die("%s/%s: the event must end at a second '/', with no modifier", word, terms);
+			die("%s/%s: the event must end at a second '/', with no modifier",
+			    word, terms);
 		read_terms(p, &s, terms);
 	} else {
 		read_event(p, &s, strsep(&rest, ":"));

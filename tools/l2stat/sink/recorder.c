@@ -12,7 +12,8 @@ static json_t *encode_column(const struct column *c)
 
 	for (int i = 0; c->formula && i < c->formula->nr_names; i++)
 		if (c->inputs[i] >= 0)
-			json_object_set_new(inputs, c->formula->names[i], json_integer(c->inputs[i]));
+			json_object_set_new(inputs, c->formula->names[i],
+					    json_integer(c->inputs[i]));
 	return json_pack("{ss,ss,sf,sb,ss*,so*,ss*,so*}", "name", c->name, "unit", c->unit,
 			 "scale", c->scale, "shown", c->shown,
 			 "description", c->entry ? c->entry->description : NULL,
@@ -63,7 +64,8 @@ void print_recording_frame(FILE *out, const struct frame *f)
 		json_array_append_new(json_object_get(json_array_get(rows, r->row), "readings"),
 				      must(json_pack("[ioIIs*]", r->column, count,
 						     in_range(r->gained.enabled),
-						     in_range(r->gained.running), gap_name(r->gap))));
+						     in_range(r->gained.running),
+						     gap_name(r->gap))));
 	}
 	for (int i = 0; i < f->nr_notes; i++)
 		json_array_append_new(notes, json_string(f->notes[i]));

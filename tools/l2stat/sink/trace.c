@@ -16,7 +16,7 @@ static void put_event(struct trace *t, json_t *event)
 void trace_begin(struct trace *t, FILE *out)
 {
 	*t = (struct trace){ out, must(json_object()), must(json_object()) };
-	fputs("{\"metadata\":{\"clock-domain\":\"LINUX_CLOCK_MONOTONIC\"},\"traceEvents\":[\n", out);
+	fputs("{\"traceEvents\":[\n", out);
 }
 
 static json_int_t process_of(struct trace *t, const struct row *row)
@@ -71,16 +71,17 @@ static void put_row(struct trace *t, const struct view *v, const struct line *li
 	for_each_shown_column(i, v->schema) {
 		const struct column *c = &v->schema->columns[i];
 		double value = line->cells[i].value * c->scale;
+		const char *doubt = isfinite(value) ? "estimated" : "no value";
 		char *name = column_title(c);
 
 		json_object_set_new(values, name, json_real(isfinite(value) ? value : 0));
 		if (!isfinite(value) || line->cells[i].estimated)
-			json_object_set_new(doubts, name,
-					    json_string(isfinite(value) ? "estimated" : "no value"));
+			json_object_set_new(doubts, name, json_string(doubt));
 		free(name);
 	}
 	event = must(json_pack("{ss,ss,sI,sf,so}", "ph", "C", "name", label, "pid", pid,
-			       "ts", (v->frame->taken_at - v->frame->seconds) * 1e6, "args", values));
+			       "ts", (v->frame->taken_at - v->frame->seconds) * 1e6,
+			       "args", values));
 	json_object_del(t->tracks, key);
 	json_object_set(tracks, key, event);
 	put_event(t, event);
@@ -110,5 +111,5 @@ void trace_pause(struct trace *t)
 void trace_end(struct trace *t)
 {
 	close_tracks(t);
-	fputs("]}\n", t->out);
+	fputs("],\"metadata\":{\"clock-domain\":\"LINUX_CLOCK_MONOTONIC\"}}\n", t->out);
 }

@@ -91,11 +91,13 @@ int decode_header(struct recording *r, json_t *header)
 	if (json_array_size(columns) > MAX_COLUMNS)
 		return set_error("more than %d columns", MAX_COLUMNS);
 	for (; s->n < (int)json_array_size(columns); s->n++)
-		if (decode_column(&s->columns[s->n], &r->entries[s->n], json_array_get(columns, s->n)))
+		if (decode_column(&s->columns[s->n], &r->entries[s->n],
+				  json_array_get(columns, s->n)))
 			return -1;
 	for (int i = 0; i < s->n; i++)
 		if (s->columns[i].formula &&
-		    decode_inputs(s, &s->columns[i], json_member(json_array_get(columns, i), "inputs")))
+		    decode_inputs(s, &s->columns[i],
+				  json_member(json_array_get(columns, i), "inputs")))
 			return -1;
 	return next_shown(s, -1) < s->n ? 0 : set_error("the header has no column to show");
 }
@@ -150,6 +152,8 @@ static int decode_row(struct recording *r, json_t *object)
 		return -1;
 	if (!json_is_array(readings) || (!text && (kind == ROW_CLUSTER || kind == ROW_CGROUP)))
 		return set_error("a row lacks its readings or its text");
+	if (text && strlen(text) > MAX_TEXT)
+		return set_error("a row's text is longer than %d bytes", MAX_TEXT);
 	if (r->clusters->n && (cluster == NO_ID || !in_ranges(r->clusters, cluster)))
 		return 0;
 	row = frame_add_row(&r->frame, kind, id, cluster, text);

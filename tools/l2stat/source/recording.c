@@ -103,7 +103,7 @@ static enum arrival meet_header(struct recording *r, json_t *header)
 {
 	check_version(r, header);
 	if (!same_member(r->header, header, "users")) {
-		set_error("this run has other kinds of rows than the one before; split the file here");
+		set_error("this run has other kinds of rows; split the file here");
 		refuse(r);
 	}
 	if (same_member(r->header, header, "columns") &&

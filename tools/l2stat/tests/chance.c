@@ -65,7 +65,8 @@ static void try(const struct trial *t)
 
 			any_wrong |= c.finding != truth;
 			any_missed |= c.percent.low > t->change || c.percent.high < t->change;
-			assert((c.finding == NO_DIFFERENCE) == !(c.percent.low * c.percent.high > 0));
+			assert((c.finding == NO_DIFFERENCE) ==
+			       !(c.percent.low * c.percent.high > 0));
 		}
 		wrong += any_wrong / (double)TRIALS;
 		missed += any_missed / (double)TRIALS;
@@ -81,10 +82,11 @@ static void try(const struct trial *t)
 int main(int argc, char **argv)
 {
 	/* With one and two degrees of freedom the quantile has a closed form. */
-	assert(fabs(student_quantile(0.05, 1) - tan(0.95 * M_PI_2)) < 1e-6);
-	assert(fabs(student_quantile(0.001, 2) - 0.999 * sqrt(2 / (1 - 0.999 * 0.999))) < 1e-6);
+	assert(fabs(student_quantile(0.05, 1) - tan(0.95 * M_PI_2)) < 0.000001);
+	assert(fabs(student_quantile(0.001, 2) - 0.999 * sqrt(2 / (1 - 0.999 * 0.999))) <
+	       0.000001);
 	/* With very many, it is the normal distribution's. */
-	assert(fabs(erfc(student_quantile(0.01, 1e6) / M_SQRT2) - 0.01) < 2e-4);
+	assert(fabs(erfc(student_quantile(0.01, 1e6) / M_SQRT2) - 0.01) < 0.0002);
 	srand48(argc > 1 ? atoi(argv[1]) : 1);
 	for (int i = 0; i < ARRAY_SIZE(trials); i++)
 		try(&trials[i]);
