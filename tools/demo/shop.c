@@ -2,8 +2,9 @@
 /*
  * A service and a noisy neighbour. The program goes by the name that it is given.
  *
- * shop CPU [REQUESTS]	looks prices up in a table that fits the cache
- * indexer CPU [ROUNDS]	keeps sweeping over far more than that
+ * shop CPU [REQUESTS]		looks prices up in a table that fits the cache
+ * indexer CPU [ROUNDS]		keeps sweeping over far more than that
+ * indexer-fixed CPU [ROUNDS]	the same, but it touches only what has changed
  */
 #include <sched.h>
 #include <stdint.h>
@@ -15,6 +16,7 @@
 #define LINE_WORDS	8
 #define PRICE_LINES	512
 #define INDEX_LINES	(1 << 15)
+#define CHANGED_LINES	64
 
 static uint64_t prices[PRICE_LINES][LINE_WORDS];
 static uint64_t postings[INDEX_LINES][LINE_WORDS];
@@ -31,9 +33,9 @@ static noinline uint64_t look_up_price(uint64_t key)
 	return __atomic_load_n(&prices[(key >> 32) % PRICE_LINES][0], __ATOMIC_RELAXED);
 }
 
-static noinline void rebuild_postings(void)
+static noinline void rebuild_postings(int lines)
 {
-	for (int i = 0; i < INDEX_LINES; i++)
+	for (int i = 0; i < lines; i++)
 		__atomic_store_n(&postings[i][0], i, __ATOMIC_RELAXED);
 }
 
@@ -58,8 +60,10 @@ int main(int argc, char **argv)
 	/* Pages that were never written would all be the same page of zeroes. */
 	memset(prices, 1, sizeof(prices));
 	if (strstr(argv[0], "indexer")) {
+		int lines = strstr(argv[0], "fixed") ? CHANGED_LINES : INDEX_LINES;
+
 		while (rounds--) {
-			rebuild_postings();
+			rebuild_postings(lines);
 			state = hash_titles(state);
 		}
 	} else {
