@@ -38,9 +38,15 @@ static char *change_text(double value, bool percent)
 	return percent ? format("%+.1f%%", value) : number_text(value >= 0 ? "+" : "", value);
 }
 
+/* A change and its interval are shown alike. */
+static bool is_in_percent(const struct change *c)
+{
+	return isfinite(c->finding == UNDECIDED ? c->percent.value : c->percent.low);
+}
+
 static char *interval_text(const struct change *c)
 {
-	bool percent = isfinite(c->percent.low);
+	bool percent = is_in_percent(c);
 	const struct interval *i = percent ? &c->percent : &c->difference;
 	char *text, *high;
 
@@ -56,7 +62,7 @@ static char *interval_text(const struct change *c)
 static void fill_cells(const struct comparison *c, int subject, int measure, char **cells)
 {
 	const struct measure *m = &c->subjects[subject].measures[measure];
-	bool percent = isfinite(m->change.percent.value);
+	bool percent = is_in_percent(&m->change);
 
 	cells[0] = subject ? format(" ") : format(*m->unit ? "%s(%s)" : "%s", m->name, m->unit);
 	cells[1] = format("%c", 'A' + subject);

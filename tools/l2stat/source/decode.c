@@ -15,10 +15,19 @@ static char *text_of(json_t *object, const char *key)
 	return printable(must(strndup(text ?: "", MAX_TEXT)));
 }
 
+/* Or -1. A filter such as jq may have written a large number with an exponent. */
+static json_int_t whole(json_t *value)
+{
+	double real = json_is_real(value) ? json_real_value(value) : -1;
+
+	if (json_is_integer(value))
+		return json_integer_value(value);
+	return real >= 0 && real < 0x1p63 && real == floor(real) ? real : -1;
+}
+
 static bool is_within(json_t *value, json_int_t max)
 {
-	return json_is_integer(value) && json_integer_value(value) >= 0 &&
-	       json_integer_value(value) <= max;
+	return whole(value) >= 0 && whole(value) <= max;
 }
 
 static int decode_column(struct column *c, struct entry *e, json_t *object)
@@ -43,7 +52,7 @@ static int decode_column(struct column *c, struct entry *e, json_t *object)
 
 static bool is_event(const struct schema *s, json_t *index)
 {
-	return is_within(index, s->n - 1) && !s->columns[json_integer_value(index)].formula;
+	return is_within(index, s->n - 1) && !s->columns[whole(index)].formula;
 }
 
 static int decode_inputs(struct schema *s, struct column *c, json_t *inputs)
@@ -57,7 +66,7 @@ static int decode_inputs(struct schema *s, struct column *c, json_t *inputs)
 		else if (same_name(name, BYTES_PER_BEAT) && s->bytes_per_beat)
 			c->inputs[i] = INPUT_BYTES;
 		else if (is_event(s, json_member(inputs, name)))
-			c->inputs[i] = json_integer_value(json_member(inputs, name));
+			c->inputs[i] = whole(json_member(inputs, name));
 		else
 			return set_error("nothing was recorded for %s in %.64s", name, c->name);
 	}
@@ -86,7 +95,7 @@ int decode_header(struct recording *r, json_t *header)
 	if (r->frame.by_user && kind != ROW_PID && kind != ROW_TID && kind != ROW_CGROUP)
 		return set_error("users must be pid, tid, cgroup or null");
 	r->frame.users = MAX(kind, 0);
-	s->bytes_per_beat = MAX(json_integer_value(json_member(header, "bytes_per_beat")), 0);
+	s->bytes_per_beat = MAX(whole(json_member(header, "bytes_per_beat")), 0);
 
 	if (json_array_size(columns) > MAX_COLUMNS)
 		return set_error("more than %d columns", MAX_COLUMNS);
@@ -116,11 +125,10 @@ static int decode_reading(struct recording *r, int row, json_t *array)
 		return set_error("a reading must be [COLUMN, COUNT, ENABLED, RUNNING], "
 				 "with an event's column, and then perhaps a known reason");
 	if (json_is_null(count))
-		frame_add_gap(&r->frame, row, json_integer_value(column), gap);
+		frame_add_gap(&r->frame, row, whole(column), gap);
 	else
-		frame_add(&r->frame, row, json_integer_value(column),
-			  (struct counts){ json_integer_value(count), json_integer_value(enabled),
-					   json_integer_value(running) }, gap);
+		frame_add(&r->frame, row, whole(column),
+			  (struct counts){ whole(count), whole(enabled), whole(running) }, gap);
 	return 0;
 }
 
@@ -128,7 +136,7 @@ static int decode_id(json_t *row, const char *key, int *id)
 {
 	json_t *value = json_member(row, key);
 
-	*id = is_within(value, MAX_ID) ? json_integer_value(value) : NO_ID;
+	*id = is_within(value, MAX_ID) ? whole(value) : NO_ID;
 	return *id == NO_ID && value && !json_is_null(value) ? set_error("bad %s", key) : 0;
 }
 
@@ -176,9 +184,9 @@ int decode_frame(struct recording *r, json_t *line)
 	if (json_array_size(rows) * r->schema.n > MAX_CELLS)
 		return set_error("more than %d values in one frame", MAX_CELLS);
 	frame_empty(f);
-	f->time.tv_sec = json_integer_value(time) / 1000000000;
-	f->time.tv_nsec = json_integer_value(time) % 1000000000;
-	f->taken_at = json_integer_value(clock) / 1e9;
+	f->time.tv_sec = whole(time) / 1000000000;
+	f->time.tv_nsec = whole(time) % 1000000000;
+	f->taken_at = whole(clock) / 1e9;
 	f->seconds = json_number_value(seconds);
 	f->user_mode_only = same_name(json_string_value(json_member(line, "mode")) ?: "", "user");
 	json_array_foreach(json_member(line, "notes"), i, item)
