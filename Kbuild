@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-ifneq ($(shell test $$(($(VERSION) * 100 + $(PATCHLEVEL))) -ge 601 && echo y),y)
-$(error l2cache_pmu needs Linux 6.1 or later, and this is $(VERSION).$(PATCHLEVEL))
+ifneq ($(shell test $$(($(VERSION) * 100 + $(PATCHLEVEL))) -ge 510 && echo y),y)
+$(error l2cache_pmu needs Linux 5.10 or later, and this is $(VERSION).$(PATCHLEVEL))
 endif
 
 # What $(src) is relative to differs between kernels.
@@ -32,12 +32,13 @@ CFLAGS_drivers/perf/l2cache/hw/qcom_sysreg.o += \
 	$(if $(filter kryo,$(l2c-on)),-DCONFIG_L2CACHE_PMU_KRYO=1)
 
 l2c-y := module.o $(l2c-on:%=hw/%.o) $(if $(filter falkor kryo,$(l2c-on)),hw/qcom_sysreg.o) \
-	$(addprefix pmu/,callbacks.o cluster.o contend.o event.o move.o privilege.o sysfs.o task.o) \
+	$(addprefix pmu/,callbacks.o cluster.o contend.o event.o move.o names.o privilege.o sysfs.o \
+		task.o) \
 	$(addprefix sample/,attribute.o deliver.o pace.o sampler.o source.o) \
 	$(addprefix shim/,emit.o migrate.o pin.o times.o) \
 	$(addprefix unit/,errands.o host.o hotplug.o irq.o power.o) \
 	$(addprefix bank/,count.o layout.o seat.o turns.o) \
-	$(addprefix fw/,cache.o members.o topology.o)
+	$(addprefix fw/,cache.o members.o rank.o topology.o)
 
 obj-$(CONFIG_L2CACHE_PMU) += l2cache_pmu.o
 l2cache_pmu-y := $(addprefix drivers/perf/l2cache/,$(sort $(l2c-y)))
@@ -54,6 +55,18 @@ l2c-features := \
 	$(call l2c-have,CONFIG3,uapi/linux/perf_event.h,config3;) \
 	$(call l2c-have,CONFIG4,uapi/linux/perf_event.h,config4;) \
 	$(call l2c-have,TIME_CONTEXT,linux/perf_event.h,^struct perf_time_ctx) \
+	$(call l2c-have,SAMPLE_FLAGS,linux/perf_event.h,u64\s+sample_flags;) \
+	$(call l2c-have,LOST_SAMPLES,linux/perf_event.h,lost_samples;) \
+	$(call l2c-have,SIGTRAP,uapi/linux/perf_event.h,sigtrap +:) \
+	$(call l2c-have,CODE_PAGE_SIZE,uapi/linux/perf_event.h,PERF_SAMPLE_CODE_PAGE_SIZE) \
+	$(call l2c-have,SNOOPX_PEER,uapi/linux/perf_event.h,PERF_MEM_SNOOPX_PEER) \
+	$(call l2c-have,HK_TYPE,linux/sched/isolation.h,HK_TYPE_DOMAIN) \
+	$(call l2c-have,INIT_CSD,linux/smp.h,define INIT_CSD) \
+	$(call l2c-have,IRQ_WORK_INIT_HARD,linux/irq_work.h,IRQ_WORK_INIT_HARD) \
+	$(call l2c-have,UID_TO_INTEGER,linux/acpi.h,acpi_dev_uid_to_integer) \
+	$(call l2c-have,IRQ_SET_AFFINITY,linux/interrupt.h,^extern int irq_set_affinity\b) \
 	$(call l2c-have,HRTIMER_SETUP,linux/hrtimer.h,void hrtimer_setup\b)
 
 ccflags-y += $(l2c-features) -I$(l2c-include) -include $(l2c-include)/l2cache_compat.h
+# The kernel is written in this dialect only from 5.18 on.
+ccflags-y += -std=gnu11 -Wno-declaration-after-statement

@@ -90,7 +90,7 @@
 #define l2c_time_offset(ctx)		READ_ONCE((ctx)->time.offset)
 #else
 #define l2c_time_of(ctx)		((ctx)->time)
-#define l2c_time_offset(ctx)		READ_ONCE((ctx)->timeoffset)
+#define l2c_time_offset(ctx)		((ctx)->time - (ctx)->timestamp)
 #endif
 
 /* Where a module cannot ask for the paranoid level, assume the strictest. */
@@ -109,6 +109,65 @@
 	hrtimer_init(__timer, clock, mode);		\
 	__timer->function = (callback);			\
 })
+#endif
+
+/* The perf core keeps the task, time and CPU that a driver has put in a sample (6.1). */
+#ifdef L2C_HAVE_SAMPLE_FLAGS
+#define L2C_OWN_SAMPLES			true
+#define l2c_sample_has(data, flags)	((data)->sample_flags |= (flags))
+#else
+#define L2C_OWN_SAMPLES			false
+#define l2c_sample_has(data, flags)	do { } while (0)
+#endif
+
+#ifdef L2C_HAVE_LOST_SAMPLES
+#define L2C_LOST_SAMPLES		true
+#define l2c_add_lost(event, n)		atomic64_add(n, &(event)->lost_samples)
+#else
+#define L2C_LOST_SAMPLES		false
+#define l2c_add_lost(event, n)		do { } while (0)
+#endif
+
+#ifdef L2C_HAVE_SIGTRAP
+#define l2c_attr_sigtrap(attr)		((attr)->sigtrap)
+#else
+#define l2c_attr_sigtrap(attr)		0
+#endif
+
+#ifndef L2C_HAVE_CODE_PAGE_SIZE
+#define PERF_SAMPLE_CODE_PAGE_SIZE	0
+#endif
+
+#ifndef L2C_HAVE_SNOOPX_PEER
+#define PERF_MEM_SNOOPX_PEER		0x02
+#endif
+
+#ifndef L2C_HAVE_HK_TYPE
+#define HK_TYPE_DOMAIN			HK_FLAG_DOMAIN
+#define HK_TYPE_TICK			HK_FLAG_TICK
+#endif
+
+#ifndef L2C_HAVE_INIT_CSD
+#define INIT_CSD(csd, function, data) \
+	(*(csd) = (call_single_data_t){ .func = function, .info = data })
+#endif
+
+/* Only PREEMPT_RT would run it in a thread. */
+#ifndef L2C_HAVE_IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function) \
+	{ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = function }
+#endif
+
+#ifndef L2C_HAVE_UID_TO_INTEGER
+#define acpi_dev_uid_to_integer(adev, uid) \
+	((adev) && acpi_device_uid(adev) ? kstrtou64(acpi_device_uid(adev), 0, uid) : -ENODEV)
+#endif
+
+/* Where it is not exported, a hint sets the affinity too. None may be left at free_irq(). */
+#ifndef L2C_HAVE_IRQ_SET_AFFINITY
+#include <linux/interrupt.h>
+#define irq_set_affinity(irq, mask) \
+	(irq_set_affinity_hint(irq, mask) ?: irq_set_affinity_hint(irq, NULL))
 #endif
 
 #endif /* L2CACHE_COMPAT_H */

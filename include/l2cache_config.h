@@ -8,6 +8,7 @@
 
 /* perf_event_attr.config1 */
 #define L2C_CONFIG1_SPREAD		0x00000001ULL
+#define L2C_CONFIG1_SAMPLE		0x00000002ULL	/* only with names=kernel */
 #define L2C_CONFIG1_SOURCE		0xffff0000ULL
 
 /* The source term has a hexadecimal digit for each fact; 0 is "not known". */

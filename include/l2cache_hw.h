@@ -61,11 +61,13 @@ struct l2c_named_event {
  * @name: in sysfs
  * @word: "config" or "config2"; config1 is the same for all families
  * @mask: its bits, with no gap
+ * @kernel_mask: further bits that the kernel's own driver shows; they must be zero
  */
 struct l2c_format {
 	const char *name;
 	const char *word;
 	u64 mask;
+	u64 kernel_mask;
 };
 
 /**
@@ -82,6 +84,7 @@ struct l2c_format {
  * @width: of the counters, in bits; 0 if the first reset will find it, and the cycle counter
  * @cycle_width: the same for L2C_CYCLE_COUNTER
  * @revision: for the identifier; may be empty
+ * @kernel_name: what the kernel's own driver would call it; empty if there is none
  */
 struct l2c_unit {
 	struct list_head node;
@@ -95,6 +98,7 @@ struct l2c_unit {
 	u8 width;
 	u8 cycle_width;
 	char revision[12];
+	char kernel_name[32];
 };
 
 /**
@@ -103,13 +107,15 @@ struct l2c_unit {
  * @quiesce: stop every counter and mask or clear every interrupt
  * @reset: after @quiesce, forget what the registers held and make every counter
  *	zero and ready to start; unmask the interrupts if the unit has one
- * @program: set up a stopped counter, keeping its value
+ * @program: set up a stopped counter, keeping its value unless the family says otherwise
  * @start: start counters, together
  * @stop: stop counters, together
  * @read: a counter's value
  * @write: optional; preload a counter
  * @overflows: the counters that have wrapped since they were acknowledged
  * @acknowledge: clear overflow flags
+ * @survived: optional; after a possible power loss, is all as it was, with these
+ *	counters running? It must check enough that junk cannot pass.
  *
  * They run under the unit's lock with interrupts off and, unless the family has
  * any_cpu set, on a CPU of the cluster.
@@ -125,6 +131,7 @@ struct l2c_ops {
 	void (*write)(struct l2c_unit *unit, int counter, u64 value);
 	u32 (*overflows)(struct l2c_unit *unit);
 	void (*acknowledge)(struct l2c_unit *unit, u32 counters);
+	bool (*survived)(struct l2c_unit *unit, u32 counters);
 };
 
 /**
@@ -139,6 +146,7 @@ struct l2c_ops {
  * @any_cpu: the registers are reachable from every CPU, and outside the
  *	cluster's power domain
  * @foreign_lock: @ops take a lock that other drivers take too, so an NMI must not use them
+ * @program_zeroes: program() makes the counter zero; there is no write() then
  * @probe: add each unit of the device to the list
  * @decode: fill in a selector, or return an errno
  * @has_event: optional; false hides a named event from sysfs
@@ -154,6 +162,7 @@ struct l2c_family {
 	unsigned int nr_columns;
 	bool any_cpu;
 	bool foreign_lock;
+	bool program_zeroes;
 
 	int (*probe)(struct platform_device *pdev, struct list_head *units);
 	int (*decode)(u64 config, u64 config2, struct l2c_selector *sel);

@@ -5,6 +5,7 @@
 #include <linux/module.h>
 #include <linux/of_device.h>
 #include <linux/platform_device.h>
+#include <xen/xen.h>
 
 #include "fw/fw.h"
 #include "pmu/pmu.h"
@@ -58,6 +59,11 @@ static int l2c_probe(struct platform_device *pdev)
 	LIST_HEAD(units);
 	int err;
 
+	/* Xen passes the host's ACPI devices on to dom0, but faults even a read of a register. */
+	if (xen_domain()) {
+		pr_warn_once("not binding under Xen, which keeps these PMUs from its domains; boot without Xen to use them\n");
+		return -ENODEV;
+	}
 	if (!l2c_device_works(&pdev->dev))
 		return -ENODEV;
 	err = driver->family->probe(pdev, &units);
@@ -68,12 +74,7 @@ static int l2c_probe(struct platform_device *pdev)
 	err = err ?: l2c_task_pmu_register(&pdev->dev);
 	if (err)
 		return err;
-	if (!l2c_clusters_publish(&pdev->dev))
-		return -ENODEV;
-
-	pr_info_once("%s: l2cache_N counts one cluster, not the machine; l2cache/EVENT/ is the sum\n",
-		     driver->family->name);
-	return 0;
+	return l2c_clusters_publish(&pdev->dev) ? 0 : -ENODEV;
 }
 
 static void l2c_shutdown(struct platform_device *pdev)
@@ -136,6 +137,7 @@ static int __init l2c_init(void)
 		nr_drivers++;
 		bus_for_each_dev(&platform_bus_type, NULL, driver, report_rival);
 	}
+	l2c_hosts_report_gaps();
 	return 0;
 }
 module_init(l2c_init);

@@ -147,7 +147,9 @@ enum l2c_bank_state {
  * @ops: its register operations
  * @state: of the registers
  * @in_reach: the caller may touch the registers; set by whoever takes the lock
+ * @zeroes: as program_zeroes in the family
  * @running: counters that are started
+ * @dozing: those that ran when the state was lost, and that may have survived
  * @credited: counters whose overflow flag is set, but already in the total
  * @list: the requests of each standing, oldest first
  * @nr_waiting: how many groups wait
@@ -162,7 +164,9 @@ struct l2c_bank {
 	const struct l2c_ops *ops;
 	enum l2c_bank_state state;
 	bool in_reach;
+	bool zeroes;
 	u32 running;
+	u32 dozing;
 	u32 credited;
 	struct list_head list[L2C_OUT];
 	unsigned int nr_waiting;
@@ -182,6 +186,7 @@ int l2c_layout_get(struct l2c_layout *layout, u32 present, const struct l2c_sele
 void l2c_bank_init(struct l2c_bank *bank, struct l2c_unit *unit);
 void l2c_bank_identify(struct l2c_bank *bank);
 void l2c_bank_sync(struct l2c_bank *bank);
+void l2c_bank_doze(struct l2c_bank *bank);
 void l2c_bank_forget(struct l2c_bank *bank);
 void l2c_bank_quiesce(struct l2c_bank *bank, bool for_good);
 void l2c_bank_read(struct l2c_bank *bank, u32 counters);

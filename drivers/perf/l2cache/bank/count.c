@@ -17,6 +17,7 @@ void l2c_bank_init(struct l2c_bank *bank, struct l2c_unit *unit)
 {
 	bank->unit = unit;
 	bank->ops = unit->family->ops;
+	bank->zeroes = unit->family->program_zeroes;
 	bank->state = L2C_UNSEEN;
 	for (int i = 0; i < L2C_OUT; i++)
 		INIT_LIST_HEAD(&bank->list[i]);
@@ -127,6 +128,8 @@ void l2c_bank_set_alarm(struct l2c_bank *bank, struct l2c_request *request,
 			struct l2c_claim *claim, u64 alarm)
 {
 	claim->alarm = alarm;
+	/* A counter that survived would keep its old alarm. */
+	bank->dozing = 0;
 	if (request->counters & bank->running & BIT(claim->counter) && bank->in_reach)
 		l2c_preload(bank, claim->counter);
 }
@@ -143,19 +146,31 @@ static void reset(struct l2c_bank *bank)
 		bank->counter[i].last = 0;
 		bank->counter[i].max = U64_MAX >> (64 - width);
 	}
+	bank->credited = 0;
+}
+
+/* If the unit has kept its power, what it has counted meanwhile is good. */
+static void wake(struct l2c_bank *bank)
+{
+	if (bank->dozing && bank->ops->survived(bank->unit, bank->dozing))
+		bank->running = bank->dozing;
+	else
+		reset(bank);
+	bank->dozing = 0;
 	bank->state = L2C_LIVE;
 }
 
 /* Make the hardware agree with the bank, after a power loss or a change from out of reach. */
 void l2c_bank_sync(struct l2c_bank *bank)
 {
-	u32 stop = bank->running & ~bank->layout.used, start;
+	u32 stop, start;
 
 	if (!bank->in_reach || bank->state == L2C_SHUT)
 		return;
 	l2c_bank_identify(bank);
 	if (bank->state != L2C_LIVE)
-		reset(bank);
+		wake(bank);
+	stop = bank->running & ~bank->layout.used;
 	if (stop) {
 		bank->ops->stop(bank->unit, stop);
 		l2c_bank_read(bank, stop);
@@ -175,7 +190,17 @@ void l2c_bank_forget(struct l2c_bank *bank)
 	if (bank->state == L2C_LIVE)
 		bank->state = L2C_LOST;
 	bank->running = 0;
-	bank->credited = 0;
+	bank->dozing = 0;
+}
+
+/* The same, but the registers will be asked whether they have survived. */
+void l2c_bank_doze(struct l2c_bank *bank)
+{
+	u32 running = bank->running;
+
+	l2c_bank_forget(bank);
+	if (bank->ops->survived)
+		bank->dozing = running;
 }
 
 /* Leave the hardware quiet, if the bank has ever written to it. */

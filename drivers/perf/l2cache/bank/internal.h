@@ -85,6 +85,9 @@ static __always_inline void prepare_counters(struct l2c_bank *bank, u32 counters
 		bank->ops->program(bank->unit, i, &bank->layout.selector[i]);
 	l2c_for_each_counter(i, alarmed)
 		l2c_preload(bank, i);
+	if (unlikely(bank->zeroes))
+		l2c_for_each_counter(i, counters)
+			bank->counter[i].last = 0;
 }
 
 /* seat.c. A group is named by its first request. */

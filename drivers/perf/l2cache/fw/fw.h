@@ -21,7 +21,25 @@ void l2c_cluster_cpus(u64 cluster_id, struct cpumask *cpus);
 unsigned int l2c_shared_cache_level(const struct cpumask *cpus);
 
 /* members.c */
-int l2c_find_members(struct device *dev, const char *compatible, const char *hid,
-		     struct cpumask *cpus);
+u64 l2c_members(struct device *dev, struct cpumask *cpus);
+int l2c_of_rank(struct device *dev, const char *compatible);
+
+/* rank.c */
+
+/**
+ * struct l2c_ranking - the units that come before ours
+ * @ours: our key
+ * @rank: how many different keys are lower
+ * @lower: those; the caller frees them
+ */
+struct l2c_ranking {
+	u64 ours;
+	unsigned int rank;
+	u64 *lower;
+};
+
+int l2c_rank_against(struct l2c_ranking *ranking, u64 theirs);
+int l2c_rank(struct device *dev, u64 (*key)(struct device *dev));
+unsigned int l2c_probe_order(struct device *dev, u64 (*key)(struct device *dev));
 
 #endif /* L2CACHE_FW_H */

@@ -24,18 +24,6 @@ struct members {
 	struct cpumask *cpus;
 };
 
-/**
- * struct ranking - the units that come before ours
- * @ours: our lowest MPIDR
- * @rank: how many different ones are lower
- * @lower: those; a unit that is described twice counts once
- */
-struct ranking {
-	u64 ours;
-	unsigned int rank;
-	u64 *lower;
-};
-
 static void add_member(struct members *members, u64 mpidr)
 {
 	unsigned int cpu;
@@ -48,24 +36,6 @@ static void add_member(struct members *members, u64 mpidr)
 	for_each_possible_cpu(cpu)
 		if (l2c_cpu_mpidr(cpu) == mpidr)
 			cpumask_set_cpu(cpu, members->cpus);
-}
-
-static int rank_against(struct ranking *ranking, u64 theirs)
-{
-	u64 *lower;
-
-	if (theirs >= ranking->ours)
-		return 0;
-	for (unsigned int i = 0; i < ranking->rank; i++)
-		if (ranking->lower[i] == theirs)
-			return 0;
-
-	lower = krealloc_array(ranking->lower, ranking->rank + 1, sizeof(*lower), GFP_KERNEL);
-	if (!lower)
-		return -ENOMEM;
-	ranking->lower = lower;
-	lower[ranking->rank++] = theirs;
-	return 0;
 }
 
 static u64 of_members(struct device_node *unit, struct cpumask *cpus)
@@ -82,76 +52,51 @@ static u64 of_members(struct device_node *unit, struct cpumask *cpus)
 	return members.lowest;
 }
 
-static int of_locate(struct device *dev, const char *compatible, struct cpumask *cpus,
-		     struct ranking *ranking)
+/* Nodes that are marked as failed have no device, so this goes by the tree. */
+int l2c_of_rank(struct device *dev, const char *compatible)
 {
+	struct l2c_ranking ranking = { of_members(dev->of_node, NULL) };
 	struct device_node *other;
 	int err = 0;
 
-	ranking->ours = of_members(dev->of_node, cpus);
 	for_each_compatible_node(other, NULL, compatible)
-		err = err ?: rank_against(ranking, of_members(other, NULL));
-	return err;
+		err = err ?: l2c_rank_against(&ranking, of_members(other, NULL));
+	kfree(ranking.lower);
+	return err ?: ranking.rank;
 }
 
 #ifdef CONFIG_ACPI
-static int add_processor(struct acpi_device *adev, void *members)
+static int add_processor(struct device *dev, void *members)
 {
 	const int declared_as_device = 1;
+	struct acpi_device *adev;
 	u64 uid;
 
+	if (!dev->bus || strcmp(dev->bus->name, "acpi"))
+		return 0;
+	adev = to_acpi_device(dev);
 	if (!strcmp(acpi_device_hid(adev), "ACPI0007") && !acpi_dev_uid_to_integer(adev, &uid))
 		add_member(members, acpi_get_phys_id(adev->handle, declared_as_device, uid));
 	return 0;
 }
 
 /* They are the processors that have the same parent. */
-static u64 acpi_members(struct acpi_device *unit, struct cpumask *cpus)
+static u64 acpi_members(struct device *dev, struct cpumask *cpus)
 {
 	struct members members = { INVALID_HWID, cpus };
 
-	acpi_dev_for_each_child(acpi_dev_parent(unit), add_processor, &members);
+	device_for_each_child(ACPI_COMPANION(dev)->dev.parent, &members, add_processor);
 	return members.lowest;
 }
-
-static int acpi_locate(struct device *dev, const char *hid, struct cpumask *cpus,
-		       struct ranking *ranking)
-{
-	struct acpi_device *other;
-	int err = 0;
-
-	ranking->ours = acpi_members(ACPI_COMPANION(dev), cpus);
-	for_each_acpi_dev_match(other, hid, NULL, -1)
-		err = err ?: rank_against(ranking, acpi_members(other, NULL));
-	return err;
-}
 #else
-static int acpi_locate(struct device *dev, const char *hid, struct cpumask *cpus,
-		       struct ranking *ranking)
+static u64 acpi_members(struct device *dev, struct cpumask *cpus)
 {
-	return -ENODEV;
+	return INVALID_HWID;
 }
 #endif
 
-/**
- * l2c_find_members() - the CPUs and the rank of a unit
- * @dev: its device
- * @compatible: what all such devices have in a device tree
- * @hid: the same for ACPI
- * @cpus: receives its CPUs
- *
- * Return: its rank, or an errno.
- */
-int l2c_find_members(struct device *dev, const char *compatible, const char *hid,
-		     struct cpumask *cpus)
+/* Add a unit's CPUs to @cpus, unless that is NULL, and return their lowest MPIDR. */
+u64 l2c_members(struct device *dev, struct cpumask *cpus)
 {
-	struct ranking ranking = {};
-	int err;
-
-	if (dev->of_node)
-		err = of_locate(dev, compatible, cpus, &ranking);
-	else
-		err = acpi_locate(dev, hid, cpus, &ranking);
-	kfree(ranking.lower);
-	return err ?: ranking.rank;
+	return dev->of_node ? of_members(dev->of_node, cpus) : acpi_members(dev, cpus);
 }

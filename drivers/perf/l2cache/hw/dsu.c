@@ -7,8 +7,10 @@
  * Firmware may trap every write, even fatally, and nothing can probe for that.
  * Only dsu_identify() runs before a user opens an event, and it only reads.
  */
+#include <linux/acpi.h>
 #include <linux/bitfield.h>
 #include <linux/module.h>
+#include <linux/of.h>
 #include <linux/platform_device.h>
 #include <linux/string.h>
 #include <asm/barrier.h>
@@ -178,6 +180,25 @@ static void dsu_acknowledge(struct l2c_unit *unit, u32 counters)
 	dsu_set(CLUSTERPMOVSCLR, counters);
 }
 
+/*
+ * A reset clears PMCR.E (documented), and firmware that restores the PMU leaves out
+ * the interrupt enables (seen). The rest would be junk, and must all match.
+ */
+static bool dsu_survived(struct l2c_unit *unit, u32 counters)
+{
+	if (!(read_sysreg_s(CLUSTERPMCR) & CLUSTERPMCR_E) ||
+	    (read_sysreg_s(CLUSTERPMCNTENSET) & unit->counters) != counters ||
+	    (read_sysreg_s(CLUSTERPMINTENSET) & unit->counters) !=
+	    (unit->irq > 0 ? unit->counters : 0))
+		return false;
+	l2c_for_each_counter(i, counters & ~BIT(L2C_CYCLE_COUNTER)) {
+		dsu_set(CLUSTERPMSELR, i);
+		if (read_sysreg_s(CLUSTERPMXEVTYPER) != to_dsu(unit)->type[i])
+			return false;
+	}
+	return true;
+}
+
 static const struct l2c_ops dsu_ops = {
 	.identify	= dsu_identify,
 	.quiesce	= dsu_quiesce,
@@ -189,7 +210,37 @@ static const struct l2c_ops dsu_ops = {
 	.write		= dsu_write,
 	.overflows	= dsu_overflows,
 	.acknowledge	= dsu_acknowledge,
+	.survived	= dsu_survived,
 };
+
+static const struct acpi_device_id dsu_acpi_ids[] = {
+	{ DSU_ACPI_ID },
+	{}
+};
+MODULE_DEVICE_TABLE(acpi, dsu_acpi_ids);
+
+static const struct of_device_id dsu_of_ids[] = {
+	{ .compatible = DSU_COMPATIBLE },
+	{}
+};
+MODULE_DEVICE_TABLE(of, dsu_of_ids);
+
+static bool is_dsu(struct device *dev)
+{
+	return acpi_match_device(dsu_acpi_ids, dev) ||
+	       of_device_is_compatible(dev->of_node, DSU_COMPATIBLE);
+}
+
+static u64 lowest_mpidr(struct device *dev)
+{
+	return is_dsu(dev) ? l2c_members(dev, NULL) : U64_MAX;
+}
+
+/* arm_dsu_pmu gives no number to a unit with no interrupt, so those come last. */
+static u64 lacks_irq(struct device *dev)
+{
+	return is_dsu(dev) ? platform_get_irq_optional(to_platform_device(dev), 0) < 0 : U64_MAX;
+}
 
 static int dsu_probe(struct platform_device *pdev, struct list_head *units)
 {
@@ -198,11 +249,15 @@ static int dsu_probe(struct platform_device *pdev, struct list_head *units)
 
 	if (!dsu)
 		return -ENOMEM;
-	rank = l2c_find_members(&pdev->dev, DSU_COMPATIBLE, DSU_ACPI_ID, &dsu->unit.cpus);
+	rank = pdev->dev.of_node ? l2c_of_rank(&pdev->dev, DSU_COMPATIBLE) :
+				   l2c_rank(&pdev->dev, lowest_mpidr);
 	if (rank < 0)
 		return rank;
 
 	dsu->unit.id = rank;
+	snprintf(dsu->unit.kernel_name, sizeof(dsu->unit.kernel_name), "arm_dsu_%u",
+		 l2c_probe_order(&pdev->dev, lacks_irq));
+	l2c_members(&pdev->dev, &dsu->unit.cpus);
 	dsu->unit.irq = platform_get_irq_optional(pdev, 0);
 	dsu->unit.cache_level = l2c_shared_cache_level(&dsu->unit.cpus);
 	dsu->unit.cycle_width = 64;
@@ -226,21 +281,9 @@ static const struct l2c_named_event dsu_events[] = {
 };
 
 static const struct l2c_format dsu_formats[] = {
-	{ "event", "config", GENMASK_ULL(15, 0) },
+	{ "event", "config", GENMASK_ULL(15, 0), GENMASK_ULL(31, 16) },
 	{}
 };
-
-static const struct acpi_device_id dsu_acpi_ids[] = {
-	{ DSU_ACPI_ID },
-	{}
-};
-MODULE_DEVICE_TABLE(acpi, dsu_acpi_ids);
-
-static const struct of_device_id dsu_of_ids[] = {
-	{ .compatible = DSU_COMPATIBLE },
-	{}
-};
-MODULE_DEVICE_TABLE(of, dsu_of_ids);
 
 const struct l2c_family l2c_dsu = {
 	.name		= "arm_dsu",

@@ -44,6 +44,8 @@ static int falkor_probe_child(struct device *child, void *units)
 	if (!l2)
 		return -ENOMEM;
 	l2->unit.id = id;
+	/* The kernel's driver has one PMU for all clusters. We take its rules, but not that. */
+	snprintf(l2->unit.kernel_name, sizeof(l2->unit.kernel_name), "l2cache_%u", l2->unit.id);
 	l2->unit.irq = platform_get_irq_optional(to_platform_device(child), 0);
 	l2c_cluster_cpus(id, &l2->unit.cpus);
 	qcom_l2_add(l2, units);

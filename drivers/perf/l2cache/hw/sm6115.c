@@ -144,6 +144,8 @@ static void sm6115_program(struct l2c_unit *unit, int counter, const struct l2c_
 {
 	struct sm6115 *sm = to_sm6115(unit);
 
+	/* Nobody has published whether enabling a counter keeps its value. Zero is safe. */
+	pulse(sm, to_hardware(BIT(counter)), ZERO);
 	if (sel->column == L2C_NO_COLUMN || sm->thresholds == sel->column_code)
 		return;
 	sm->thresholds = sel->column_code;
@@ -280,6 +282,7 @@ const struct l2c_family l2c_sm6115 = {
 	.formats	= sm6115_formats,
 	.nr_columns	= 1,
 	.any_cpu	= true,
+	.program_zeroes	= true,
 	.probe		= sm6115_probe,
 	.decode		= sm6115_decode,
 	.ops		= &sm6115_ops,

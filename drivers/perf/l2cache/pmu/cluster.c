@@ -35,7 +35,10 @@ static int open_on_cluster(struct l2c_cluster *cl, struct perf_event *event)
 
 	if (!cl->published)
 		return refuse(-ENODEV, "the device is still being probed");
-	/* Were any CPU redirected here, "perf stat -C 0,1" would count twice. */
+	/* The kernel's drivers redirect, although "perf stat -C 0,1" then counts twice. */
+	if (cl->pmu.as_kernels && event->cpu >= 0 &&
+	    cpumask_test_cpu(event->cpu, &cl->pmu.unit->cpus))
+		event->cpu = cl->host.cpu;
 	if (event->cpu != cl->host.cpu)
 		return refuse(-EINVAL, "%s opens only on the CPU in its cpumask, which is %d",
 			      event->pmu->name, cl->host.cpu);
@@ -143,9 +146,14 @@ static void withdraw(void *data)
 int l2c_cluster_register(struct device *dev, struct l2c_unit *unit, const char **flaw)
 {
 	struct l2c_cluster *cl = devm_kzalloc(dev, sizeof(*cl), GFP_KERNEL);
-	const char *name = devm_kasprintf(dev, GFP_KERNEL, "l2cache_%u", unit->id);
+	const char *name;
 
-	if (!cl || !name)
+	if (!cl)
+		return -ENOMEM;
+	unit->core_filter &= L2C_OWN_SAMPLES;
+	l2c_pmu_init(&cl->pmu, dev, unit);
+	name = l2c_choose_name(dev, &cl->pmu);
+	if (!name)
 		return -ENOMEM;
 
 	INIT_LIST_HEAD(&cl->events);
@@ -154,7 +162,6 @@ int l2c_cluster_register(struct device *dev, struct l2c_unit *unit, const char *
 	cl->box.host = &cl->host;
 	cl->host.client = &client;
 	cl->host.turn_ms = &cl->pmu.pmu.hrtimer_interval_ms;
-	l2c_pmu_init(&cl->pmu, dev, unit);
 	cl->pmu.pmu.task_ctx_nr = perf_invalid_context;
 	cl->pmu.pmu.event_init = l2c_cluster_event_init;
 

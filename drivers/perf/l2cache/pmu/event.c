@@ -21,12 +21,13 @@ static u64 format_bits(const struct l2c_family *family, const char *word)
 	return bits;
 }
 
-static int decode(const struct perf_event_attr *attr, const struct l2c_family *family,
-		  bool per_core, struct l2c_selector *sel)
+static int decode(const struct perf_event_attr *attr, const struct l2c_pmu *pmu,
+		  struct l2c_selector *sel)
 {
-	u64 terms = L2C_CONFIG1_SOURCE | (per_core ? 0 : L2C_CONFIG1_SPREAD);
+	const struct l2c_family *family = pmu->unit->family;
 
-	if (attr->config & ~format_bits(family, "config") || attr->config1 & ~terms ||
+	if (attr->config & ~format_bits(family, "config") ||
+	    attr->config1 & ~l2c_common_terms(pmu) ||
 	    attr->config2 & ~format_bits(family, "config2") ||
 	    l2c_attr_config3(attr) || l2c_attr_config4(attr))
 		return refuse(-EINVAL, "reserved config bits");
@@ -34,7 +35,7 @@ static int decode(const struct perf_event_attr *attr, const struct l2c_family *f
 	*sel = (struct l2c_selector){ .cpu = L2C_ANY_CPU, .column = L2C_NO_COLUMN };
 	if (family->decode(attr->config, attr->config2, sel))
 		return refuse(-EINVAL, "no such event");
-	if (per_core && !sel->filterable)
+	if (l2c_follows_tasks(&pmu->pmu) && !sel->filterable)
 		return refuse(-EINVAL, "the event belongs to no core");
 	return 0;
 }
@@ -54,13 +55,24 @@ static int check_features(struct perf_event *event, bool per_core, bool names_ta
 	bool sampling = is_sampling_event(event);
 
 	/* exclude_guest and exclude_hv are ignored: perf sets them unasked. */
-	if (attr->exclude_host || attr->precise_ip || attr->sigtrap || has_branch_stack(event))
+	if (attr->exclude_host || attr->precise_ip || l2c_attr_sigtrap(attr) ||
+	    has_branch_stack(event))
 		return refuse(-EOPNOTSUPP, "precise, branch, signal or host filtering");
 	if ((attr->exclude_user || attr->exclude_kernel || attr->exclude_idle) &&
 	    !(sampling && names_task))
 		return refuse(-EOPNOTSUPP, "only samples of a task can be filtered by mode");
 	if (sampling && !per_core && attr->sample_type & WRITERS_OWN)
 		return refuse(-EOPNOTSUPP, "samples of a whole cluster are flat");
+	/* Tools that know the name try to sample, and count when that fails. */
+	if (sampling && to_l2c_pmu(event->pmu)->as_kernels && !(attr->config1 & L2C_CONFIG1_SAMPLE))
+		return refuse(-EOPNOTSUPP, "with names=kernel, sampling needs the term sample=1");
+	if (sampling && !L2C_OWN_SAMPLES &&
+	    (names_task || attr->sample_type & PERF_SAMPLE_TID ||
+	     !(attr->sample_type & PERF_SAMPLE_PERIOD))) {
+		/* perf blames the hardware for this error, so the log has the truth. */
+		pr_info_once("on this kernel a sample needs its period, and cannot have a task: it would get the wrong one\n");
+		return refuse(-EOPNOTSUPP, "before Linux 6.1 a sample cannot have a task");
+	}
 	return 0;
 }
 
@@ -107,7 +119,7 @@ int l2c_event_create(struct perf_event *event)
 	u64 data_src;
 	int err;
 
-	err = decode(&event->attr, unit->family, per_core, &sel);
+	err = decode(&event->attr, to_l2c_pmu(event->pmu), &sel);
 	if (err)
 		return err;
 	named = find_named(unit->family, event->attr.config);

@@ -13,6 +13,7 @@
  * struct l2c_pmu - what l2cache_N and l2core have in common
  * @pmu: as registered
  * @unit: its own or, for l2core, any of those that it counts in
+ * @as_kernels: it has the name and the rules of the kernel's own driver
  * @format: the files that are made from the family's table
  * @events: the same
  * @groups: all of its files, for the perf core
@@ -20,6 +21,7 @@
 struct l2c_pmu {
 	struct pmu pmu;
 	const struct l2c_unit *unit;
+	bool as_kernels;
 	struct attribute_group format;
 	struct attribute_group events;
 	const struct attribute_group *groups[5];
@@ -133,6 +135,14 @@ static __always_inline void l2c_event_report(struct l2c_event *ev)
 	ev->reported = count;
 }
 
+/* The bits of config1 that are the same for all families. */
+static inline u64 l2c_common_terms(const struct l2c_pmu *pmu)
+{
+	if (l2c_follows_tasks(&pmu->pmu))
+		return L2C_CONFIG1_SOURCE;
+	return L2C_CONFIG1_SOURCE | L2C_CONFIG1_SPREAD | (pmu->as_kernels ? L2C_CONFIG1_SAMPLE : 0);
+}
+
 /* callbacks.c */
 void l2c_pmu_init(struct l2c_pmu *pmu, struct device *parent, const struct l2c_unit *unit);
 
@@ -149,6 +159,9 @@ int l2c_group_fits(struct perf_event *event, const struct l2c_unit *unit);
 void l2c_cluster_move(struct l2c_cluster *cl);
 void l2c_move_stragglers(struct work_struct *work);
 void l2c_abandon_move(struct l2c_event *ev);
+
+/* names.c */
+const char *l2c_choose_name(struct device *dev, struct l2c_pmu *pmu);
 
 /* privilege.c */
 int l2c_may_open(struct perf_event *event, const struct l2c_named_event *named);

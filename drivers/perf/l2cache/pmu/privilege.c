@@ -19,7 +19,9 @@ int l2c_may_open(struct perf_event *event, const struct l2c_named_event *named)
 	if (event->parent)
 		return 0;
 
-	if (!(l2c_follows_tasks(event->pmu) && named && named->own_task) && !perfmon_capable())
+	/* The kernel's own drivers leave the question to perf_event_paranoid. */
+	if (!(l2c_follows_tasks(event->pmu) && named && named->own_task) &&
+	    !to_l2c_pmu(event->pmu)->as_kernels && !perfmon_capable())
 		return refuse(-EACCES, "the event shows other tasks' work, and needs CAP_PERFMON");
 
 	/* Excluding the kernel hides its samples, but the count still has it. */

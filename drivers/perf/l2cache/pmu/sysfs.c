@@ -8,11 +8,16 @@
 /* A bare name opens on every PMU that lists it, so l2core's must differ. */
 #define CORE_PREFIX	"core-"
 
-static const struct l2c_unit *unit_of(struct device *dev)
+static const struct l2c_pmu *pmu_of(struct device *dev)
 {
 	struct pmu *pmu = dev_get_drvdata(dev);
 
-	return to_l2c_pmu(pmu)->unit;
+	return to_l2c_pmu(pmu);
+}
+
+static const struct l2c_unit *unit_of(struct device *dev)
+{
+	return pmu_of(dev)->unit;
 }
 
 static ssize_t show_known(char *buf, bool known, unsigned int value)
@@ -143,7 +148,8 @@ static void *entry_of(struct device_attribute *attr)
 static ssize_t format_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	const struct l2c_format *format = entry_of(attr);
-	unsigned long low = __ffs64(format->mask), high = fls64(format->mask) - 1;
+	u64 mask = format->mask | (pmu_of(dev)->as_kernels ? format->kernel_mask : 0);
+	unsigned long low = __ffs64(mask), high = fls64(mask) - 1;
 
 	if (low == high)
 		return sysfs_emit(buf, "%s:%lu\n", format->word, low);
@@ -166,8 +172,12 @@ static umode_t event_is_visible(struct kobject *kobj, struct attribute *attr, in
 	return !unit->family->has_event || unit->family->has_event(unit, named->code) ? 0444 : 0;
 }
 
-static const struct l2c_format source_format = { "source", "config1", L2C_CONFIG1_SOURCE };
-static const struct l2c_format spread_format = { "spread", "config1", L2C_CONFIG1_SPREAD };
+static const struct l2c_format common_formats[] = {
+	{ "source", "config1", L2C_CONFIG1_SOURCE },
+	{ "spread", "config1", L2C_CONFIG1_SPREAD },
+	{ "sample", "config1", L2C_CONFIG1_SAMPLE },
+	{}
+};
 
 /**
  * struct builder - hands out the attributes of one PMU from two arrays
@@ -197,7 +207,7 @@ int l2c_sysfs_create(struct device *dev, struct l2c_pmu *pmu)
 	bool per_core = l2c_follows_tasks(&pmu->pmu);
 	const struct l2c_named_event *named;
 	const struct l2c_format *format;
-	size_t files = 2;
+	size_t files = ARRAY_SIZE(common_formats);
 	struct builder b;
 
 	for (format = family->formats; format->name; format++)
@@ -212,9 +222,9 @@ int l2c_sysfs_create(struct device *dev, struct l2c_pmu *pmu)
 	pmu->format = (struct attribute_group){ .name = "format", .attrs = b.slot };
 	for (format = family->formats; format->name; format++)
 		add_file(&b, format->name, format, false);
-	add_file(&b, source_format.name, &source_format, false);
-	if (!per_core)
-		add_file(&b, spread_format.name, &spread_format, false);
+	for (format = common_formats; format->name; format++)
+		if (format->mask & l2c_common_terms(pmu))
+			add_file(&b, format->name, format, false);
 	b.slot++;
 
 	pmu->events = (struct attribute_group){

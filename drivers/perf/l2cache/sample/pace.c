@@ -5,6 +5,7 @@
  * idle serving CPU does not have.
  */
 #include <linux/irq_work.h>
+#include <linux/ktime.h>
 #include <linux/limits.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
@@ -30,7 +31,11 @@ static unsigned int max_sample_rate = 100000;
 
 static int set_max_sample_rate(const char *text, const struct kernel_param *param)
 {
-	return param_set_uint_minmax(text, param, 1, NSEC_PER_SEC);
+	unsigned int rate;
+
+	if (kstrtouint(text, 0, &rate) || !rate || rate > NSEC_PER_SEC)
+		return -EINVAL;
+	return param_set_uint(text, param);
 }
 
 static const struct kernel_param_ops max_sample_rate_ops = {

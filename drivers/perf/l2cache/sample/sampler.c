@@ -8,13 +8,14 @@
 /*
  * Report the whole periods that have passed with no sample. In frequency mode no
  * number of periods would say how many events that was, so the next sample gets them.
+ * So it does on kernels that cannot report a loss.
  */
 static void give_up_periods(struct l2c_sample *sample)
 {
 	struct l2c_sampler *s = sample->sampler;
 	u64 periods = div64_u64(sample_count(sample) - sample->accounted, s->pace.period);
 
-	if (s->pace.interval || !periods)
+	if (s->pace.interval || !periods || !L2C_LOST_SAMPLES)
 		return;
 	l2c_emit_lost(s->event, periods);
 	sample->accounted += periods * s->pace.period;

@@ -42,8 +42,8 @@ static void write_record(struct perf_event *event, struct perf_sample_data *data
 	data->cpu_entry.cpu = record->cpu;
 	data->cpu_entry.reserved = 0;
 	data->data_src.val = record->data_src;
-	data->sample_flags |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
-			      PERF_SAMPLE_DATA_SRC;
+	l2c_sample_has(data, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
+		       PERF_SAMPLE_DATA_SRC);
 	(*real_handler(event))(event, data, regs);
 }
 
@@ -72,7 +72,7 @@ void l2c_emit_describe_current(struct perf_event *event, struct l2c_record *reco
 
 void l2c_emit_lost(struct perf_event *event, u64 samples)
 {
-	atomic64_add(samples, &owner_of(event)->lost_samples);
+	l2c_add_lost(owner_of(event), samples);
 }
 
 /*

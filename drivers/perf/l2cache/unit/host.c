@@ -136,6 +136,22 @@ int l2c_host_add(struct l2c_host *host, struct device *dev, struct l2c_unit *uni
 	       devm_add_action_or_reset(dev, shut_down, host);
 }
 
+/* A sum over the units passes for the whole machine, so say if it is not. */
+void l2c_hosts_report_gaps(void)
+{
+	static struct cpumask left;
+	struct l2c_host *host;
+
+	mutex_lock(&l2c_hosts_mutex);
+	cpumask_copy(&left, cpu_present_mask);
+	list_for_each_entry(host, &l2c_hosts, node)
+		cpumask_andnot(&left, &left, &host->bank.unit->cpus);
+	if (!list_empty(&l2c_hosts) && !cpumask_empty(&left))
+		pr_warn("a cluster is missing: firmware gives CPUs %*pbl no working PMU, so sums leave them out\n",
+			cpumask_pr_args(&left));
+	mutex_unlock(&l2c_hosts_mutex);
+}
+
 int l2c_hosts_init(void)
 {
 	return l2c_hotplug_init();

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The overflow interrupt. It is unmasked only while the host has users. A unit
- * that has none of its own gets a timer on the serving CPU instead.
+ * The overflow interrupt. It is unmasked only while the host has users. A slow timer
+ * on the serving CPU looks at the flags too, since a unit may have no interrupt of its
+ * own, or firmware may have named the wrong one.
  */
 #include <linux/device.h>
 #include <linux/interrupt.h>
@@ -12,8 +13,12 @@
 /* After so many interrupts in a row without a cause, the line is masked for a while. */
 #define MAX_SPURIOUS	64
 #define REST_MS		10
-/* Counts stay exact up to one lap between two looks: 4 * 10^10 events a second in 32 bits. */
-#define POLL_MS		100
+/* The timer looks once in a lap of this many events a millisecond, within these limits. */
+#define FASTEST_EVENTS	BIT(24)
+#define MIN_POLL_MS	1
+#define MAX_POLL_MS	(3600 * MSEC_PER_SEC)
+/* It may beat a working interrupt to a flag, but not so often in a row. */
+#define MAX_UNHEARD	3
 #define POLL_MODE	HRTIMER_MODE_REL_PINNED_HARD
 
 /*
@@ -78,23 +83,40 @@ static irqreturn_t l2c_irq(int irq, void *data)
 	if (unlikely(!handled))
 		return spurious(host);
 	host->line.spurious = 0;
+	host->line.unheard = 0;
 	return IRQ_HANDLED;
+}
+
+static ktime_t poll_interval(struct l2c_host *host)
+{
+	/* Until the first reset the width may not be known. */
+	unsigned int width = min_t(u8, host->bank.unit->width ?: 32, 63);
+
+	return ms_to_ktime(clamp_t(u64, div_u64(BIT_ULL(width), FASTEST_EVENTS), MIN_POLL_MS,
+				   MAX_POLL_MS));
 }
 
 static enum hrtimer_restart poll(struct hrtimer *timer)
 {
 	struct l2c_host *host = container_of(timer, struct l2c_host, line.poll);
+	const struct l2c_unit *unit = host->bank.unit;
+	bool found;
 
 	l2c_lock(host);
-	handle(host);
+	found = host->bank.state == L2C_LIVE && handle(host);
 	l2c_unlock(host);
-	hrtimer_forward_now(timer, ms_to_ktime(POLL_MS));
+	if (found && unit->irq > 0 && ++host->line.unheard == MAX_UNHEARD)
+		dev_warn(host->dev, "the interrupt of cluster %u does not come; counts stay exact, but samples are late\n",
+			 unit->id);
+	hrtimer_forward_now(timer, poll_interval(host));
 	return HRTIMER_RESTART;
 }
 
-static void start_poll(void *line)
+static void start_poll(void *data)
 {
-	hrtimer_start(&((struct l2c_line *)line)->poll, ms_to_ktime(POLL_MS), POLL_MODE);
+	struct l2c_host *host = data;
+
+	hrtimer_start(&host->line.poll, poll_interval(host), POLL_MODE);
 }
 
 /* Unmask the interrupt on the serving CPU, unless the cluster is parked; or mask it. */
@@ -108,16 +130,17 @@ void l2c_line_set(struct l2c_host *host, bool on)
 		return;
 
 	host->line.on = on;
+	if (on)
+		smp_call_function_single(host->cpu, start_poll, host, 1);
+	else
+		hrtimer_cancel(&host->line.poll);
+
 	if (irq > 0 && on) {
 		/* The probe has seen that it can be moved. */
 		irq_set_affinity(irq, cpumask_of(host->cpu));
 		enable_irq(irq);
 	} else if (irq > 0) {
 		disable_irq(irq);
-	} else if (on) {
-		smp_call_function_single(host->cpu, start_poll, &host->line, 1);
-	} else {
-		hrtimer_cancel(&host->line.poll);
 	}
 }
 
@@ -130,22 +153,16 @@ static void release(void *data)
 	irq_clear_status_flags(host->bank.unit->irq, IRQ_DISABLE_UNLAZY);
 }
 
-int l2c_line_request(struct l2c_host *host, const char *name)
+static int request(struct l2c_host *host, int irq, const char *name)
 {
-	const struct l2c_unit *unit = host->bank.unit;
-	int irq = unit->irq, err;
-
-	hrtimer_setup(&host->line.poll, poll, CLOCK_MONOTONIC, POLL_MODE);
-	if (irq <= 0) {
-		pr_info("%s: cluster %u has no interrupt of its own, so a timer reads it\n",
-			dev_name(host->dev), unit->id);
-		return 0;
-	}
+	int err;
 
 	INIT_DELAYED_WORK(&host->line.rest, end_rest);
 	host->line.edge = !(irq_get_trigger_type(irq) & IRQ_TYPE_LEVEL_MASK);
-	err = devm_request_irq(host->dev, irq, l2c_irq,
-			       IRQF_NOBALANCING | IRQF_NO_THREAD | IRQF_NO_AUTOEN, name, host);
+	irq_set_status_flags(irq, IRQ_NOAUTOEN);
+	err = devm_request_irq(host->dev, irq, l2c_irq, IRQF_NOBALANCING | IRQF_NO_THREAD, name,
+			       host);
+	irq_clear_status_flags(irq, IRQ_NOAUTOEN);
 	if (err)
 		return err;
 
@@ -157,4 +174,18 @@ int l2c_line_request(struct l2c_host *host, const char *name)
 	/* A lazy disable would let junk interrupt us while no event is open. */
 	irq_set_status_flags(irq, IRQ_DISABLE_UNLAZY);
 	return devm_add_action_or_reset(host->dev, release, host);
+}
+
+int l2c_line_request(struct l2c_host *host, const char *name)
+{
+	struct l2c_unit *unit = host->bank.unit;
+	int err = unit->irq > 0 ? request(host, unit->irq, name) : -EBUSY;
+
+	hrtimer_setup(&host->line.poll, poll, CLOCK_MONOTONIC, POLL_MODE);
+	if (err != -EBUSY)
+		return err;
+	unit->irq = 0;
+	pr_info("%s: cluster %u has no interrupt of its own, so a timer reads it\n",
+		dev_name(host->dev), unit->id);
+	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Idle states and system suspend. Linux tells of each CPU that may lose power,
- * but not of an idle cluster, so assume the worst whenever all of its CPUs may.
+ * but not of an idle cluster, so the totals are saved whenever all of its CPUs may.
  * The notifier is registered only while some host has users.
  */
 #include <linux/cpu_pm.h>
@@ -30,7 +30,7 @@ void l2c_power_sleep(struct l2c_host *host)
 {
 	__cpumask_clear_cpu(smp_processor_id(), &host->awake);
 	if (cpumask_empty(&host->awake) && !host->any_cpu)
-		l2c_bank_forget(&host->bank);
+		l2c_bank_doze(&host->bank);
 }
 
 void l2c_power_wake(struct l2c_host *host)

@@ -51,14 +51,16 @@ struct l2c_outpost {
  * @on: it is unmasked; under the mutex
  * @was_stuck: @rest has said so
  * @spurious: interrupts in a row that had no cause; only the handler uses this
+ * @unheard: overflows in a row that @poll has found; only the serving CPU uses this
  * @rest: unmasks an interrupt that was stuck
- * @poll: looks at the overflow flags while @on, if there is no interrupt
+ * @poll: looks at the overflow flags while @on
  */
 struct l2c_line {
 	bool edge;
 	bool on;
 	bool was_stuck;
 	unsigned int spurious;
+	unsigned int unheard;
 	struct delayed_work rest;
 	struct hrtimer poll;
 };
@@ -164,6 +166,7 @@ int l2c_host_add(struct l2c_host *host, struct device *dev, struct l2c_unit *uni
 void l2c_host_get(struct l2c_host *host);
 void l2c_host_put(struct l2c_host *host);
 void l2c_host_shutdown(struct l2c_host *host);
+void l2c_hosts_report_gaps(void);
 int l2c_hosts_init(void);
 void l2c_hosts_exit(void);
 
