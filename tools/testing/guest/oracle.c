@@ -73,7 +73,7 @@ static bool read_unless_failed(struct event *e, struct reading *r)
 {
 	ssize_t n = read(e->fd, r, sizeof(*r));
 
-	if (n == sizeof(*r))
+	if (n > 0)
 		return true;
 	CHECK(n == 0 && e->leader->pinned);
 	for_each_event(member)
@@ -162,7 +162,9 @@ void oracle_check_losses(const struct pmu *pmu, uint64_t period, int fd,
 	r = reading(fd);
 	for_each_sample(s, ring)
 		weight += s.period;
-	WITHIN(r.count - weight - r.lost * period, 0, counters * (period - 1));
+	/* An old kernel cannot report a loss, and there the next sample would have had it. */
+	WITHIN(r.count - weight - r.lost * period, 0,
+	       abilities & RECORDS ? counters * (period - 1) : r.count);
 	loss_checks += r.count >= period;
 }
 

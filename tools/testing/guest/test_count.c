@@ -192,5 +192,5 @@ TEST(count, quiet_with_no_event, ANY, BOTH)
 	sleep_ms(200);
 	EQUAL(irq_count(A), interrupts);
 	EQUAL(port(PORT_ACCESSES, PORT_ALL_CLUSTERS), accesses);
-	EQUAL(count_text(slurp("/proc/timer_list"), "l2c_"), 0);
+	EQUAL(count_text(slurp("/proc/timer_list"), "[l2cache_pmu]"), 0);
 }

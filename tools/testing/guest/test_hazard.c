@@ -135,7 +135,8 @@ TEST(hazard, close_with_a_sample_in_flight, ANY, BOTH)
 		struct perf_event_mmap_page *ring;
 		uint64_t give_up = now_ns() + 20000 * MS;
 
-		fd = OPEN(A, code(0), EVERY(1 + i), .attr.config1 = L2C_CONFIG1_SPREAD);
+		fd = OPEN(A, code(0), EVERY(1 + i),
+			  .attr.config1 = abilities & RECORDS ? L2C_CONFIG1_SPREAD : 0);
 		ring = ring_map(fd, 8);
 		while (!__atomic_load_n(&ring->data_head, __ATOMIC_RELAXED))
 			CHECK(now_ns() < give_up);
@@ -154,7 +155,7 @@ static uint64_t drain(struct perf_event_mmap_page *ring)
 	return weight;
 }
 
-TEST(hazard, full_ring, ANY, BOTH)
+TEST(hazard, full_ring, RECORDS, BOTH)
 {
 	int fd = OPEN(A, code(0), EVERY(1000));
 	struct perf_event_mmap_page *ring = ring_map(fd, 1);

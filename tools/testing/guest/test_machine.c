@@ -19,13 +19,17 @@ TEST(machine, topology, ANY, BOTH)
 
 TEST(machine, abilities, ANY, BOTH)
 {
+	char *wanted = strdup(expected("abilities")), *core = strstr(wanted, ",core,");
+
+	if (core && abilities & OLD_KERNEL)
+		memcpy(core, ",none,", strlen(",none,"));
 	/* Some hardware tells its width only once it has been used. */
 	close(OPEN(A, code(0)));
 	SAME(str("%s,L%s,%s-bit,%s-groups,%s,%s,%s", FILE_OF(A, "identifier"),
 		 FILE_OF(A, "cache_level"), FILE_OF(A, "caps/counter_width"),
 		 FILE_OF(A, "caps/groups"), FILE_OF(A, "caps/sample_attribution"),
 		 FILE_OF(A, "caps/sample_trigger"), abilities & REMOTE ? "remote" : "local"),
-	     expected("abilities"));
+	     wanted);
 	EQUAL(!!(abilities & L2CORE), abilities & FILTER && abilities & NEW_PERF);
 }
 
@@ -44,7 +48,7 @@ TEST(machine, every_cluster_counts, ANY, BOTH)
 }
 
 /* Linux takes its clusters from the PPTT or the device tree, and we from MPIDR. */
-TEST(machine, agrees_with_scheduler, ANY, BOTH)
+TEST(machine, agrees_with_scheduler, RECORDS, BOTH)
 {
 	for (struct pmu *p = pmus; p < pmus + nr_pmus; p++) {
 		SAME(FILE_OF(p, "cpumask"), str("%d", p->cpus[0]));

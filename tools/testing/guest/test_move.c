@@ -147,7 +147,7 @@ TEST(move, opened_while_offline_samples_later, ANY, BOTH)
 }
 
 /* Two CPUs must never write to one buffer, as they would after perf record's set-up. */
-TEST(move, a_shared_buffer_waits_for_its_cpu, ANY, BOTH)
+TEST(move, a_shared_buffer_waits_for_its_cpu, RECORDS, BOTH)
 {
 	int home = server(B), other = sibling(B), fd = OPEN(B, code(0), EVERY(1000));
 	struct perf_event_mmap_page *ring = ring_map(fd, 8);
@@ -169,7 +169,7 @@ TEST(move, a_shared_buffer_waits_for_its_cpu, ANY, BOTH)
 	EQUAL(reading(fd).lost, 10);
 }
 
-TEST(move, a_buffer_joined_on_the_way_stays_safe, ANY, KERNEL)
+TEST(move, a_buffer_joined_on_the_way_stays_safe, RECORDS, KERNEL)
 {
 	int home = server(B), other = sibling(B), fd = OPEN(B, code(0), EVERY(1000));
 	int owner = OPEN(NULL, PERF_COUNT_SW_DUMMY, ON(other));

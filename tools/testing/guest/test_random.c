@@ -106,7 +106,8 @@ static int open_event(const struct event *e)
 		r.attr.sample_type = SAMPLE_TYPE;
 		r.attr.freq = one_in(3);
 		r.attr.sample_period = r.attr.freq ? 1 + below(200) : 1ULL << below(34);
-		r.attr.config1 = e->pmu != &l2core && one_in(3) ? L2C_CONFIG1_SPREAD : 0;
+		r.attr.config1 = e->pmu != &l2core && one_in(3) && abilities & RECORDS ?
+				 L2C_CONFIG1_SPREAD : 0;
 	}
 	return try_open(r);
 }

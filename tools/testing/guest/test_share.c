@@ -141,7 +141,7 @@ static void sample_too_fast(void)
 	}
 }
 
-TEST(share, throttling_costs_others_nothing, PRELOAD, BOTH)
+TEST(share, throttling_costs_others_nothing, PRELOAD | RECORDS, BOTH)
 {
 	check_undisturbed(OPEN(A, code(0)), sample_too_fast);
 }

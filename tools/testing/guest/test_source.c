@@ -9,7 +9,7 @@ static char *source_of(const char *terms, int event)
 	return sh(SCRIPT "-F data_src | sort -u");
 }
 
-TEST(source, unknown_by_default, FALKOR, KERNEL)
+TEST(source, unknown_by_default, FALKOR | RECORDS, KERNEL)
 {
 	char *source = source_of(str("event=%d", code(0)), code(0));
 
@@ -18,14 +18,14 @@ TEST(source, unknown_by_default, FALKOR, KERNEL)
 	HAS(source, "SNP N/A");
 }
 
-TEST(source, from_the_table, FALKOR, NEITHER)
+TEST(source, from_the_table, FALKOR | RECORDS, NEITHER)
 {
 	HAS(source_of("ldrex", 0x420), "OP LOAD|LVL L2");
 	HAS(source_of("strex", 0x421), "OP STORE|LVL L2");
 	HAS(source_of("clrex", 0x422), "OP N/A|LVL N/A");
 }
 
-TEST(source, snoops_are_peer, SM6115, FAMILY)
+TEST(source, snoops_are_peer, SM6115 | RECORDS, FAMILY)
 {
 	char *source = source_of("snoop_read", 3);
 
@@ -33,7 +33,7 @@ TEST(source, snoops_are_peer, SM6115, FAMILY)
 	HAS(source, "SNP Peer");
 }
 
-TEST(source, from_the_user, ANY, KERNEL)
+TEST(source, from_the_user, RECORDS, KERNEL)
 {
 	char *source = source_of(str("event=%d,source=0x1131", code(0)), code(0));
 

@@ -155,7 +155,8 @@ TEST(share, no_contention_no_timer, ANY, BOTH)
 	sleep_ms(20);
 	accesses = port(PORT_ACCESSES, A->id);
 	sleep_ms(50);
-	EQUAL(port(PORT_ACCESSES, A->id), accesses);
+	/* The slow timer that guards against a dead interrupt may read the flags once. */
+	WITHIN(port(PORT_ACCESSES, A->id) - accesses, 0, 1);
 	EQUAL(count_text(slurp("/proc/timer_list"), "take_turn"), 0);
 }
 

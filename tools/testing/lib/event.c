@@ -14,7 +14,10 @@ int try_open(struct request r)
 	r.attr.type = r.pmu ? r.pmu->type : PERF_TYPE_SOFTWARE;
 	if (!r.attr.read_format)
 		r.attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
-				     PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST;
+				     PERF_FORMAT_TOTAL_TIME_RUNNING |
+				     (abilities & OLD_KERNEL ? 0 : PERF_FORMAT_LOST);
+	if (abilities & OLD_KERNEL && r.attr.sample_type == SAMPLE_TYPE)
+		r.attr.sample_type &= ~PERF_SAMPLE_TID;
 	fd = syscall(SYS_perf_event_open, &r.attr, per_task || r.pid ? r.pid : -1, cpu,
 		     r.group ? *r.group : -1, r.flags | PERF_FLAG_FD_CLOEXEC);
 	return fd < 0 ? -errno : fd;
@@ -29,9 +32,9 @@ int must_open(const char *file, int line, int fd)
 
 struct reading reading(int fd)
 {
-	struct reading r;
+	struct reading r = {};
 
-	EQUAL(read(fd, &r, sizeof(r)), sizeof(r));
+	EQUAL(read(fd, &r, sizeof(r)), sizeof(r) - (abilities & OLD_KERNEL ? sizeof(r.lost) : 0));
 	return r;
 }
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The PMUs as sysfs describes them, and ways to cause their events. */
+#include <glob.h>
+#include <libgen.h>
 #include <sys/utsname.h>
 
 #include "l2test.h"
@@ -46,15 +48,15 @@ static void read_machine_file(void)
 	quiet_codes = atoi(machine_says("quiet-codes ") ?: "16");
 }
 
-static void read_pmu(struct pmu *pmu, int id)
+static void read_pmu(struct pmu *pmu, char *name)
 {
 	char *list;
 
-	*pmu = (struct pmu){ .name = str("l2cache_%d", id), .id = id };
-	pmu->type = atoi(slurp(PMUS "/%s/type", pmu->name));
-	if (!exists(PMUS "/%s/associated_cpus", pmu->name))
+	*pmu = (struct pmu){ .name = name, .type = atoi(slurp(PMUS "/%s/type", name)) };
+	if (!exists(PMUS "/%s/cluster_id", name))
 		return;
 
+	pmu->id = atoi(slurp(PMUS "/%s/cluster_id", name));
 	pmu->counters = atoi(slurp(PMUS "/%s/caps/counters", pmu->name));
 	list = slurp(PMUS "/%s/associated_cpus", pmu->name);
 	for (char *range = strtok(list, ","); range; range = strtok(NULL, ",")) {
@@ -70,18 +72,31 @@ static bool cap_is(const char *name, const char *value)
 	return !strcmp(slurp(PMUS "/%s/caps/%s", A->name, name), value);
 }
 
+static int by_id(const void *a, const void *b)
+{
+	return ((const struct pmu *)a)->id - ((const struct pmu *)b)->id;
+}
+
 void discover(void)
 {
 	struct utsname system;
+	glob_t found;
 
 	nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
 	nr_pmus = 0;
-	for (int id = 0; id < 256; id++)
-		if (exists(PMUS "/l2cache_%d", id))
-			read_pmu(&pmus[nr_pmus++], id);
+	/* Ours by any name, or the kernel's one for Centriq. */
+	if (!glob(PMUS "/*/cluster_id", 0, NULL, &found))
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			read_pmu(&pmus[nr_pmus++], basename(dirname(found.gl_pathv[i])));
+	else if (exists(PMUS "/l2cache_0"))
+		read_pmu(&pmus[nr_pmus++], "l2cache_0");
+	qsort(pmus, nr_pmus, sizeof(*pmus), by_id);
 
 	uname(&system);
-	abilities = strncmp(system.release, "6.1.", 4) ? NEW_PERF : 0;
+	if (atoi(system.release) < 6)
+		abilities = OLD_KERNEL;
+	else
+		abilities = RECORDS | (strncmp(system.release, "6.1.", 4) ? NEW_PERF : 0);
 	l2core = (struct pmu){ .name = "l2core" };
 	if (exists(PMUS "/l2core"))
 		l2core.type = atoi(slurp(PMUS "/l2core/type"));

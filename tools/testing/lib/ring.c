@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading samples of SAMPLE_TYPE from a ring buffer. */
+#include <stddef.h>
 #include <sys/mman.h>
 
 #include "l2test.h"
@@ -28,10 +29,18 @@ bool ring_next(struct perf_event_mmap_page *ring, struct sample *sample)
 		CHECK(sample->header.size);
 		__atomic_store_n(&ring->data_tail, ring->data_tail + sample->header.size,
 				 __ATOMIC_RELEASE);
-		if (sample->header.type == PERF_RECORD_SAMPLE) {
-			EQUAL(sample->header.size, sizeof(*sample));
-			return true;
+		if (sample->header.type != PERF_RECORD_SAMPLE)
+			continue;
+		/* There try_open() has left the task out. */
+		if (abilities & OLD_KERNEL) {
+			memmove(&sample->time, &sample->pid,
+				sizeof(*sample) - offsetof(struct sample, time));
+			sample->pid = -1;
+			sample->tid = -1;
+			sample->header.size += sizeof(uint64_t);
 		}
+		EQUAL(sample->header.size, sizeof(*sample));
+		return true;
 	}
 	return false;
 }

@@ -48,8 +48,9 @@ apt_state_create() {
 	security=${L2VM_SECURITY_MIRROR:-$(mirror Debian-Security '[a-z]+-security')}
 	mkdir -p lists/partial cache/archives/partial empty
 	: >status
-	cat >sources.list <<-END
-		deb $key $main $suite main
+	echo "deb $key $main $suite main" >sources.list
+	# Bullseye's support has ended, and these are gone.
+	[[ $suite == bullseye ]] || cat >>sources.list <<-END
 		deb $key $main $suite-backports main
 		deb $key $security $suite-security main
 	END

@@ -29,6 +29,13 @@ userland_fetch() {
 	start_afresh
 	apt_use "${PERF_SUITE%-backports}" arm64
 	[[ $PERF_SUITE != *-backports ]] || perf+=/$PERF_SUITE
+	if [[ $PERF_SUITE == bullseye ]]; then
+		unpack_closure all linux-perf-5.10
+		mv all/usr/bin/perf{_5.10,}
+		# Our own programs need a newer C library.
+		apt_use bookworm arm64
+		perf=libc6
+	fi
 	unpack_closure all busybox-static "$perf" kexec-tools
 	mkdir -p root/{dev,etc,proc,root,sys,tmp,usr/{bin,lib,sbin}}
 	ln -st root usr/{bin,lib,sbin}

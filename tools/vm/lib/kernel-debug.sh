@@ -46,8 +46,7 @@ need_debug_kernel() {
 # debug_modules_make DIR: the module, counting its lines, and those that test it.
 debug_modules_make() {
 	module_make "$1" GCOV_PROFILE=y &&
-	make -C "$KERNEL_DIR/build" -j "$JOBS" M="$1/$TEST_MODULES" ARCH=arm64 \
-		CROSS_COMPILE="$CROSS_COMPILE"
+	foreign_module_make "$1/$TEST_MODULES"
 }
 
 debug_modules_build() {

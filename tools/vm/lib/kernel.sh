@@ -15,13 +15,14 @@ KERNEL_PACKAGES+=(make libelf-dev xz-utils patchelf)
 kernel_select() {
 	KERNEL=$1 KERNEL_SUITE=bookworm PERF_SUITE=trixie
 	case $KERNEL in
+	5.10)	KERNEL_META=linux-image-arm64 KERNEL_SUITE=bullseye PERF_SUITE=bullseye ;;
 	6.1)	KERNEL_META=linux-image-arm64 PERF_SUITE=bookworm ;;
 	6.12)	KERNEL_META=linux-image-6.12-arm64 ;;
 	rt)	KERNEL_META=linux-image-6.12-rt-arm64 ;;
 	7)	KERNEL_META=linux-image-arm64/trixie-backports KERNEL_SUITE=trixie
 		PERF_SUITE=trixie-backports ;;
 	debug)	;;
-	*)	die "no kernel '$KERNEL'; choose from: $KERNELS rt debug" ;;
+	*)	die "no kernel '$KERNEL'; choose from: 5.10 $KERNELS rt debug" ;;
 	esac
 	KERNEL_DIR=$CACHE/linux-$KERNEL
 	MODULE_DIR=$BUILD/module-$KERNEL
@@ -55,13 +56,16 @@ kernel_fetch() {
 	common=$(depends_on "$headers" '^linux-headers-.*-common')
 	kbuild=$(depends_on "$headers" '^linux-kbuild-')
 	parts=("$image")
-	[[ $KERNEL_SUITE == bookworm ]] || parts=(linux-{base,binary,modules}-"$release")
+	[[ $KERNEL_SUITE != trixie ]] || parts=(linux-{base,binary,modules}-"$release")
 	unpack image "${parts[@]}"
 	unpack headers "$headers" "$common"
 
 	apt_use "$KERNEL_SUITE" "$HOST_ARCH"
-	if [[ $KERNEL_SUITE == bookworm ]]; then
+	if [[ $KERNEL_SUITE != trixie ]]; then
 		unpack root "${kbuild%=*}"
+		# Bullseye's headers ask for its own compiler, and the host's will do.
+		mkdir bin
+		ln -s "$(command -v "${CROSS_COMPILE}gcc-12")" "bin/${CROSS_COMPILE}gcc-10"
 	else
 		unpack_closure root "${kbuild%=*}" gcc-14-aarch64-linux-gnu
 		use_own_libraries
@@ -101,6 +105,12 @@ module_copy() {
 module_make() {
 	PATH=$KERNEL_DIR/bin:$PATH make -C "$1" -j "$JOBS" KDIR="$KERNEL_DIR/build" ARCH=arm64 \
 		CROSS_COMPILE=$CROSS_COMPILE "${@:2}"
+}
+
+# foreign_module_make DIR [ARGUMENT]...: build some other module, which has only a Kbuild file.
+foreign_module_make() {
+	PATH=$KERNEL_DIR/bin:$PATH make -C "$KERNEL_DIR/build" -j "$JOBS" M="$1" ARCH=arm64 \
+		CROSS_COMPILE=$CROSS_COMPILE CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}" modules
 }
 
 module_build() {

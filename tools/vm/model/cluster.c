@@ -47,13 +47,18 @@ void cluster_lock(struct cluster *c)
 	c->clock = now;
 }
 
+/* With the big lock held, which guards every cluster's line. */
 static void update_line(struct cluster *c)
 {
+	bool level = false;
+
 	if (c->line == line_level(c))
 		return;
 	c->line = !c->line;
 	c->interrupts += c->line;
-	qemu_set_irq(c->irq, c->line);
+	for_each_cluster(other)
+		level |= other->spi == c->spi && other->line && other->id != vm->live.dead_irq;
+	qemu_set_irq(c->irq, level);
 }
 
 /* Make everything that follows from the registers true again. */

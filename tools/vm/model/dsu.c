@@ -41,7 +41,7 @@ static const struct {
 	{ 0x219, 0x219 }, { 0x21d, 0x21d }, { 0x260, 0x261 }, { 0x500, 0x502 }, { 0x510, 0x512 },
 };
 
-/* What a unit with no cache says in CEID1 is not known; here it lacks those events. */
+/* What a unit with no cache says in CEID1 is not known; either way it counts none of those. */
 static int event_code(const struct cluster *c, int type)
 {
 	if (type == 0x11)
@@ -70,7 +70,7 @@ static void decode(struct cluster *c)
 {
 	struct regs *r = c->regs;
 
-	c->running = r->enabled && c->powered_cpus ? r->cnten : 0;
+	c->running = r->enabled && has_power(c) ? r->cnten : 0;
 	c->unmasked = r->enabled || !vm->live.enable_masks_line ? r->inten : 0;
 	for_each_bit(i, c->running)
 		c->counter[i].code = i == CYCLE_COUNTER ? CYCLES_CODE : event_code(c, r->type[i]);
@@ -114,7 +114,7 @@ static uint64_t read_register(struct cluster *c, int reg)
 		/* The upper half is as the DSU-120AE's manual shows it. */
 		return r->generation == 120 ? 0x00001e0026020000ULL : 0x66020000;
 	default:
-		return c->cache_level ? 0x1e00 : 0;
+		return c->cache_level || vm->lists_cache_events ? 0x1e00 : 0;
 	}
 }
 
@@ -272,7 +272,11 @@ static void create(struct cluster *c)
 /* The _UIDs run backwards: they are no cluster ids, and nothing may rely on them. */
 static void describe_acpi(Aml *container, struct cluster *c)
 {
-	aml_append(container, acpi_pmu_device("DSU0", "ARMHD500", 1000 - c->id, c));
+	/* As in one table of the Altra Max: in the next cluster, before that one's own. */
+	if (c->rank && c[-1].id == vm->misplaced)
+		aml_append(container, acpi_pmu_device("LOST", "ARMHD500", 3000, c - 1));
+	if (c->id != vm->misplaced)
+		aml_append(container, acpi_pmu_device("DSU0", "ARMHD500", 1000 - c->id, c));
 	if (c->id == vm->duplicate)
 		aml_append(container, acpi_pmu_device("DUPL", "ARMHD500", 2000, c));
 }

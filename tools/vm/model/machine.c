@@ -52,6 +52,8 @@ bool set_live_option(const char *name, const char *value)
 		{ "one-per-group", &vm->live.one_per_group },
 		{ "early-cycle-flag", &vm->live.early_cycle_flag },
 		{ "enable-masks-line", &vm->live.enable_masks_line },
+		{ "enable-zeroes", &vm->live.enable_zeroes },
+		{ "stays-powered", &vm->live.stays_powered },
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(flags); i++)
@@ -59,6 +61,8 @@ bool set_live_option(const char *name, const char *value)
 			return qapi_bool_parse(name, value, flags[i].flag, NULL);
 	if (!strcmp(name, "hidden-code"))
 		return !qemu_strtoi(value, NULL, 0, &vm->live.hidden_code);
+	if (!strcmp(name, "dead-irq"))
+		return !qemu_strtoi(value, NULL, 0, &vm->live.dead_irq);
 	if (strcmp(name, "gate"))
 		return false;
 	vm->live.gate_shut = !strcmp(value, "shut");
@@ -185,6 +189,8 @@ void l2vm_create(VirtMachineState *vms)
 	for_each_cluster(c) {
 		c->cache_level = 2;
 		vm->family->create(c);
+		if (vm->shared_irq)
+			c->spi = vm->cluster[0].spi;
 		c->irq = qdev_get_gpio_in(vms->gic, c->spi);
 		cluster_init(c);
 		shared_cache_init(c);
@@ -214,6 +220,10 @@ static const Property properties[] = {
 	DEFINE_PROP_UINT32("cache-ways", struct machine, cache_ways, 16),
 	DEFINE_PROP_BOOL("early-cycle-flag", struct machine, live.early_cycle_flag, false),
 	DEFINE_PROP_BOOL("enable-masks-line", struct machine, live.enable_masks_line, false),
+	DEFINE_PROP_BOOL("enable-zeroes", struct machine, live.enable_zeroes, false),
+	DEFINE_PROP_BOOL("stays-powered", struct machine, live.stays_powered, false),
+	DEFINE_PROP_BOOL("shared-irq", struct machine, shared_irq, false),
+	DEFINE_PROP_BOOL("lists-cache-events", struct machine, lists_cache_events, false),
 	DEFINE_PROP_BOOL("junk", struct machine, junk, true),
 	DEFINE_PROP_BOOL("edge", struct machine, edge, false),
 	DEFINE_PROP_BOOL("idle-states", struct machine, idle_states, false),
@@ -225,6 +235,8 @@ static const Property properties[] = {
 	DEFINE_PROP_INT32("no-irq", struct machine, no_irq, -1),
 	DEFINE_PROP_INT32("duplicate", struct machine, duplicate, -1),
 	DEFINE_PROP_INT32("ghost", struct machine, ghost, -1),
+	DEFINE_PROP_INT32("dead-irq", struct machine, live.dead_irq, -1),
+	DEFINE_PROP_INT32("misplaced", struct machine, misplaced, -1),
 	DEFINE_PROP_INT32("failed", struct machine, failed, -1),
 };
 

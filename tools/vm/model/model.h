@@ -131,6 +131,9 @@ struct live_options {
 	bool one_per_group;
 	bool early_cycle_flag;
 	bool enable_masks_line;
+	bool enable_zeroes;
+	bool stays_powered;
+	int32_t dead_irq;
 	int32_t hidden_code;
 };
 
@@ -143,6 +146,7 @@ struct machine {
 	char *counters;
 	char *generation;
 	char *cache_level;
+	bool lists_cache_events;
 	char *gate;
 	char *core_events;
 	char *core_kinds;
@@ -150,9 +154,10 @@ struct machine {
 	uint32_t cache_sets, cache_ways;
 	bool junk;
 	bool edge;
+	bool shared_irq;
 	bool idle_states;
 	uint32_t seed;
-	int32_t no_irq, duplicate, ghost, failed;
+	int32_t no_irq, duplicate, ghost, failed, misplaced;
 	struct live_options live, at_start;
 
 	const struct family *family;
@@ -192,6 +197,11 @@ static inline uint32_t shared_cache_size(int level)
 	if (vm->cache_sets)
 		return vm->cache_sets * vm->cache_ways * CACHE_LINE;
 	return level == 2 ? 512 << 10 : 2 << 20;
+}
+
+static inline bool has_power(const struct cluster *c)
+{
+	return c->powered_cpus || vm->live.stays_powered;
 }
 
 static inline struct core *core_of(CPUARMState *env)

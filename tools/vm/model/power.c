@@ -19,7 +19,9 @@ void power_on(struct core *core)
 	cluster_lock(c);
 	if (!c->powered_cpus++ && c->down_since) {
 		c->wake_ups++;
-		if (vm->family->power_up) {
+		if (vm->live.stays_powered) {
+			/* It has gone on counting. */
+		} else if (vm->family->power_up) {
 			vm->family->power_up(c);
 		} else if (!vm->live.keep_state) {
 			c->power_losses++;

@@ -41,6 +41,7 @@ static uint64_t page_address(const struct cluster *c)
 /* A pulse bit holds its counter or flag at zero, so one that is left set shows. */
 static void decode(struct cluster *c)
 {
+	uint32_t were_running = c->running;
 	struct regs *r = c->regs;
 
 	c->running = 0;
@@ -59,6 +60,8 @@ static void decode(struct cluster *c)
 	}
 	if (!(c->running & BIT(TENURE)))
 		c->running &= BIT(TENURE) - 1;
+	for_each_bit(i, vm->live.enable_zeroes ? c->running & ~were_running : 0)
+		c->counter[i].value = 0;
 }
 
 /* The block is outside the cluster's power domain, and times its stays. */
