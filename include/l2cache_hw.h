@@ -14,6 +14,7 @@
 
 #include "l2cache_config.h"
 
+struct device;
 struct platform_device;
 
 #define L2C_MAX_COUNTERS	32
@@ -51,7 +52,7 @@ struct l2c_selector {
  */
 struct l2c_named_event {
 	const char *name;
-	u32 code;
+	u64 code;
 	u16 source;
 	bool own_task;
 };
@@ -59,7 +60,8 @@ struct l2c_named_event {
 /**
  * struct l2c_format - a field of perf_event_attr
  * @name: in sysfs
- * @word: "config" or "config2"; config1 is the same for all families
+ * @word: "config" or "config2"; config1 is the same for all families. The kernel's
+ *	own drivers use config1 for their settings, so names=kernel swaps the two.
  * @mask: its bits, with no gap
  * @kernel_mask: further bits that the kernel's own driver shows; they must be zero
  */
@@ -73,7 +75,8 @@ struct l2c_format {
 /**
  * struct l2c_unit - one cluster's PMU; a back end embeds this in its own data
  * @node: on the list that the probe fills
- * @family: the kind of hardware
+ * @family: the kind of hardware; the probe may set a variant of its own family, with
+ *	another name, events, formats and functions
  * @id: the N of l2cache_N
  * @irq: the overflow interrupt, or the error from looking for it; the driver
  *	makes it 0 if it is shared. Unless it is positive, a timer reads the unit.
@@ -85,6 +88,7 @@ struct l2c_format {
  * @cycle_width: the same for L2C_CYCLE_COUNTER
  * @revision: for the identifier; may be empty
  * @kernel_name: what the kernel's own driver would call it; empty if there is none
+ * @kernel_identifier: the same for its identifier
  */
 struct l2c_unit {
 	struct list_head node;
@@ -99,6 +103,7 @@ struct l2c_unit {
 	u8 cycle_width;
 	char revision[12];
 	char kernel_name[32];
+	char kernel_identifier[12];
 };
 
 /**
@@ -139,6 +144,7 @@ struct l2c_ops {
  * @name: of the platform driver, and the start of the identifier
  * @acpi_ids: firmware's names for it
  * @of_ids: the same in a device tree
+ * @platform_ids: the same for devices that the kernel makes from other tables
  * @remedy: what to do when the kernel's own driver holds the device
  * @events: ends with an empty entry
  * @formats: ends with an empty entry; bits outside them are refused
@@ -147,8 +153,12 @@ struct l2c_ops {
  *	cluster's power domain
  * @foreign_lock: @ops take a lock that other drivers take too, so an NMI must not use them
  * @program_zeroes: program() makes the counter zero; there is no write() then
+ * @kernel_opens_anywhere: the kernel's own driver takes CPUs outside the cluster too
+ * @declines: optional; why a device with one of these names is not for us, or NULL.
+ *	It is logged unless it is empty.
  * @probe: add each unit of the device to the list
  * @decode: fill in a selector, or return an errno
+ * @source: optional; the L2C_SOURCE_* that follows from config2, or 0
  * @has_event: optional; false hides a named event from sysfs
  * @ops: the only functions that may touch a counter or change a register
  */
@@ -156,6 +166,7 @@ struct l2c_family {
 	const char *name;
 	const struct acpi_device_id *acpi_ids;
 	const struct of_device_id *of_ids;
+	const struct platform_device_id *platform_ids;
 	const char *remedy;
 	const struct l2c_named_event *events;
 	const struct l2c_format *formats;
@@ -163,10 +174,13 @@ struct l2c_family {
 	bool any_cpu;
 	bool foreign_lock;
 	bool program_zeroes;
+	bool kernel_opens_anywhere;
 
+	const char *(*declines)(struct device *dev);
 	int (*probe)(struct platform_device *pdev, struct list_head *units);
 	int (*decode)(u64 config, u64 config2, struct l2c_selector *sel);
-	bool (*has_event)(const struct l2c_unit *unit, u32 code);
+	u16 (*source)(u64 config2);
+	bool (*has_event)(const struct l2c_unit *unit, u64 code);
 	const struct l2c_ops *ops;
 };
 

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The module: one platform driver for each hardware family. */
-#include <linux/acpi.h>
 #include <linux/cpu.h>
 #include <linux/module.h>
-#include <linux/of_device.h>
 #include <linux/platform_device.h>
 #include <xen/xen.h>
 
@@ -51,6 +49,11 @@ static int add_unit(struct device *dev, struct l2c_unit *unit)
 	return 0;
 }
 
+static const char *declined(const struct l2c_family *family, struct device *dev)
+{
+	return family->declines ? family->declines(dev) : NULL;
+}
+
 static int l2c_probe(struct platform_device *pdev)
 {
 	struct l2c_driver *driver = container_of(pdev->dev.driver, struct l2c_driver,
@@ -64,11 +67,11 @@ static int l2c_probe(struct platform_device *pdev)
 		pr_warn_once("not binding under Xen, which keeps these PMUs from its domains; boot without Xen to use them\n");
 		return -ENODEV;
 	}
-	if (!l2c_device_works(&pdev->dev))
+	if (!l2c_device_works(&pdev->dev) || declined(driver->family, &pdev->dev))
 		return -ENODEV;
 	err = driver->family->probe(pdev, &units);
 	list_for_each_entry(unit, &units, node) {
-		unit->family = driver->family;
+		unit->family = unit->family ?: driver->family;
 		err = err ?: add_unit(&pdev->dev, unit);
 	}
 	err = err ?: l2c_task_pmu_register(&pdev->dev);
@@ -93,11 +96,17 @@ static void l2c_shutdown(struct platform_device *pdev)
 /* A device that another driver holds is never offered to us, so go and look. */
 static int report_rival(struct device *dev, void *data)
 {
-	const struct l2c_driver *driver = data;
+	struct l2c_driver *driver = data;
 	const struct l2c_family *family = driver->family;
+	const char *why;
 	bool taken;
 
-	if (!acpi_match_device(family->acpi_ids, dev) && !of_match_device(family->of_ids, dev))
+	if (!platform_bus_type.match(dev, &driver->platform.driver))
+		return 0;
+	why = declined(family, dev);
+	if (why && *why)
+		pr_info_once("%s: %s\n", dev_name(dev), why);
+	if (why)
 		return 0;
 
 	device_lock(dev);
@@ -122,6 +131,7 @@ static int __init l2c_init(void)
 		*driver = (struct l2c_driver){ .family = families[i] };
 		driver->platform.probe = l2c_probe;
 		driver->platform.shutdown = l2c_shutdown;
+		driver->platform.id_table = driver->family->platform_ids;
 		driver->platform.driver.name = driver->family->name;
 		driver->platform.driver.acpi_match_table = driver->family->acpi_ids;
 		driver->platform.driver.of_match_table = driver->family->of_ids;

@@ -111,7 +111,7 @@ void l2c_preload(struct l2c_bank *bank, unsigned int counter)
 		bank->credited &= ~BIT(counter);
 	}
 	left = claim->alarm - l2c_claim_count(claim);
-	c->last = -clamp_t(s64, left, 1, S32_MAX) & c->max;
+	c->last = -clamp_t(s64, left, 1, min_t(u64, c->max / 2 + 1, S32_MAX)) & c->max;
 	bank->ops->write(bank->unit, counter, c->last);
 	if (pause)
 		bank->ops->start(bank->unit, BIT(counter));

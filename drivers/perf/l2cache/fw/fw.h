@@ -22,6 +22,7 @@ unsigned int l2c_shared_cache_level(const struct cpumask *cpus);
 
 /* members.c */
 u64 l2c_members(struct device *dev, struct cpumask *cpus);
+void l2c_acpi_cpus(u32 uid, bool is_container, struct cpumask *cpus);
 int l2c_of_rank(struct device *dev, const char *compatible);
 
 /* rank.c */

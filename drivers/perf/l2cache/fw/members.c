@@ -5,6 +5,7 @@
  * CPUs beyond nr_cpus= count too, which keeps the names stable.
  */
 #include <linux/acpi.h>
+#include <linux/cpu.h>
 #include <linux/of.h>
 #include <linux/slab.h>
 #ifdef CONFIG_ACPI
@@ -87,6 +88,27 @@ static u64 acpi_members(struct device *dev, struct cpumask *cpus)
 
 	device_for_each_child(ACPI_COMPANION(dev)->dev.parent, &members, add_processor);
 	return members.lowest;
+}
+
+/* Add the processor with this _UID to @cpus, or all those in a container, at any depth. */
+void l2c_acpi_cpus(u32 uid, bool is_container, struct cpumask *cpus)
+{
+	const char *hid = is_container ? "ACPI0010" : "ACPI0007";
+	struct fwnode_handle *node;
+	unsigned int cpu;
+	u64 theirs;
+
+	for_each_possible_cpu(cpu) {
+		node = get_cpu_device(cpu) ? dev_fwnode(get_cpu_device(cpu)) : NULL;
+		/* ACPI's nodes are not counted, so there is no reference to drop. */
+		for (; is_acpi_device_node(node); node = fwnode_get_parent(node)) {
+			struct acpi_device *adev = to_acpi_device_node(node);
+
+			if (!strcmp(acpi_device_hid(adev), hid) &&
+			    !acpi_dev_uid_to_integer(adev, &theirs) && theirs == uid)
+				cpumask_set_cpu(cpu, cpus);
+		}
+	}
 }
 #else
 static u64 acpi_members(struct device *dev, struct cpumask *cpus)

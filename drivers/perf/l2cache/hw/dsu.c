@@ -72,7 +72,7 @@ static int dsu_decode(u64 config, u64 config2, struct l2c_selector *sel)
 	return 0;
 }
 
-static bool dsu_has_event(const struct l2c_unit *unit, u32 code)
+static bool dsu_has_event(const struct l2c_unit *unit, u64 code)
 {
 	return code >= DSU_COMMON_EVENTS || to_dsu(unit)->common_events & BIT_ULL(code);
 }

@@ -37,7 +37,8 @@ static int open_on_cluster(struct l2c_cluster *cl, struct perf_event *event)
 		return refuse(-ENODEV, "the device is still being probed");
 	/* The kernel's drivers redirect, although "perf stat -C 0,1" then counts twice. */
 	if (cl->pmu.as_kernels && event->cpu >= 0 &&
-	    cpumask_test_cpu(event->cpu, &cl->pmu.unit->cpus))
+	    (cl->pmu.unit->family->kernel_opens_anywhere ||
+	     cpumask_test_cpu(event->cpu, &cl->pmu.unit->cpus)))
 		event->cpu = cl->host.cpu;
 	if (event->cpu != cl->host.cpu)
 		return refuse(-EINVAL, "%s opens only on the CPU in its cpumask, which is %d",

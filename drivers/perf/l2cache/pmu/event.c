@@ -11,7 +11,7 @@
 			 PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_CGROUP | PERF_SAMPLE_AUX | \
 			 PERF_SAMPLE_CODE_PAGE_SIZE)
 
-static u64 format_bits(const struct l2c_family *family, const char *word)
+u64 l2c_format_bits(const struct l2c_family *family, const char *word)
 {
 	u64 bits = 0;
 
@@ -21,19 +21,32 @@ static u64 format_bits(const struct l2c_family *family, const char *word)
 	return bits;
 }
 
-static int decode(const struct perf_event_attr *attr, const struct l2c_pmu *pmu,
-		  struct l2c_selector *sel)
+/* The terms that all families have. */
+static u64 terms_of(struct perf_event *event)
 {
-	const struct l2c_family *family = pmu->unit->family;
+	return to_l2c_pmu(event->pmu)->swapped ? event->attr.config2 : event->attr.config1;
+}
 
-	if (attr->config & ~format_bits(family, "config") ||
-	    attr->config1 & ~l2c_common_terms(pmu) ||
-	    attr->config2 & ~format_bits(family, "config2") ||
+/* The family's own. */
+static u64 settings_of(struct perf_event *event)
+{
+	return to_l2c_pmu(event->pmu)->swapped ? event->attr.config1 : event->attr.config2;
+}
+
+static int decode(struct perf_event *event, struct l2c_selector *sel)
+{
+	const struct l2c_pmu *pmu = to_l2c_pmu(event->pmu);
+	const struct l2c_family *family = pmu->unit->family;
+	const struct perf_event_attr *attr = &event->attr;
+
+	if (attr->config & ~l2c_format_bits(family, "config") ||
+	    terms_of(event) & ~l2c_common_terms(pmu) ||
+	    settings_of(event) & ~l2c_format_bits(family, "config2") ||
 	    l2c_attr_config3(attr) || l2c_attr_config4(attr))
 		return refuse(-EINVAL, "reserved config bits");
 
 	*sel = (struct l2c_selector){ .cpu = L2C_ANY_CPU, .column = L2C_NO_COLUMN };
-	if (family->decode(attr->config, attr->config2, sel))
+	if (family->decode(attr->config, settings_of(event), sel))
 		return refuse(-EINVAL, "no such event");
 	if (l2c_follows_tasks(&pmu->pmu) && !sel->filterable)
 		return refuse(-EINVAL, "the event belongs to no core");
@@ -64,7 +77,8 @@ static int check_features(struct perf_event *event, bool per_core, bool names_ta
 	if (sampling && !per_core && attr->sample_type & WRITERS_OWN)
 		return refuse(-EOPNOTSUPP, "samples of a whole cluster are flat");
 	/* Tools that know the name try to sample, and count when that fails. */
-	if (sampling && to_l2c_pmu(event->pmu)->as_kernels && !(attr->config1 & L2C_CONFIG1_SAMPLE))
+	if (sampling && to_l2c_pmu(event->pmu)->as_kernels &&
+	    !(terms_of(event) & L2C_CONFIG1_SAMPLE))
 		return refuse(-EOPNOTSUPP, "with names=kernel, sampling needs the term sample=1");
 	if (sampling && !L2C_OWN_SAMPLES &&
 	    (names_task || attr->sample_type & PERF_SAMPLE_TID ||
@@ -109,9 +123,9 @@ static struct l2c_event *allocate(struct perf_event *event, const struct l2c_uni
 /* Check a request that is being opened, and set up event->pmu_private. */
 int l2c_event_create(struct perf_event *event)
 {
-	unsigned int source = FIELD_GET(L2C_CONFIG1_SOURCE, event->attr.config1);
+	unsigned int source = FIELD_GET(L2C_CONFIG1_SOURCE, terms_of(event));
 	const struct l2c_unit *unit = to_l2c_pmu(event->pmu)->unit;
-	bool spread = event->attr.config1 & L2C_CONFIG1_SPREAD;
+	bool spread = terms_of(event) & L2C_CONFIG1_SPREAD;
 	bool per_core = l2c_follows_tasks(event->pmu), each_core;
 	const struct l2c_named_event *named;
 	struct l2c_selector sel;
@@ -119,10 +133,12 @@ int l2c_event_create(struct perf_event *event)
 	u64 data_src;
 	int err;
 
-	err = decode(&event->attr, to_l2c_pmu(event->pmu), &sel);
+	err = decode(event, &sel);
 	if (err)
 		return err;
 	named = find_named(unit->family, event->attr.config);
+	if (!source && unit->family->source)
+		source = unit->family->source(settings_of(event));
 	if (l2c_data_source(source ?: named ? named->source : 0, &data_src))
 		return refuse(-EINVAL, "no such data source");
 
@@ -137,7 +153,7 @@ int l2c_event_create(struct perf_event *event)
 		struct l2c_event *parent = event->parent ? to_l2c_event(event->parent) : NULL;
 
 		ev->sampler = l2c_sampler_create(event, &ev->request,
-						 parent ? parent->sampler : NULL, data_src);
+						 parent ? parent->sampler : NULL, data_src, spread);
 		if (!ev->sampler) {
 			l2c_event_free(ev);
 			ev = NULL;

@@ -14,6 +14,7 @@
  * @pmu: as registered
  * @unit: its own or, for l2core, any of those that it counts in
  * @as_kernels: it has the name and the rules of the kernel's own driver
+ * @swapped: config1 and config2 have changed places, to suit that driver
  * @format: the files that are made from the family's table
  * @events: the same
  * @groups: all of its files, for the perf core
@@ -22,6 +23,7 @@ struct l2c_pmu {
 	struct pmu pmu;
 	const struct l2c_unit *unit;
 	bool as_kernels;
+	bool swapped;
 	struct attribute_group format;
 	struct attribute_group events;
 	const struct attribute_group *groups[5];
@@ -135,7 +137,7 @@ static __always_inline void l2c_event_report(struct l2c_event *ev)
 	ev->reported = count;
 }
 
-/* The bits of config1 that are the same for all families. */
+/* The terms that all families have, as bits of config1 before any swap. */
 static inline u64 l2c_common_terms(const struct l2c_pmu *pmu)
 {
 	if (l2c_follows_tasks(&pmu->pmu))
@@ -151,6 +153,7 @@ bool l2c_contend(struct l2c_cluster *cl, struct l2c_event *first, u64 now);
 void l2c_reschedule_ousted(struct l2c_host *host);
 
 /* event.c */
+u64 l2c_format_bits(const struct l2c_family *family, const char *word);
 int l2c_event_create(struct perf_event *event);
 void l2c_event_free(struct l2c_event *ev);
 int l2c_group_fits(struct perf_event *event, const struct l2c_unit *unit);

@@ -48,6 +48,7 @@ const char *l2c_choose_name(struct device *dev, struct l2c_pmu *pmu)
 	const struct l2c_unit *unit = pmu->unit;
 
 	pmu->as_kernels = kernel_names && unit->kernel_name[0] && !is_taken(unit->kernel_name);
+	pmu->swapped = pmu->as_kernels && l2c_format_bits(unit->family, "config2");
 	if (pmu->as_kernels)
 		return unit->kernel_name;
 	pr_info_once("%s: l2cache_N counts one cluster, not the machine; l2cache/EVENT/ is the sum\n",

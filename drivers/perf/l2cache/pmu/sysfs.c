@@ -51,12 +51,21 @@ static ssize_t cache_level_show(struct device *dev, struct device_attribute *att
 }
 static DEVICE_ATTR_RO(cache_level);
 
-static ssize_t identifier_show(struct device *dev, struct device_attribute *attr, char *buf)
+static ssize_t hardware_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	const struct l2c_unit *unit = unit_of(dev);
 
 	return sysfs_emit(buf, "%s-%s\n", unit->family->name,
 			  unit->revision[0] ? unit->revision : "unknown");
+}
+static DEVICE_ATTR_RO(hardware);
+
+/* perf's own event lists go by the identifier of the kernel's driver. */
+static ssize_t identifier_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	if (pmu_of(dev)->as_kernels && unit_of(dev)->kernel_identifier[0])
+		return sysfs_emit(buf, "%s\n", unit_of(dev)->kernel_identifier);
+	return hardware_show(dev, attr, buf);
 }
 static DEVICE_ATTR_RO(identifier);
 
@@ -65,6 +74,7 @@ static struct attribute *cluster_attrs[] = {
 	&dev_attr_associated_cpus.attr,
 	&dev_attr_cluster_id.attr,
 	&dev_attr_cache_level.attr,
+	&dev_attr_hardware.attr,
 	&dev_attr_identifier.attr,
 	NULL
 };
@@ -150,17 +160,20 @@ static ssize_t format_show(struct device *dev, struct device_attribute *attr, ch
 	const struct l2c_format *format = entry_of(attr);
 	u64 mask = format->mask | (pmu_of(dev)->as_kernels ? format->kernel_mask : 0);
 	unsigned long low = __ffs64(mask), high = fls64(mask) - 1;
+	const char *word = format->word;
 
+	if (pmu_of(dev)->swapped && strcmp(word, "config"))
+		word = strcmp(word, "config1") ? "config1" : "config2";
 	if (low == high)
-		return sysfs_emit(buf, "%s:%lu\n", format->word, low);
-	return sysfs_emit(buf, "%s:%lu-%lu\n", format->word, low, high);
+		return sysfs_emit(buf, "%s:%lu\n", word, low);
+	return sysfs_emit(buf, "%s:%lu-%lu\n", word, low, high);
 }
 
 static ssize_t event_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	const struct l2c_named_event *named = entry_of(attr);
 
-	return sysfs_emit(buf, "event=0x%02x\n", named->code);
+	return sysfs_emit(buf, "event=0x%02llx\n", named->code);
 }
 
 static umode_t event_is_visible(struct kobject *kobj, struct attribute *attr, int n)

@@ -28,7 +28,7 @@ void l2c_choose_cause(struct l2c_sample *sample, bool late)
 
 	sample->cause = sample->claim->sel.cpu == L2C_ANY_CPU ? L2C_NO_CPU : sample->claim->sel.cpu;
 	sample->visits = 0;
-	if (sample->cause != L2C_NO_CPU || !(s->event->attr.config1 & L2C_CONFIG1_SPREAD))
+	if (sample->cause != L2C_NO_CPU || !s->spread)
 		return;
 
 	sample->visits = cpumask_weight(&s->box->host->awake);

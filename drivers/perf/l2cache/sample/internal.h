@@ -73,6 +73,7 @@ struct l2c_sample {
  * @expires: when @timer is due, or 0
  * @pace: its period and throttling
  * @last_cause: for spread=1, the CPU that was asked last
+ * @spread: the user has asked for a guess
  * @throttled: until @expires
  * @nr_samples: as many as the request has claims
  * @samples: one for each
@@ -86,6 +87,7 @@ struct l2c_sampler {
 	u64 expires;
 	struct l2c_pace pace;
 	int last_cause;
+	bool spread;
 	bool throttled;
 	unsigned int nr_samples;
 	struct l2c_sample samples[];

@@ -175,11 +175,12 @@ void l2c_sampler_stop(struct l2c_sampler *s)
  * @request: its claims
  * @parent: the sampler of the event that it is inherited from, or NULL
  * @data_src: for every sample
+ * @spread: guess a core, where the cause is not known
  *
  * Return: the sampler, or NULL if there is no memory.
  */
 struct l2c_sampler *l2c_sampler_create(struct perf_event *event, struct l2c_request *request,
-				       const struct l2c_sampler *parent, u64 data_src)
+				       const struct l2c_sampler *parent, u64 data_src, bool spread)
 {
 	struct l2c_claim *next = &request->claim;
 	struct l2c_sampler *s;
@@ -194,6 +195,7 @@ struct l2c_sampler *l2c_sampler_create(struct perf_event *event, struct l2c_requ
 	s->event = event;
 	s->request = request;
 	s->cpu = L2C_NO_CPU;
+	s->spread = spread;
 	s->last_cause = L2C_NO_CPU;
 	s->pace.period = parent ? READ_ONCE(parent->pace.period) : 1;
 	s->pace.interrupt_cost = parent ? parent->pace.interrupt_cost : l2c_pace_time_interrupt();
