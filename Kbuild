@@ -9,7 +9,7 @@ l2c-top := $(dir $(lastword $(MAKEFILE_LIST)))
 l2c-include := $(l2c-top)include
 
 # Each is hw/NAME.c, which defines l2c_NAME, and has an entry in Kconfig.
-l2c-families := dsu falkor kryo sm6115
+l2c-families := cspmu dsu falkor kryo kunpeng sm6115
 
 l2c-option = CONFIG_L2CACHE_PMU_$(shell echo $(1) | tr a-z A-Z)
 
