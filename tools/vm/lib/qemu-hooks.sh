@@ -36,7 +36,7 @@ edit $virt 's/return arm_build_mp_affinity\(idx, clustersz\)/(void)clustersz; re
 edit $virt 's/^#define NUM_IRQS 256/#define NUM_IRQS 608/'
 edit $virt '/^    create_rtc\(vms\);/a l2vm_create(vms);'
 edit $acpi 's/^    acpi_dsdt_add_cpus\(scope, vms\)/(void)acpi_dsdt_add_cpus; l2vm_acpi_dsdt(scope)/'
-edit $acpi '/^ +build_pptt\(/,/;/c l2vm_acpi_pptt(tables_blob, tables->linker);'
+edit $acpi '/^ +build_pptt\(/,/;/c l2vm_acpi_tables(table_offsets, tables_blob, tables->linker);'
 edit $psci '/^    switch \(param\[0\]\) \{/i if (l2vm_psci_call(cpu)) return;'
 
 # Events are raised after the instruction, so one that faults is not counted.

@@ -4,10 +4,9 @@
 #include "qemu/units.h"
 #include "model.h"
 
-#define GIC_FIRST_SPI	32
-
 /* A device with the interrupt of @c, and the faults that the options ask for. */
-Aml *acpi_pmu_device(const char *name, const char *hid, int uid, struct cluster *c)
+Aml *acpi_pmu_device_at(const char *name, const char *hid, int uid, struct cluster *c,
+			uint64_t address, uint64_t size)
 {
 	Aml *dev = aml_device("%s", name);
 	Aml *crs = aml_resource_template();
@@ -18,11 +17,20 @@ Aml *acpi_pmu_device(const char *name, const char *hid, int uid, struct cluster 
 	/* Present, but neither enabled nor working. */
 	if (c->id == vm->failed)
 		aml_append(dev, aml_name_decl("_STA", aml_int(1)));
+	if (size)
+		aml_append(crs, aml_qword_memory(AML_POS_DECODE, AML_MIN_FIXED, AML_MAX_FIXED,
+						 AML_NON_CACHEABLE, AML_READ_WRITE, 0, address,
+						 address + size - 1, 0, size));
 	if (c->id != vm->no_irq)
 		aml_append(crs, aml_interrupt(AML_CONSUMER, vm->edge ? AML_EDGE : AML_LEVEL,
 					      AML_ACTIVE_HIGH, AML_EXCLUSIVE, &irq, 1));
 	aml_append(dev, aml_name_decl("_CRS", crs));
 	return dev;
+}
+
+Aml *acpi_pmu_device(const char *name, const char *hid, int uid, struct cluster *c)
+{
+	return acpi_pmu_device_at(name, hid, uid, c, 0, 0);
 }
 
 /* Section 8.4.4.3; the entry method is a PSCI state in a fixed-hardware register. */
@@ -63,6 +71,15 @@ static Aml *processor(int cpu)
 	return dev;
 }
 
+static Aml *processor_container(const char *stem, const struct cluster *c, uint32_t uid)
+{
+	Aml *container = aml_device("%s%02X", stem, c->id);
+
+	aml_append(container, aml_name_decl("_HID", aml_string("ACPI0010")));
+	aml_append(container, aml_name_decl("_UID", aml_int(uid)));
+	return container;
+}
+
 void l2vm_acpi_dsdt(Aml *scope)
 {
 	if (vm->idle_states) {
@@ -76,14 +93,18 @@ void l2vm_acpi_dsdt(Aml *scope)
 	}
 
 	for_each_cluster(c) {
-		Aml *container = aml_device("CL%02X", c->id);
+		Aml *container = processor_container("CL", c, c->id);
 
-		aml_append(container, aml_name_decl("_HID", aml_string("ACPI0010")));
-		aml_append(container, aml_name_decl("_UID", aml_int(c->id)));
 		for_each_cpu_of(cpu, c)
 			aml_append(container, processor(cpu));
 		if (vm->family->acpi_cluster && vm->described)
 			vm->family->acpi_cluster(container, c);
+		if (vm->family->socket_uid) {
+			Aml *socket = processor_container("SK", c, vm->family->socket_uid(c));
+
+			aml_append(socket, container);
+			container = socket;
+		}
 		aml_append(scope, container);
 	}
 	if (vm->family->acpi && vm->described)
@@ -127,7 +148,7 @@ static uint32_t pptt_node(GArray *blob, uint32_t table, uint32_t flags, uint32_t
 	return offset;
 }
 
-void l2vm_acpi_pptt(GArray *blob, BIOSLinker *linker)
+static void add_pptt(GArray *blob, BIOSLinker *linker)
 {
 	AcpiTable pptt = { .sig = "PPTT", .rev = 2, .oem_id = "L2VM", .oem_table_id = "L2VM" };
 	uint32_t table = blob->len, package, node, shared, own[2];
@@ -149,4 +170,14 @@ void l2vm_acpi_pptt(GArray *blob, BIOSLinker *linker)
 		}
 	}
 	acpi_table_end(linker, &pptt);
+}
+
+/* QEMU has entered the PPTT in @offsets. */
+void l2vm_acpi_tables(GArray *offsets, GArray *blob, BIOSLinker *linker)
+{
+	add_pptt(blob, linker);
+	if (vm->family->acpi_table && vm->described) {
+		acpi_add_table(offsets, blob);
+		vm->family->acpi_table(blob, linker);
+	}
 }

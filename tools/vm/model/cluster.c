@@ -32,7 +32,7 @@ static void count(struct cluster *c, int origin, int code, uint64_t n)
 
 static bool line_level(const struct cluster *c)
 {
-	return c->stuck || c->overflowed & c->unmasked;
+	return c->stuck || c->other_flags || c->overflowed & c->unmasked;
 }
 
 /* With the big lock held. A cycle is one nanosecond of the virtual clock. */

@@ -11,7 +11,7 @@ struct VirtMachineState;
 uint64_t l2vm_mpidr(int cpu);
 void l2vm_create(struct VirtMachineState *vms);
 void l2vm_acpi_dsdt(struct Aml *scope);
-void l2vm_acpi_pptt(GArray *blob, struct BIOSLinker *linker);
+void l2vm_acpi_tables(GArray *offsets, GArray *blob, struct BIOSLinker *linker);
 bool l2vm_psci_call(struct ArchCPU *cpu);
 
 /* Translation: what to pass to l2vm_insn() before and after an instruction. */

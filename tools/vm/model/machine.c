@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The machine's options and topology. */
 #include "qemu/osdep.h"
+#include "exec/address-spaces.h"
 #include "hw/arm/virt.h"
 #include "hw/qdev-properties.h"
 #include "qapi/error.h"
@@ -12,6 +13,7 @@ struct machine *vm;
 
 static const struct family *const families[] = {
 	&dsu_family, &falkor_family, &kryo_family, &none_family, &sm6115_family,
+	&kunpeng_v1_family, &kunpeng_v2_family, &scf_family, &ucf_family,
 };
 
 #define fatal(...) do { error_report(__VA_ARGS__); exit(1); } while (0)
@@ -54,6 +56,9 @@ bool set_live_option(const char *name, const char *value)
 		{ "enable-masks-line", &vm->live.enable_masks_line },
 		{ "enable-zeroes", &vm->live.enable_zeroes },
 		{ "stays-powered", &vm->live.stays_powered },
+		{ "sparse-filter", &vm->live.sparse_filter },
+		{ "mask-hides-flags", &vm->live.mask_hides_flags },
+		{ "stopped-drops-writes", &vm->live.stopped_drops_writes },
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(flags); i++)
@@ -161,7 +166,34 @@ uint64_t l2vm_mpidr(int cpu)
 		configure();
 	if (cpu >= vm->nr_cpus)
 		fatal("l2vm: CPU %d is in no cluster", cpu);
+	if (vm->family->mpidr)
+		return vm->family->mpidr(&vm->core[cpu]);
 	return (vm->core[cpu].cluster->id << 8 | vm->core[cpu].index) << vm->family->core_shift;
+}
+
+/* Each CPU has its own copy of a register's description, so it can be changed. */
+ARMCPRegInfo *system_register(ARMCPU *cpu, int op1, int crn, int crm, int op2)
+{
+	uint32_t key = ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, crn, crm, 3, op1, op2);
+
+	return (ARMCPRegInfo *)get_arm_cp_reginfo(cpu->cp_regs, key);
+}
+
+/* Accesses of every size reach the model, so that it can object to them. */
+void map_registers(MemoryRegion *region, uint64_t address, uint64_t size,
+		   typeof(((MemoryRegionOps *)0)->read) read,
+		   typeof(((MemoryRegionOps *)0)->write) write, struct cluster *c)
+{
+	static MemoryRegionOps ops = {
+		.endianness	= DEVICE_LITTLE_ENDIAN,
+		.impl		= { .min_access_size = 1, .max_access_size = 8 },
+		.valid		= { .min_access_size = 1, .max_access_size = 8 },
+	};
+
+	ops.read = read;
+	ops.write = write;
+	memory_region_init_io(region, NULL, &ops, c, "l2vm-pmu", size);
+	memory_region_add_subregion(get_system_memory(), address, region);
 }
 
 /*
@@ -170,8 +202,7 @@ uint64_t l2vm_mpidr(int cpu)
  */
 static void skip_checks(ARMCPU *cpu, int op1, int crm, int op2)
 {
-	uint32_t key = ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 4, crm, 3, op1, op2);
-	ARMCPRegInfo *ri = (ARMCPRegInfo *)get_arm_cp_reginfo(cpu->cp_regs, key);
+	ARMCPRegInfo *ri = system_register(cpu, op1, 4, crm, op2);
 
 	ri->access = PL1_RW;
 	ri->accessfn = NULL;
@@ -230,6 +261,19 @@ static const Property properties[] = {
 	DEFINE_PROP_BOOL("keep-state", struct machine, live.keep_state, false),
 	DEFINE_PROP_BOOL("swap-filter", struct machine, live.swap_filter, false),
 	DEFINE_PROP_BOOL("one-per-group", struct machine, live.one_per_group, false),
+	DEFINE_PROP_BOOL("sparse-filter", struct machine, live.sparse_filter, false),
+	DEFINE_PROP_BOOL("mask-hides-flags", struct machine, live.mask_hides_flags, false),
+	DEFINE_PROP_BOOL("stopped-drops-writes", struct machine, live.stopped_drops_writes, false),
+	DEFINE_PROP_UINT32("die-size", struct machine, die_size, 6),
+	DEFINE_PROP_UINT32("mpidr-layout", struct machine, mpidr_layout, 0),
+	DEFINE_PROP_BOOL("smt", struct machine, smt, false),
+	DEFINE_PROP_UINT32("pmu-id", struct machine, pmu_id, 0),
+	DEFINE_PROP_UINT32("width", struct machine, width, 32),
+	DEFINE_PROP_BOOL("cycle-counter", struct machine, cycle_counter, true),
+	DEFINE_PROP_BOOL("two-pages", struct machine, two_pages, false),
+	DEFINE_PROP_BOOL("atomic", struct machine, atomic, false),
+	DEFINE_PROP_BOOL("id-in-pidrs", struct machine, id_in_pidrs, false),
+	DEFINE_PROP_BOOL("id-in-apmt", struct machine, id_in_apmt, false),
 	DEFINE_PROP_UINT32("seed", struct machine, seed, 1),
 	DEFINE_PROP_INT32("hidden-code", struct machine, live.hidden_code, NO_CODE),
 	DEFINE_PROP_INT32("no-irq", struct machine, no_irq, -1),

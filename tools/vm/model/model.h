@@ -15,6 +15,9 @@
 #define MAX_COUNTERS	32
 #define CYCLE_COUNTER	31
 #define CACHE_LINE	64
+#define GIC_FIRST_SPI	32
+/* The board has nothing in the 16 MiB from here. */
+#define MODEL_MMIO	0x0e000000
 
 #define NO_CODE		-1
 #define CYCLES_CODE	-2
@@ -63,6 +66,7 @@ struct cluster {
 	int64_t clock;
 	bool line;
 	bool stuck;
+	bool other_flags;	/* of counters beyond these; they hold the line too */
 	bool answering;		/* an acknowledgment of several accesses has begun */
 	bool junk;		/* and nobody has written a register since */
 	int powered_cpus;
@@ -94,6 +98,7 @@ struct insn_event {
  * @outside_cluster: it loses power only in system suspend
  * @events: which instructions cause which codes; ends with an empty entry
  * @create: give a cluster its registers, counter widths and interrupt number
+ * @mpidr: a core's affinity fields; optional, in place of @core_shift
  * @add_cpu: define the system registers
  * @decode: update the counters' codes and the cluster's masks from the registers
  * @junk: fill the registers with junk
@@ -103,6 +108,8 @@ struct insn_event {
  * @refills: of that cache, caused by a load; a store causes the next code
  * @acpi: describe the PMUs under \_SB; optional
  * @acpi_cluster: the same, in a cluster's processor container; optional
+ * @acpi_table: the same, in a table of their own; optional
+ * @socket_uid: of a further container around a cluster's; optional
  * @fdt: describe the PMUs in the device tree; optional
  */
 struct family {
@@ -111,6 +118,7 @@ struct family {
 	bool outside_cluster;
 	const struct insn_event *events;
 	void (*create)(struct cluster *c);
+	uint64_t (*mpidr)(const struct core *core);
 	void (*add_cpu)(ARMCPU *cpu);
 	void (*decode)(struct cluster *c);
 	void (*junk)(struct cluster *c);
@@ -120,6 +128,8 @@ struct family {
 	int refills;
 	void (*acpi)(Aml *scope);
 	void (*acpi_cluster)(Aml *container, struct cluster *c);
+	void (*acpi_table)(GArray *blob, BIOSLinker *linker);
+	uint32_t (*socket_uid)(const struct cluster *c);
 	void (*fdt)(void *fdt);
 };
 
@@ -133,6 +143,9 @@ struct live_options {
 	bool enable_masks_line;
 	bool enable_zeroes;
 	bool stays_powered;
+	bool sparse_filter;
+	bool mask_hides_flags;
+	bool stopped_drops_writes;
 	int32_t dead_irq;
 	int32_t hidden_code;
 };
@@ -157,6 +170,10 @@ struct machine {
 	bool shared_irq;
 	bool idle_states;
 	uint32_t seed;
+	uint32_t die_size, mpidr_layout;
+	bool smt;
+	uint32_t pmu_id, width;
+	bool cycle_counter, two_pages, atomic, id_in_pidrs, id_in_apmt;
 	int32_t no_irq, duplicate, ghost, failed, misplaced;
 	struct live_options live, at_start;
 
@@ -175,6 +192,7 @@ struct machine {
 
 extern struct machine *vm;
 extern const struct family dsu_family, falkor_family, kryo_family, none_family, sm6115_family;
+extern const struct family kunpeng_v1_family, kunpeng_v2_family, scf_family, ucf_family;
 
 #define for_each_cluster(c) \
 	for (typeof(vm->cluster + 0) c = vm->cluster; (c) < vm->cluster + vm->nr_clusters; (c)++)
@@ -221,6 +239,10 @@ int nth_option(const char *list, int n, int fallback);
 int list_option(const char *list, const struct cluster *c, int fallback);
 bool set_live_option(const char *name, const char *value);
 uint64_t junk(void);
+ARMCPRegInfo *system_register(ARMCPU *cpu, int op1, int crn, int crm, int op2);
+void map_registers(MemoryRegion *region, uint64_t address, uint64_t size,
+		   typeof(((MemoryRegionOps *)0)->read) read,
+		   typeof(((MemoryRegionOps *)0)->write) write, struct cluster *c);
 struct cluster *ghost_cluster(void);
 void G_GNUC_PRINTF(2, 3) violation(const struct cluster *c, const char *fmt, ...);
 
@@ -266,5 +288,7 @@ uint32_t fdt_cpu_phandle(void *fdt, int cpu);
 
 /* acpi.c */
 Aml *acpi_pmu_device(const char *name, const char *hid, int uid, struct cluster *c);
+Aml *acpi_pmu_device_at(const char *name, const char *hid, int uid, struct cluster *c,
+			uint64_t address, uint64_t size);
 
 #endif

@@ -72,8 +72,7 @@ static void resume_at(CPUARMState *env, uint64_t entry, uint64_t context)
  */
 static void allow_wake_up(ARMCPU *cpu)
 {
-	uint32_t key = ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 12, 12, 3, 0, 7);
-	const ARMCPRegInfo *igrpen1 = get_arm_cp_reginfo(cpu->cp_regs, key);
+	const ARMCPRegInfo *igrpen1 = system_register(cpu, 0, 12, 12, 7);
 
 	igrpen1->writefn(&cpu->env, igrpen1, 1);
 }

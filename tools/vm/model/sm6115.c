@@ -124,14 +124,6 @@ static void page_write(void *cluster, hwaddr offset, uint64_t value, unsigned in
 	access_end(c, NO_CORE);
 }
 
-static const MemoryRegionOps page_ops = {
-	.read		= page_read,
-	.write		= page_write,
-	.endianness	= DEVICE_LITTLE_ENDIAN,
-	.impl		= { .min_access_size = 1, .max_access_size = 8 },
-	.valid		= { .min_access_size = 1, .max_access_size = 8 },
-};
-
 /* Everything is enabled, with random bits where no driver says what they mean. */
 static void fill_with_junk(struct cluster *c)
 {
@@ -155,8 +147,7 @@ static void create(struct cluster *c)
 		c->counter[i] = (struct counter){
 			.max = UINT32_MAX, .code = i ?: CYCLES_CODE, .origins = UINT32_MAX,
 		};
-	memory_region_init_io(&r->page, NULL, &page_ops, c, "sm6115-l2", 0x1000);
-	memory_region_add_subregion(get_system_memory(), page_address(c), &r->page);
+	map_registers(&r->page, page_address(c), 0x1000, page_read, page_write, c);
 }
 
 static void add_child(void *fdt, const char *name, struct cluster *c)
