@@ -90,7 +90,7 @@ add_case() {
 	[[ $role == reference ]] || kernels=$HOME_KERNEL
 	[[ $level != full ]] || kernels="$KERNELS $(machine_says "$machine" also)"
 	for kernel in ${only:-$kernels}; do
-		[[ $except != *" $kernel "* ]] || continue
+		[[ "$except $(machine_says "$machine" lacks) " != *" $kernel "* ]] || continue
 		# PREEMPT_RT matters to the locks, which the suites and idle states exercise.
 		[[ $kernel != rt || $only$each || $name == idle ]] || continue
 		mask=0 limit=()

@@ -100,8 +100,9 @@ static struct cost one_interrupt(int cpu, uint64_t step)
 
 	pin(cpu);
 	spent();
-	while (port(PORT_INTERRUPTS, PORT_ALL_CLUSTERS) == interrupts)
-		port_inject(nth(0), step);
+	/* The steps grow for wide counters. */
+	for (int i = 1; port(PORT_INTERRUPTS, PORT_ALL_CLUSTERS) == interrupts; i++)
+		port_inject(nth(0), i > 32 ? 1ULL << 43 : step);
 	sleep_ms(20);
 	return spent();
 }

@@ -42,12 +42,14 @@ static const char *after(const char *arg, const char *start)
 	return strncmp(arg, start, strlen(start)) ? NULL : arg + strlen(start);
 }
 
+/* The last one wins. */
 static const char *argument(const char *start)
 {
+	const char *value = NULL;
+
 	for (char **arg = arguments; *arg; arg++)
-		if (after(*arg, start))
-			return after(*arg, start);
-	return NULL;
+		value = after(*arg, start) ?: value;
+	return value;
 }
 
 const char *expected(const char *name)

@@ -135,7 +135,7 @@ TEST(count, after_junk, ANY, FAMILY)
 }
 
 /* The model's cycle is a nanosecond. */
-TEST(count, cycles, ANY, FAMILY)
+TEST(count, cycles, CYCLES, FAMILY)
 {
 	int fd = OPEN(A, cycles_code, .attr.disabled = 1);
 	uint64_t outer = now_ns(), inner;
@@ -150,7 +150,7 @@ TEST(count, cycles, ANY, FAMILY)
 }
 
 /* Each access adds to the cycles, so their lower half wraps in the middle of some reads. */
-TEST(count, cycles_do_not_tear, ANY, FAMILY)
+TEST(count, cycles_do_not_tear, CYCLES, FAMILY)
 {
 	const uint64_t step = LAP / 17;
 	int fd = OPEN(A, cycles_code);

@@ -8,7 +8,7 @@
 /* Booted with nosmp or nr_cpus=. A cluster that has no CPU counts nothing, if it is there. */
 TEST(few_cpus, those_that_are_there_count, ANY, FAMILY)
 {
-	int fd[16], online = sysconf(_SC_NPROCESSORS_ONLN), seen = 0;
+	int fd[128], online = sysconf(_SC_NPROCESSORS_ONLN), seen = 0;
 
 	EQUAL(online, atoi(expected("online")));
 	for (int i = 0; i < nr_pmus; i++)
@@ -182,8 +182,8 @@ TEST(hazard, full_ring, RECORDS, BOTH)
 /* The handlers' own register accesses cause the event too. */
 TEST(hazard, period_one_on_every_core, ANY, BOTH)
 {
-	struct perf_event_mmap_page *ring[16];
-	int counting[16], sampling[16];
+	struct perf_event_mmap_page *ring[128];
+	int counting[128], sampling[128];
 	pid_t child[64];
 
 	for (int i = 0; i < nr_pmus; i++) {

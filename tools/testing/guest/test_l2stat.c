@@ -115,17 +115,18 @@ TEST(l2stat, lists_agree_with_the_kernel, ANY, FAMILY)
 		HAS(list, str("\n  %-28s %s", basename(files.gl_pathv[i]),
 			      slurp("%s", files.gl_pathv[i]) + strlen("event=")));
 
-	/* The other way: the driver takes each code, and only the DSU has unnamed ones. */
+	/* The other way: the driver takes each code, and only some families have unnamed ones. */
 	*strstr(list, "Events of the CPUs") = '\0';
 	for (char *line = strtok(list, "\n"); line; line = strtok(NULL, "\n")) {
-		unsigned int event;
+		uint64_t event;
 		char name[65];
 
-		if (line[2] == ' ' || sscanf(line, "%64s 0x%x", name, &event) != 2)
+		if (line[2] == ' ' || sscanf(line, "%64s 0x%lx", name, &event) != 2)
 			continue;
 		close(OPEN(A, event));
 		CHECK(exists(PMUS "/%s/events/%s", A->name, name) ||
-		      (abilities & DSU && event >= 0x40));
+		      (machine_says("unnamed-from ") &&
+		       event >= strtoull(machine_says("unnamed-from "), NULL, 0)));
 	}
 }
 
@@ -143,8 +144,8 @@ TEST(l2stat, topology, ANY, FAMILY)
 
 TEST(l2stat, perf_takes_what_encode_prints, ANY, BOTH)
 {
-	char *out = sh("perf stat -a -x, -e \"$(l2stat encode %d %d cycles)\" -- %s", code(0),
-		       code(1), work());
+	char *out = sh("perf stat -a -x, -e \"$(l2stat encode %d %d %s)\" -- %s", code(0),
+		       code(1), abilities & CYCLES ? "cycles" : "", work());
 
 	EQUAL(stat_count(out, str("%s.0x%x,", A->name, code(0))), 5000000001);
 	EQUAL(stat_count(out, str("%s.0x%x,", B->name, code(0))), 20);

@@ -37,7 +37,7 @@ TEST(move, enable_and_disable_hold, ANY, KERNEL)
 	}
 }
 
-TEST(move, never_enabled_never_runs, ANY, KERNEL)
+TEST(move, never_enabled_never_runs, CYCLES, KERNEL)
 {
 	int leader = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(B)), EVERY(100000),
 			  .attr.disabled = 1);

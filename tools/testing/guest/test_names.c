@@ -4,8 +4,11 @@
 
 TEST(names, one_name_for_each_unit, ANY, FAMILY)
 {
-	for (struct pmu *p = pmus; p < pmus + nr_pmus; p++)
-		HAS(p->name, expected("kernels-pmu"));
+	char *names = A->name;
+
+	for (struct pmu *p = B; p < pmus + nr_pmus; p++)
+		names = str("%s %s", names, p->name);
+	SAME(names, expected("kernels-names"));
 	EQUAL(count_text(sh("ls " PMUS), "l2cache"), 0);
 	SAME(slurp("/sys/module/l2cache_pmu/parameters/names"), "kernel");
 }

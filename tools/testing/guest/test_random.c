@@ -161,7 +161,7 @@ static void op_invalid(struct event *other)
 
 	switch (below(6)) {
 	case 0:
-		EQUAL(TRY(p, event | 1ULL << (16 + below(48))), -EINVAL);
+		EQUAL(TRY(p, event | 1ULL << (32 + below(32))), -EINVAL);
 		break;
 	case 1:
 		EQUAL(TRY(p, event, .attr.config1 = 1ULL << (32 + below(32))), -EINVAL);

@@ -13,12 +13,15 @@
 
 TEST(refuse, reserved_bits, ANY, BOTH)
 {
-	for (int bit = 16; bit < 64; bit++)
+	/* Where the cycles have a code of 33 bits, any of 32 bits can be an event. */
+	for (int bit = cycles_code >> 32 ? 32 : 16; bit < 64; bit++)
 		REFUSED(EINVAL, A, code(0) | 1ULL << bit);
 	for (int bit = 0; bit < 64; bit++)
 		if (!(1ULL << bit & (L2C_CONFIG1_SPREAD | L2C_CONFIG1_SOURCE)))
 			REFUSED(EINVAL, A, code(0), .attr.config1 = 1ULL << bit);
-	REFUSED(EINVAL, A, code(0), .attr.config2 = 1);
+	REFUSED(EINVAL, A, code(0), .attr.config2 = 1ULL << 63);
+	if (!exists(PMUS "/%s/format/tt_core", A->name) && !(cycles_code >> 32))
+		REFUSED(EINVAL, A, code(0), .attr.config2 = 1);
 	REFUSED(EINVAL, A, code(0), .attr.config1 = 0x0005 << 16);
 	REFUSED(EINVAL, A, code(0), .attr.config1 = 0x2000 << 16);
 }
@@ -95,7 +98,8 @@ TEST(refuse, what_samples_cannot_have, ANY, BOTH)
 		.attr.sample_type = PERF_SAMPLE_BRANCH_STACK,
 		.attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY);
 	REFUSED(EOPNOTSUPP, A, code(0), EVERY(1000), .attr.precise_ip = 1);
-	REFUSED(EOPNOTSUPP, A, cycles_code, EVERY(1000), .attr.exclude_kernel = 1);
+	REFUSED(EOPNOTSUPP, A, abilities & CYCLES ? cycles_code : (uint64_t)code(0), EVERY(1000),
+		.attr.exclude_kernel = 1);
 }
 
 TEST(refuse, on_l2core, L2CORE, BOTH)

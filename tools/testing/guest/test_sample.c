@@ -116,7 +116,7 @@ static void check_anonymous(int fd)
 	WITHIN(n, 10, 1000);
 }
 
-TEST(sample, cycles_name_no_task, ANY, BOTH)
+TEST(sample, cycles_name_no_task, CYCLES, BOTH)
 {
 	check_anonymous(OPEN(A, cycles_code, EVERY(5 * MS)));
 }
@@ -129,7 +129,7 @@ TEST(sample, no_filter_names_no_task, NO_FILTER, BOTH)
 /* With one core busy, the guess is that core; with two, it is both. */
 TEST(sample, spread_goes_to_busy_cores, ANY, BOTH)
 {
-	int event = abilities & FILTER ? cycles_code : code(0);
+	uint64_t event = abilities & FILTER ? cycles_code : code(0);
 	int fd = OPEN(A, event, HERTZ(200), .attr.config1 = L2C_CONFIG1_SPREAD, .attr.disabled = 1);
 	struct perf_event_mmap_page *ring = ring_map(fd, 64);
 	pid_t child = 0;
@@ -328,7 +328,7 @@ TEST(record, without_a_cause, NO_FILTER, BOTH)
 }
 
 /* Perf 7 opens a bare "cycles" on every PMU that has one. The manual's remedy must work. */
-TEST(record, the_cores_cycles_alone, ANY, KERNEL)
+TEST(record, the_cores_cycles_alone, CYCLES, KERNEL)
 {
 	sh(RECORD "-a -e cpu_cycles -- l2work loop %d %d 100000", code(0), sibling(A));
 	EQUAL(count_text(sh("perf evlist -v -i /tmp/perf.data"), str("type: %d", A->type)), 0);

@@ -115,6 +115,7 @@ enum ability {
 	NEW_PERF	= 0x1000,	/* 6.12 or later */
 	RECORDS		= 0x2000,	/* 6.1 or later: samples have tasks, and losses are reported */
 	OLD_KERNEL	= 0x4000,
+	CYCLES		= 0x8000,
 };
 
 extern struct pmu pmus[], l2core;
@@ -134,7 +135,8 @@ int irq_number(const struct pmu *pmu);
 long irq_count(const struct pmu *pmu);
 int irq_cpu(const struct pmu *pmu);
 /* Codes that only injection causes. The first eight need no common column. */
-extern int nr_codes, cycles_code;
+extern int nr_codes;
+extern uint64_t cycles_code;
 int code(int n);
 /* The same column as code(n). */
 static inline int rival(int n)

@@ -7,7 +7,8 @@
 #include "l2test.h"
 
 struct pmu pmus[128], l2core;
-int nr_pmus, nr_cpus, nr_codes, cycles_code;
+int nr_pmus, nr_cpus, nr_codes;
+uint64_t cycles_code;
 unsigned int abilities;
 
 static int codes[16], quiet_codes;
@@ -41,10 +42,13 @@ static void read_machine_file(void)
 			abilities |= traits[i].ability;
 
 	words = machine_says("codes ");
-	CHECK(words && machine_says("cycles "));
+	CHECK(words);
 	for (nr_codes = 0; *words && nr_codes < ARRAY_SIZE(codes);)
 		codes[nr_codes++] = strtol(words, &words, 0);
-	cycles_code = strtol(machine_says("cycles "), NULL, 0);
+	if (machine_says("cycles ") && exists(PMUS "/%s/events/cycles", A->name)) {
+		cycles_code = strtoull(machine_says("cycles "), NULL, 0);
+		abilities |= CYCLES;
+	}
 	quiet_codes = atoi(machine_says("quiet-codes ") ?: "16");
 }
 

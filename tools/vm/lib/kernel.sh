@@ -126,3 +126,23 @@ need_module() {
 	step "$MODULE_DIR" "$(<"$KERNEL_DIR/release") $(digest "${sources[@]}")" \
 		"building the module for Linux $KERNEL" $command
 }
+
+rival_build() {
+	local version
+
+	start_afresh
+	version=$(grep -oE '^[0-9]+\.[0-9]+' "$KERNEL_DIR/release")
+	apt_use "$KERNEL_SUITE" "$HOST_ARCH"
+	unpack deb "linux-source-$version"
+	tar -xf "deb/usr/src/linux-source-$version.tar.xz" --strip-components=4 \
+		"linux-source-$version/drivers/perf/$1"
+	rm -r deb
+	foreign_module_make "$PWD" "${@:2}"
+	"${CROSS_COMPILE}strip" -g ./*.ko
+}
+
+# need_rival FOLDER OPTION...: a driver of the kernel's own that Debian does not build.
+need_rival() {
+	RIVAL_DIR=$CACHE/$1-$KERNEL
+	step "$RIVAL_DIR" "$(<"$KERNEL_DIR/release") $*" "building the kernel's $1" rival_build "$@"
+}

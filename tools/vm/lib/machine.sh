@@ -17,7 +17,7 @@ machine_lines() {
 		case $key in
 		'' | '#'*)	;;
 		like)		machine_lines "$value" |
-					grep -E '^(model (family|core-events)=|rival|blacklist|traits|codes|cycles)' ;;
+					grep -E '^(model (family|core-events)=|rival|blacklist|traits|codes|cycles|unnamed)' ;;
 		*)		echo "$key $value" ;;
 		esac
 	done <"$MACHINES/$1"

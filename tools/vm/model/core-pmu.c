@@ -27,7 +27,7 @@ static bool counts(const struct core *core, int selected, int code)
 {
 	const struct family *f = vm->family;
 	bool access = code == f->accesses || f->counts(f->accesses, code);
-	bool refill = (code | 1) == (f->refills | 1) || f->counts(code, f->refills);
+	bool refill = f->refills && ((code | 1) == (f->refills | 1) || f->counts(code, f->refills));
 
 	if (selected >= 64 || !(core->events & BIT_ULL(selected)))
 		return false;
@@ -103,12 +103,9 @@ static void disable(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 	update_listening(env);
 }
 
-/* Each CPU has its own copy of a register's description. These are S3_3_C9_C12_<op2>. */
 static ARMCPRegInfo *pmu_register(ARMCPU *cpu, int op2)
 {
-	uint32_t key = ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 9, 12, 3, 3, op2);
-
-	return (ARMCPRegInfo *)get_arm_cp_reginfo(cpu->cp_regs, key);
+	return system_register(cpu, 3, 9, 12, op2);
 }
 
 static uint64_t read_own_value(CPUARMState *env, const ARMCPRegInfo *info)
