@@ -140,7 +140,7 @@ static __always_inline bool seat(struct l2c_bank *bank, struct l2c_request *grou
 	if (likely(bank->state == L2C_LIVE))
 		start_counters(bank, counters & bank->running, counters & ~bank->running);
 	else
-		bank->dozing = 0;	/* The newcomers must not get what was counted before them. */
+		bank->dozing = 0;	/* Newcomers must not get what came before them. */
 
 	do {
 		if (likely(!r->counters))

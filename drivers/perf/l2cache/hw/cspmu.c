@@ -202,9 +202,6 @@ static const struct l2c_ops cspmu_ops = {
 
 #define RAM_LOAD	(L2C_SOURCE_RAM | L2C_SOURCE_LOAD)
 #define RAM_STORE	(L2C_SOURCE_RAM | L2C_SOURCE_STORE)
-#define EACH_SOCKET(name, code) \
-	{ "socket_0_" name, (code) }, { "socket_1_" name, (code) + 1 }, \
-	{ "socket_2_" name, (code) + 2 }, { "socket_3_" name, (code) + 3 }
 
 static const struct l2c_named_event scf_events[] = {
 	{ "cycles",				CYCLES },
@@ -213,13 +210,34 @@ static const struct l2c_named_event scf_events[] = {
 	{ "scf_cache_refill",			0x0f1, L2C_SOURCE_L3 | L2C_SOURCE_MISS },
 	{ "scf_cache",				0x0f2, L2C_SOURCE_L3 },
 	{ "scf_cache_wb",			0x0f3 },
-	EACH_SOCKET("rd_data",			0x101),
-	EACH_SOCKET("wb_data",			0x109),
-	EACH_SOCKET("rd_outstanding",		0x115),
-	EACH_SOCKET("rd_access",		0x12d),
-	EACH_SOCKET("wb_access",		0x135),
-	EACH_SOCKET("wr_access",		0x139),
-	EACH_SOCKET("wr_data",			0x17c),
+	{ "socket_0_rd_data",			0x101 },
+	{ "socket_1_rd_data",			0x102 },
+	{ "socket_2_rd_data",			0x103 },
+	{ "socket_3_rd_data",			0x104 },
+	{ "socket_0_wb_data",			0x109 },
+	{ "socket_1_wb_data",			0x10a },
+	{ "socket_2_wb_data",			0x10b },
+	{ "socket_3_wb_data",			0x10c },
+	{ "socket_0_rd_outstanding",		0x115 },
+	{ "socket_1_rd_outstanding",		0x116 },
+	{ "socket_2_rd_outstanding",		0x117 },
+	{ "socket_3_rd_outstanding",		0x118 },
+	{ "socket_0_rd_access",			0x12d },
+	{ "socket_1_rd_access",			0x12e },
+	{ "socket_2_rd_access",			0x12f },
+	{ "socket_3_rd_access",			0x130 },
+	{ "socket_0_wb_access",			0x135 },
+	{ "socket_1_wb_access",			0x136 },
+	{ "socket_2_wb_access",			0x137 },
+	{ "socket_3_wb_access",			0x138 },
+	{ "socket_0_wr_access",			0x139 },
+	{ "socket_1_wr_access",			0x13a },
+	{ "socket_2_wr_access",			0x13b },
+	{ "socket_3_wr_access",			0x13c },
+	{ "socket_0_wr_data",			0x17c },
+	{ "socket_1_wr_data",			0x17d },
+	{ "socket_2_wr_data",			0x17e },
+	{ "socket_3_wr_data",			0x17f },
 	{ "gmem_rd_data",			0x16d },
 	{ "gmem_rd_access",			0x16e },
 	{ "gmem_rd_outstanding",		0x16f },
@@ -415,7 +433,7 @@ MODULE_DEVICE_TABLE(platform, cspmu_ids);
 const struct l2c_family l2c_cspmu = {
 	.name		= "arm_cspmu_cache",
 	.platform_ids	= cspmu_ids,
-	.remedy		= "load this module before arm_cspmu_module, which then keeps the other PMUs",
+	.remedy		= "load this module before arm_cspmu_module, which keeps the other PMUs",
 	.declines	= cspmu_declines,
 	.probe		= cspmu_probe,
 };

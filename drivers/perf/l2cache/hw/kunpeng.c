@@ -420,7 +420,7 @@ static int kunpeng_probe(struct platform_device *pdev, struct list_head *units)
 const struct l2c_family l2c_kunpeng = {
 	.name		= "hisi_l3c",
 	.acpi_ids	= kunpeng_acpi_ids,
-	.remedy		= "distributions build that in, so boot with initcall_blacklist=hisi_l3c_pmu_module_init",
+	.remedy		= "if built in, boot with initcall_blacklist=hisi_l3c_pmu_module_init",
 	.declines	= kunpeng_declines,
 	.probe		= kunpeng_probe,
 };

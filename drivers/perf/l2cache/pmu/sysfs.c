@@ -130,6 +130,12 @@ static ssize_t sample_trigger_show(struct device *dev, struct device_attribute *
 }
 static DEVICE_ATTR_RO(sample_trigger);
 
+static ssize_t sample_task_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", L2C_OWN_SAMPLES);
+}
+static DEVICE_ATTR_RO(sample_task);
+
 static ssize_t counts_offline_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "%d\n", unit_of(dev)->family->any_cpu);
@@ -143,6 +149,7 @@ static struct attribute *caps_attrs[] = {
 	&dev_attr_groups.attr,
 	&dev_attr_sample_attribution.attr,
 	&dev_attr_sample_trigger.attr,
+	&dev_attr_sample_task.attr,
 	&dev_attr_counts_offline.attr,
 	NULL
 };

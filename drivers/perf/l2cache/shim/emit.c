@@ -95,7 +95,8 @@ bool l2c_emit_shares_foreign_buffer(struct perf_event *event)
 	if (mutex_is_locked(&event->mmap_mutex))
 		return true;
 	smp_rmb();	/* This pairs with the unlock after the last change. */
-	buffer = rcu_dereference_sched(event->rb);
+	/* RCU guards this pointer, although the perf core does not mark it so. */
+	buffer = READ_ONCE(event->rb);
 	if (!buffer)
 		return false;
 	while ((unsigned long)head - (unsigned long)buffer >= NEAR_THE_START)

@@ -172,7 +172,7 @@ void l2c_hosts_exit(void);
 
 /* errands.c */
 void l2c_host_call(struct l2c_host *host, int cpu);
-void l2c_unlock_contended(struct l2c_host *host, u64 now);
+void l2c_unlock_contended(struct l2c_host *host, u64 now) __releases(&host->lock);
 
 static inline u64 l2c_turn_length(const struct l2c_host *host)
 {
