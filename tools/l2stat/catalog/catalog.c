@@ -75,7 +75,7 @@ void catalog_pass_over(struct catalog *c, const char *name)
 const struct entry *catalog_find_code(const struct catalog *c, uint64_t code)
 {
 	for_each_entry(e, c)
-		if (!e->expr && !e->of_cpu && e->code == code)
+		if (!e->expr && !e->of_cpu && !e->terms && e->code == code)
 			return e;
 	return NULL;
 }

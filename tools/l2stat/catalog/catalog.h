@@ -14,6 +14,9 @@
 #define MAX_EXPR_DEPTH		32
 #define MAX_CORE_EVENTS		4
 #define NO_CODE			UINT64_MAX
+#define MAX_CPU_CODE		0xffff
+/* A CoreSight PMU's codes have 32 bits, and this one means its cycle counter. */
+#define MAX_CODE		(1ULL << 32)
 
 /* Before the name of a CPU's event, where the cluster has an event of that name too. */
 #define CORE_PREFIX		"core_"
@@ -39,7 +42,9 @@ struct entry {
 	bool of_cpu;		/* an event of the CPU's own PMU */
 	bool of_cpu_list;
 	bool by_default;
-	int cache_level;	/* that such an event is about, or 0 */
+	int cache_level;	/* that it is about, or 0 */
+	char *terms;		/* NAME=VALUE, with colons between; or NULL */
+	char *generation;	/* the only one that is known to have the event, or NULL */
 	/* The CPU's events that can stand for this event of the cluster, the best first. */
 	char *core_events;
 	const struct entry *core[MAX_CORE_EVENTS + 1];
@@ -64,20 +69,25 @@ struct list {
 };
 
 struct event {
-	uint64_t config, config2;
+	uint64_t config, config1, config2;
 };
 
 /* A kind of hardware, from hardware.json. Documentation/l2stat.rst describes the keys. */
 struct family {
-	const char *name;		/* of the driver, and the identifier's stem */
+	const char *name;		/* the identifier's stem */
+	const char *driver;		/* ours, as the device links to it */
 	json_t *firmware_ids, *overlay_for;
+	bool ids_are_shared;		/* PMUs of other kinds have them too */
+	json_t *traps_on;		/* chips whose firmware may trap writes; NULL if none can */
+	json_t *generations;
 	const char *remedy;		/* if the kernel's own driver has the device */
 	const char *kernel_pmu;		/* a pattern for that driver's PMUs */
+	const char *kernel_identifier;	/* and for their identifier, or NULL */
 	int kernel_counters;
 	uint64_t cycles, max_code;
 	uint64_t listed_below;		/* the hardware says which of these codes it has */
 	uint64_t column_mask;		/* each column has one code at a time */
-	bool cycle_counter, fixed_counters, core_filter;
+	bool cycle_counter, fixed_counters, core_filter, optional_l3;
 	struct refusal {
 		uint64_t mask, value;
 		const char *why;
@@ -89,6 +99,10 @@ struct family {
 		int shift, fallback;
 	} *settings;
 	int nr_refusals, nr_settings;
+	/* Terms that hold for all events of a unit at once, and the bits that sysfs gives them. */
+	json_t *shared_terms;
+	struct event shared_bits;
+	const char *core_bitmap;	/* the one of them that selects cores */
 	uint64_t probes[2];		/* for selftest, the better one first */
 	bool probe_is_exact;		/* once for each exclusive load */
 	bool probe_is_a_guess;
@@ -118,9 +132,12 @@ struct families families_load(void);
 struct family family_without_rules(const char *name);
 const struct family *family_of(const struct families *families, const char *identifier);
 const char *code_flaw(const struct family *f, uint64_t code);
+const char *cpu_code_flaw(uint64_t code);
 int column_of(const struct family *f, uint64_t code);
 bool has_settings(const struct family *f, uint64_t code);
 int check_settings(const struct family *f, const struct event *e);
+bool filters_differ(const struct family *f, const struct event *a, const struct event *b);
+const char *generation_of(const struct family *f, int width, bool cycle_counter);
 bool events_conflict(const struct family *f, const struct event *a, const struct event *b);
 
 /* lists.c: these die with the cause. */

@@ -11,7 +11,7 @@ static const char standard_events[] =
 static const char *const keys[NR_KEYS] = {
 	"Unit", "Compat", "EventName", "EventCode", "ConfigCode", "ArchStdEvent", "MetricName",
 	"MetricExpr", "MetricGroup", "BriefDescription", "PublicDescription", "ScaleUnit",
-	"CoreEvent", "CacheLevel",
+	"CoreEvent", "CacheLevel", "Terms", "Generation",
 };
 
 static int read_field(int key, json_t *value, char **field)
@@ -149,6 +149,8 @@ static int interpret(char **field, struct entry *e)
 		.description = field[BRIEF] ?: field[PUBLIC] ?: "",
 		.unit = "",
 		.core_events = field[CORE_EVENT],
+		.terms = field[TERMS],
+		.generation = field[GENERATION],
 		.scale = 1,
 		.by_default = in_group(field[METRIC_GROUP], "Default"),
 	};
@@ -169,7 +171,7 @@ static int interpret(char **field, struct entry *e)
 	if (field[EVENT_NAME]) {
 		if (!field[EVENT_CODE] == !field[CONFIG_CODE])
 			return set_error("%s needs either EventCode or ConfigCode", e->name);
-		if (parse_number(code, 0xffff, &e->code))
+		if (parse_number(code, MAX_CODE, &e->code))
 			return set_error("the code of %s: %s", e->name, last_error());
 		return 0;
 	}
@@ -197,6 +199,8 @@ int entry_interpret(struct catalog *c, char **field, struct entry *e)
 	e->unit = copy(e->unit);
 	e->expr = copy(e->expr);
 	e->core_events = copy(e->core_events);
+	e->terms = copy(e->terms);
+	e->generation = copy(e->generation);
 	return 0;
 }
 
@@ -208,5 +212,7 @@ void entry_free(struct entry *e)
 	free(e->origin);
 	free(e->expr);
 	free(e->core_events);
+	free(e->terms);
+	free(e->generation);
 	expr_free(e->formula);
 }

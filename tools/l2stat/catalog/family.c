@@ -19,8 +19,8 @@ static uint64_t code_at(json_t *value, uint64_t fallback)
 struct family family_without_rules(const char *name)
 {
 	return (struct family){
-		.name = name, .cycles = NO_CODE, .max_code = 0xffff, .settings_from = NO_CODE,
-		.probes = { NO_CODE, NO_CODE },
+		.name = name, .driver = name, .cycles = NO_CODE, .max_code = 0xffff,
+		.settings_from = NO_CODE, .probes = { NO_CODE, NO_CODE },
 	};
 }
 
@@ -31,7 +31,14 @@ static void read_family(struct family *f, json_t *object)
 
 #define GET(key)	json_object_get(object, key)
 	*f = family_without_rules(json_string_value(GET("Name")));
+	f->driver = json_string_value(GET("Driver")) ?: f->name;
 	f->firmware_ids = GET("FirmwareIds");
+	f->ids_are_shared = json_is_true(GET("IdsAreShared"));
+	f->traps_on = GET("TrapsOn");
+	f->generations = GET("Generations");
+	f->shared_terms = GET("SharedTerms");
+	f->core_bitmap = json_string_value(GET("CoreBitmap"));
+	f->kernel_identifier = json_string_value(GET("KernelIdentifier"));
 	f->overlay_for = GET("OverlayFor");
 	f->remedy = json_string_value(GET("Remedy"));
 	f->kernel_pmu = json_string_value(GET("KernelPmu"));
@@ -44,6 +51,7 @@ static void read_family(struct family *f, json_t *object)
 	f->cycle_counter = json_is_true(GET("CycleCounter"));
 	f->fixed_counters = json_is_true(GET("FixedCounters"));
 	f->core_filter = json_is_true(GET("CoreFilter"));
+	f->optional_l3 = json_is_true(GET("OptionalL3"));
 	f->probe_is_exact = json_is_true(GET("ProbeIsExact"));
 	f->probe_is_a_guess = json_is_true(GET("ProbeIsAGuess"));
 	f->probes[0] = code_at(json_array_get(GET("Probes"), 0), NO_CODE);
@@ -92,12 +100,17 @@ const struct family *family_of(const struct families *families, const char *iden
 /* Why the driver would refuse @code, or NULL. */
 const char *code_flaw(const struct family *f, uint64_t code)
 {
-	if (code > f->max_code)
+	if (code > f->max_code && code != f->cycles)
 		return "it is above this hardware's highest code";
 	for (int i = 0; i < f->nr_refusals && code != f->cycles; i++)
 		if ((code & f->refusals[i].mask) == f->refusals[i].value)
 			return f->refusals[i].why;
 	return NULL;
+}
+
+const char *cpu_code_flaw(uint64_t code)
+{
+	return code > MAX_CPU_CODE ? "it is above this hardware's highest code" : NULL;
 }
 
 /* The column that @code shares with other codes, or -1. */
@@ -127,6 +140,25 @@ int check_settings(const struct family *f, const struct event *e)
 					 setting_of(low, e), high->name, setting_of(high, e));
 	}
 	return 0;
+}
+
+bool filters_differ(const struct family *f, const struct event *a, const struct event *b)
+{
+	return (a->config1 ^ b->config1) & f->shared_bits.config1 ||
+	       (a->config2 ^ b->config2) & f->shared_bits.config2;
+}
+
+/* No register names the generation, but its counters give it away. NULL if they do not. */
+const char *generation_of(const struct family *f, int width, bool cycle_counter)
+{
+	json_t *item;
+	size_t i;
+
+	json_array_foreach(f->generations, i, item)
+		if (json_integer_value(json_object_get(item, "Width")) == width &&
+		    json_is_true(json_object_get(item, "CycleCounter")) == cycle_counter)
+			return json_string_value(json_object_get(item, "Name"));
+	return NULL;
 }
 
 bool events_conflict(const struct family *f, const struct event *a, const struct event *b)

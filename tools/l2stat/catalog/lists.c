@@ -92,9 +92,9 @@ void lists_finish(struct catalog *c, const struct family *f)
 	if (catalog_link(c))
 		die("%s", last_error());
 	for_each_entry(e, c) {
-		const char *flaw = code_flaw(f, e->code);
+		const char *flaw = e->of_cpu ? cpu_code_flaw(e->code) : code_flaw(f, e->code);
 
-		if (!e->expr && !e->of_cpu && flaw)
+		if (!e->expr && flaw)
 			die("%s: %s cannot be 0x%" PRIx64 " on %s: %s", e->origin, e->name, e->code,
 			    f->name, flaw);
 	}

@@ -25,6 +25,9 @@ enum unit unit_of(const char *unit, const char *identifier)
 		return UNIT_CPU;
 	if (is_like(unit, "@(l2cache*|l2core|cluster|l[23])"))
 		return UNIT_CLUSTER;
+	/* perf writes a PMU with two numbers in its name as "DIE,UNIT". */
+	if (strchr(unit, ','))
+		unit = strrchr(unit, ',') + 1;
 	family = format("_%.*s_", (int)strcspn(identifier, "-"), identifier);
 	pattern = format("_%s_", unit);
 	/* A word of the family's name, such as "dsu"; or that name and more, as in arm_dsu_0. */

@@ -1,156 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* l2stat doctor: why there is no PMU or no permission, and what to do. */
-#include <sys/utsname.h>
+#include <fnmatch.h>
 
-#include "cmd/cmd.h"
+#include "cmd/doctor.h"
 #include "source/group.h"
 
-#define DEVICE_TREE_ROOT	"/sys/firmware/devicetree/base/compatible"
-#define PARAMETERS		"/sys/module/l2cache_pmu/parameters"
-
-struct doctor {
-	const struct machine *machine;
-	bool cores_will_do;	/* their own PMU has cache events */
-	int problems;
-};
-
-/* Frees @what. */
-static void report(struct doctor *d, const char *level, char *what, const char *remedy)
-{
-	printf("%s: %s\n", level, printable(what));
-	if (remedy)
-		printf("  remedy: %s\n", remedy);
-	d->problems += !strcmp(level, "problem");
-	free(what);
-}
-
-/* A modalias is acpi:ID:ID: or of:NnameTtypeCcompatibleCcompatible. */
-static const struct family *family_of_device(const struct families *families, const char *device)
-{
-	const char *alias = read_line("%s/modalias", device);
-	json_t *id;
-	size_t i;
-
-	for_each_family(f, families) {
-		json_array_foreach(f->firmware_ids, i, id) {
-			const char *at = strstr(alias, json_string_value(id));
-
-			if (at && at > alias && strchr(":C", at[-1]) &&
-			    strchr(":C", at[json_string_length(id)]))
-				return f;
-		}
-	}
-	return NULL;
-}
-
-/* On these chips the PMU is open to Linux, and only the board's device tree leaves it out. */
-static bool has_overlay(const struct families *families)
-{
-	FILE *file = fopen(DEVICE_TREE_ROOT, "re");
-	char *compatible = NULL;
-	bool found = false;
-	size_t size = 0, i;
-	json_t *chip;
-
-	while (file && getdelim(&compatible, &size, '\0', file) > 0)
-		for_each_family(f, families)
-			json_array_foreach(f->overlay_for, i, chip)
-				found |= !strcmp(compatible, json_string_value(chip));
-	if (file)
-		fclose(file);
-	free(compatible);
-	return found;
-}
-
-static char *driver_of(const char *device)
-{
-	char *link = format("%s/driver", device), target[4096] = "";
-	bool bound = readlink(link, target, sizeof(target) - 1) > 0;
-
-	free(link);
-	return bound ? format("%s", basename(target)) : NULL;
-}
-
-static const char *guest_sign(void)
-{
-	static const char *const files[] = {
-		"/sys/hypervisor/type", "/sys/class/dmi/id/sys_vendor",
-		"/sys/class/dmi/id/product_name", DEVICE_TREE_ROOT,
-	};
-	static const char *const signs[] = {
-		"KVM", "QEMU", "Xen", "VMware", "Parallels", "Virtual", "dummy-virt",
-		"Cloud Hypervisor", "Google Compute Engine",
-	};
-
-	for (int i = 0; i < ARRAY_SIZE(files); i++) {
-		const char *text = read_line("%s", files[i]);
-
-		for (int j = 0; j < ARRAY_SIZE(signs); j++)
-			if (strcasestr(text, signs[j]))
-				return text;
-	}
-	return NULL;
-}
-
-static void explain_no_device(struct doctor *d)
-{
-	const char *level = d->cores_will_do ? "warning" : "problem", *sign;
-	struct utsname system;
-
-	uname(&system);
-	if (strncmp(system.machine, "aarch64", 7) && !d->machine->nr_cpu_pmus) {
-		report(d, "problem", format("this is %s; the driver is for arm64", system.machine),
-		       "run l2stat on the arm64 machine");
-		return;
-	}
-	/* A node for a DSU whose firmware traps its PMU can hang the machine. */
-	report(d, level, format("no firmware node describes a supported PMU"),
-	       has_overlay(&d->machine->families) ?
-	       "apply this board's device tree overlay, from Documentation/devicetree/overlays" :
-	       "none is safe: only the firmware's maker can open a cluster's PMU to Linux");
-	sign = guest_sign();
-	if (sign)
-		report(d, level, format("this is a virtual machine (%s)", sign),
-		       "measure on the host: hypervisors do not pass these PMUs to guests");
-}
-
-static void check_devices(struct doctor *d)
-{
-	glob_t devices = find_paths("/sys/bus/platform/devices/*");
-	bool loaded = *read_line("/sys/module/l2cache_pmu/initstate");
-	bool ours = d->machine->driver == OUR_DRIVER;
-	const struct family *held = NULL;
-	int found = 0, unbound = 0;
-
-	for (size_t i = 0; i < devices.gl_pathc; i++) {
-		const char *device = devices.gl_pathv[i];
-		const struct family *f = family_of_device(&d->machine->families, device);
-		char *driver = f ? driver_of(device) : NULL;
-
-		found += !!f;
-		unbound += f && !driver;
-		if (driver && strcmp(driver, f->name) && held != f) {
-			report(d, "problem", format("the kernel's driver %s holds the device %s",
-						    driver, basename(device)),
-			       f->remedy ?: "unload that driver, then load l2cache_pmu again");
-			held = f;
-		}
-		free(driver);
-	}
-	globfree(&devices);
-
-	if (!found && !ours)
-		explain_no_device(d);
-	else if (!loaded && !ours)
-		report(d, "problem", format("the module l2cache_pmu is not loaded"),
-		       "modprobe l2cache_pmu, or insmod l2cache_pmu.ko where you built it");
-	else if (unbound || (!held && !ours))
-		report(d, ours ? "warning" : "problem",
-		       format("the module is loaded, but has not taken %d of %d devices",
-			      unbound, found),
-		       "rmmod l2cache_pmu; modprobe l2cache_pmu; if that does not help, "
-		       "'dmesg | grep l2cache' has the reason");
-}
+#define PARAMETERS	"/sys/module/l2cache_pmu/parameters"
 
 /*
  * Opening an event resets the unit, which hangs a DSU whose firmware traps writes.
@@ -222,12 +77,42 @@ static void check_gaps(struct doctor *d)
 		for_each_cluster(c, m)
 			for (int start = c->id / 10; start && !match; start /= 10)
 				match = start == id ? c : NULL;
-		if (match && !cluster_exists(m, id))
+		if (match && !cluster_exists(m, id) && !strncmp(match->pmu.name, "l2cache_", 8))
 			report(d, "warning",
 			       format("there is no l2cache_%d: %s, which matches %s",
 				      id, "perf takes that for a wildcard", match->pmu.name),
 			       "use only the ids that 'l2stat topology' shows");
 	}
+}
+
+static void check_missing(struct doctor *d)
+{
+	char *cpus = format_cpus(&d->machine->missing);
+
+	if (CPU_COUNT(&d->machine->missing))
+		report(d, "warning",
+		       format("a cluster is missing: CPUs %s have no PMU, so totals leave them out",
+			      cpus),
+		       "update the firmware; 'dmesg | grep l2cache' says what is wrong with it");
+	free(cpus);
+}
+
+static void offer_kernels_names(struct doctor *d)
+{
+	const char *theirs = d->machine->family.kernel_pmu;
+
+	if (theirs && fnmatch(theirs, d->machine->clusters->pmu.name, FNM_EXTMATCH) &&
+	    strncmp(theirs, "l2cache", 7))
+		report(d, "ok", format("for tools that know only the kernel's names, load the "
+				       "module with names=kernel"), NULL);
+}
+
+static void check_old_kernel(struct doctor *d)
+{
+	if (*read_line(PMUS "/%s/caps/sample_task", d->machine->clusters->pmu.name) == '0')
+		report(d, "warning", format("this kernel would give a cluster's samples the wrong "
+					    "task, so perf record cannot take them"),
+		       "use l2stat profile, or Linux 6.1 or later");
 }
 
 static void check_pinned(struct doctor *d)
@@ -308,7 +193,11 @@ int cmd_doctor(struct setup *s, const struct options *opt)
 		return 1;
 	say_what_works(&d, by_core);
 	check_permission(&d);
-	if (s->machine.driver == OUR_DRIVER)
+	check_missing(&d);
+	if (s->machine.driver == OUR_DRIVER) {
 		check_gaps(&d);
+		check_old_kernel(&d);
+		offer_kernels_names(&d);
+	}
 	return !!d.problems;
 }

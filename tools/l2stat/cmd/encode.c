@@ -7,6 +7,8 @@
 static void put_event(const struct pmu *pmu, const struct event *e, const char *name)
 {
 	printf("%s/event=0x%" PRIx64, pmu->name, e->config);
+	if (e->config1)
+		printf(",config1=0x%" PRIx64, e->config1);
 	if (e->config2)
 		printf(",config2=0x%" PRIx64, e->config2);
 	printf(",name=%s.", pmu->name);

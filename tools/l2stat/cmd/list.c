@@ -44,7 +44,7 @@ static void print_entry(const struct plan *p, const struct entry *e)
 	if (e->expr)
 		printf("= %s", e->expr);
 	else
-		printf("0x%02" PRIx64, e->code);
+		printf("0x%02" PRIx64 "%s%s", e->code, e->terms ? ":" : "", e->terms ?: "");
 	if (e->scale != 1)
 		printf("  [x%g%s%s]", e->scale, *e->unit ? " " : "", e->unit);
 	else if (*e->unit)

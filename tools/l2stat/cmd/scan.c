@@ -5,6 +5,7 @@
 #include "cmd/cmd.h"
 #include "source/group.h"
 
+#define MAX_SCANNED	0xffff
 #define MAX_BATCH	32
 /* A code has moved if it counts this many times the idle rate, and this many more. */
 #define FACTOR		2
@@ -196,12 +197,13 @@ int cmd_scan(struct setup *setup, const struct options *opt)
 	setup_machine(setup, opt);
 	require_cluster_pmu(setup, "scan");
 	setup_lists(setup, opt, EACH_CLUSTER);
-	for (uint64_t code = 0; code <= s->machine->family.max_code; code++)
+	for (uint64_t code = 0; code <= MIN(s->machine->family.max_code, MAX_SCANNED); code++)
 		if (!code_flaw(&s->machine->family, code) &&
 		    (!opt->codes.n || in_ranges(&opt->codes, code)))
 			APPEND(s->codes, s->nr_codes)->code = code;
 	if (!s->nr_codes)
-		die("--codes: %s has none of these codes", s->machine->family.name);
+		die("--codes: %s has none of these codes up to 0x%x", s->machine->family.name,
+		    MAX_SCANNED);
 	for_each_cluster(c, s->machine)
 		counters = MIN(counters, c->pmu.counters);
 	/* A bad path must fail now, but an earlier list stays until there is a new one. */

@@ -66,7 +66,7 @@ static void __printf(4, 5) verdict(struct target *s, enum verdict v, const char 
 }
 
 /* On the cluster's PMU, or with a @cpu on l2core. */
-static struct group start(struct target *s, int cpu, uint64_t code, uint64_t period)
+static struct group start_event(struct target *s, int cpu, struct event event, uint64_t period)
 {
 	struct group g = {
 		cpu < 0 ? s->pmu : &s->machine->l2core, cpu < 0 ? s->cluster : NULL, cpu,
@@ -74,10 +74,14 @@ static struct group start(struct target *s, int cpu, uint64_t code, uint64_t per
 	};
 	int err;
 
-	group_add(&g, (struct event){ code }, 0);
+	if (period && term_exists(g.pmu, "sample"))
+		term_set(g.pmu, &event, "sample", "1");
+	group_add(&g, event, 0);
 	err = group_open(&g);
 	if (err == ENODEV)
 		s->trouble = "a CPU went offline";
+	else if (err == EOPNOTSUPP && period)
+		s->trouble = "this kernel is too old for such samples";
 	else if (err)
 		perf_die(g.pmu->name, err);
 	else
@@ -85,12 +89,17 @@ static struct group start(struct target *s, int cpu, uint64_t code, uint64_t per
 	return g;
 }
 
+static struct group start(struct target *s, int cpu, uint64_t code, uint64_t period)
+{
+	return start_event(s, cpu, (struct event){ code }, period);
+}
+
 static real_t take(struct target *s, struct group *g)
 {
 	const struct counts *gained = &g->members->gained;
 
 	if (!g->nr_open || !group_read(g))
-		s->trouble = "a CPU went offline";
+		s->trouble = s->trouble ?: "a CPU went offline";
 	else if (gained->running < gained->enabled)
 		s->trouble = "something else is using the counters; stop it and try again";
 	return gained->count;
@@ -260,7 +269,7 @@ static void check_overflow(struct target *s)
 		verdict(s, SKIP, what, "these counters cannot be preloaded");
 		return;
 	}
-	if (before < 0 || code == NO_CODE) {
+	if (before < 0 || code == NO_CODE || !cluster_has(s->test->plan, s->cluster, code)) {
 		verdict(s, SKIP, what, before < 0 ? "/proc/interrupts cannot be read" :
 						    "needs an event that counts");
 		return;
@@ -372,6 +381,60 @@ static void check_shared_group(struct target *s)
 		first, second, both ? "" : "; load the module with core_filter=off");
 }
 
+/* The one bit of the unit's bitmap that lets @cpu's work through, or -1. */
+static int bit_of_cpu(struct target *s, int cpu)
+{
+	struct event event = { s->code };
+	int found = -1;
+
+	for (int bit = 0; bit < 64; bit++) {
+		char *value = format("%llu", 1ULL << bit);
+		int err = term_set(s->pmu, &event, s->machine->family.core_bitmap, value);
+		struct group g;
+		bool counted;
+
+		free(value);
+		if (err)
+			break;
+		move(s, cpu);
+		g = start_event(s, -1, event, 0);
+		take(s, &g);
+		work(s, cpu);
+		counted = take(s, &g) >= s->expected / 2;
+		group_free(&g);
+		if (counted && found >= 0)
+			return -1;
+		found = counted ? bit : found;
+	}
+	return found;
+}
+
+static void check_bitmap(struct target *s)
+{
+	const char *what = "which filter bit is which core";
+	char *text = NULL, *part;
+	bool all = true;
+
+	if (!s->expected) {
+		verdict(s, SKIP, what, "needs an event that counts");
+		return;
+	}
+	for_each_cpu(cpu, &s->cluster->cpus) {
+		int bit;
+
+		if (!cpu_online(cpu) || !workload_move(cpu))
+			continue;
+		bit = bit_of_cpu(s, cpu);
+		all &= bit >= 0;
+		part = format(bit < 0 ? "CPU %d has no one bit" : "CPU %d is bit %d", cpu, bit);
+		join_text(&text, ", ", part);
+		free(part);
+	}
+	verdict(s, all ? PASS : FAIL, what, "in %s, %s", s->machine->family.core_bitmap,
+		text ?: "no CPU is left");
+	free(text);
+}
+
 static void check_cluster(struct test *t, const struct cluster *c)
 {
 	const struct family *f = &t->machine->family;
@@ -394,7 +457,7 @@ static void check_cluster(struct test *t, const struct cluster *c)
 				"the cluster is offline");
 		return;
 	}
-	if (f->cycles == NO_CODE)
+	if (f->cycles == NO_CODE || !cluster_has(t->plan, c, f->cycles))
 		verdict(&s, SKIP, "cycles", "the hardware names no such event");
 	else
 		check_cycles(&s);
@@ -405,6 +468,8 @@ static void check_cluster(struct test *t, const struct cluster *c)
 	check_overflow(&s);
 	if (beats && !beats->expr && !beats->of_cpu)
 		check_bus_width(&s, beats->code);
+	if (f->core_bitmap)
+		check_bitmap(&s);
 	if (!f->core_filter)
 		return;
 

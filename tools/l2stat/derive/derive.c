@@ -149,9 +149,11 @@ void derive(struct view *v, const struct schema *s, const struct frame *f)
 	}
 	if (f->by_user)
 		derive_others(v);
-	for (int i = 0; i < s->n; i++)
+	for (int i = 0; i < s->n; i++) {
 		if (s->columns[i].formula)
 			derive_metric(v, i);
+		v->total.cells[i].estimated |= f->partial;
+	}
 	for (int i = 0; i < s->n; i++)
 		for (int r = 0; s->columns[i].per_second && r <= v->nr_lines; r++)
 			v->cells[r * s->n + i].value /= f->seconds > 0 ? f->seconds : NAN;

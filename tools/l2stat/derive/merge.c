@@ -77,6 +77,7 @@ void merge_add(struct merge *m, const struct schema *s, const struct frame *f)
 	m->frame.seconds += f->seconds;
 	m->frame.by_user = f->by_user && !m->without_users;
 	m->frame.users = f->users;
+	m->frame.partial |= f->partial;
 	m->frame.user_mode_only |= f->user_mode_only;
 }
 

@@ -41,6 +41,24 @@ int shared_cache_level(const cpu_set_t *cpus)
 	return 0;
 }
 
+/* Firmware that describes no L2 may just be silent, and a shared L2 may be the unit's cache. */
+bool lacks_l3(const struct cluster *c)
+{
+	bool described = false;
+
+	if (c->cache_level > 2 || (c->cache_level && CPU_COUNT(&c->cpus) > 1))
+		return false;
+	for_each_cpu(cpu, &c->cpus) {
+		cpu_set_t l3 = sharers(cpu, 3), inside;
+
+		CPU_AND(&inside, &l3, &c->cpus);
+		if (CPU_COUNT(&l3) && CPU_EQUAL(&inside, &l3))
+			return false;
+		described |= *cache_file(cpu, 2, "level");
+	}
+	return described;
+}
+
 /* The last cache, unless the core has events only for a smaller one that is shared too. */
 static cpu_set_t by_cache(const struct machine *m, int cpu)
 {

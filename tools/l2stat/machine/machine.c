@@ -39,7 +39,9 @@ static uint64_t code_in(const char *file)
 	const char *text = read_line("%s", file);
 	uint64_t code;
 
-	return strncmp(text, "event=", 6) || parse_number(text + 6, 0xffff, &code) ? NO_CODE : code;
+	if (strncmp(text, "event=", 6) || parse_number(text + 6, MAX_CODE, &code))
+		return NO_CODE;
+	return code;
 }
 
 static struct pmu read_pmu(const char *name)
@@ -52,6 +54,7 @@ static struct pmu read_pmu(const char *name)
 		uint64_t code = code_in(files.gl_pathv[i]);
 
 		pmu.listed |= code < 64 ? 1ULL << code : 0;
+		pmu.cycle_counter |= code == MAX_CODE;
 	}
 	globfree(&files);
 	return pmu;
@@ -71,7 +74,10 @@ static void add_our_cluster(struct machine *m, const char *name)
 	struct cluster *c = add_cluster(m, name);
 	const char *counters;
 
-	c->identifier = must(strdup(read_line(PMUS "/%s/identifier", name)));
+	/* With names=kernel, the identifier is that of the kernel's driver. */
+	c->identifier = must(strdup(read_line(PMUS "/%s/%s", name,
+					      *read_line(PMUS "/%s/hardware", name) ?
+					      "hardware" : "identifier")));
 	c->id = atoi(read_line(PMUS "/%s/cluster_id", name));
 	c->cache_level = atoi(read_line(PMUS "/%s/cache_level", name));
 	c->pmu.cycle_counter = atoi(read_line(PMUS "/%s/caps/cycle_counter", name));
@@ -130,7 +136,12 @@ static void rank_clusters(struct machine *m)
 		m->clusters[i].id = i;
 }
 
-/* A PMU that lists no CPUs of its own serves every cluster, from a CPU in each. */
+static cpu_set_t neighbours(int cpu)
+{
+	return parse_cpus(read_line(CPUS "/cpu%d/topology/cluster_cpus_list", cpu));
+}
+
+/* A lone PMU that lists no CPUs of its own serves every cluster, from a CPU in each. */
 static void split_by_cpumask(struct machine *m)
 {
 	struct pmu pmu = m->clusters->pmu;
@@ -143,20 +154,36 @@ static void split_by_cpumask(struct machine *m)
 		c->pmu = pmu;
 		c->cpus = parse_cpus(cache_file(cpu, 2, "shared_cpu_list"));
 		if (!CPU_COUNT(&c->cpus))
-			c->cpus = parse_cpus(read_line(CPUS "/cpu%d/topology/cluster_cpus_list",
-						       cpu));
+			c->cpus = neighbours(cpu);
 		CPU_SET(cpu, &c->cpus);
 	}
 }
 
+static bool is_kernels_pmu(const struct family *f, const char *name)
+{
+	return f->kernel_pmu && !fnmatch(f->kernel_pmu, name, FNM_EXTMATCH) &&
+	       (!f->kernel_identifier ||
+		!fnmatch(f->kernel_identifier, read_line(PMUS "/%s/identifier", name),
+			 FNM_EXTMATCH));
+}
+
 static bool use_kernels_driver(struct machine *m, const struct family *f, const glob_t *pmus)
 {
-	for (size_t i = 0; f->kernel_pmu && i < pmus->gl_pathc; i++)
-		if (!fnmatch(f->kernel_pmu, basename(pmus->gl_pathv[i]), 0))
+	for (size_t i = 0; i < pmus->gl_pathc; i++)
+		if (is_kernels_pmu(f, basename(pmus->gl_pathv[i])))
 			add_cluster(m, basename(pmus->gl_pathv[i]))->pmu.counters =
 				f->kernel_counters;
 	if (m->nr_clusters == 1 && !CPU_COUNT(&m->clusters->cpus))
 		split_by_cpumask(m);
+	for (struct cluster *c = m->clusters; c && c < m->clusters + m->nr_clusters; c++) {
+		cpu_set_t listed = parse_cpus(read_line(PMUS "/%s/cpumask", c->pmu.name));
+		int cpu = next_cpu(&listed, -1);
+
+		if (cpu >= 0 && !CPU_COUNT(&c->cpus)) {
+			c->cpus = neighbours(cpu);
+			CPU_SET(cpu, &c->cpus);
+		}
+	}
 	if (!m->nr_clusters)
 		return false;
 	m->driver = KERNELS_DRIVER;
@@ -179,6 +206,16 @@ static void find_clusters(struct machine *m, const glob_t *pmus)
 		clusters_from_caches(m);
 }
 
+/* The kernel's drivers do not all say which offline CPUs a cluster has. */
+static void find_missing(struct machine *m)
+{
+	m->missing = parse_cpus(read_line(CPUS "/%s",
+					  m->driver == OUR_DRIVER ? "present" : "online"));
+	for_each_cluster(c, m)
+		for_each_cpu(cpu, &c->cpus)
+			CPU_CLR(cpu, &m->missing);
+}
+
 void machine_discover(struct machine *m)
 {
 	glob_t pmus = find_paths(PMUS "/*");
@@ -190,8 +227,8 @@ void machine_discover(struct machine *m)
 	for (size_t i = 0; i < pmus.gl_pathc; i++) {
 		const char *name = basename(pmus.gl_pathv[i]);
 
-		/* The kernel's own Centriq driver uses our name, but gives no identifier. */
-		if (!strncmp(name, "l2cache_", 8) && *read_line(PMUS "/%s/identifier", name))
+		/* Our names may be those of the kernel's drivers, but they have no such file. */
+		if (*read_line(PMUS "/%s/cluster_id", name))
 			add_our_cluster(m, name);
 		else if (!strcmp(name, "l2core"))
 			m->l2core = read_pmu(name);
@@ -206,8 +243,22 @@ void machine_discover(struct machine *m)
 
 		c->cpu_list = format_cpus(&c->cpus);
 		c->cache_level = c->cache_level ?: shared_cache_level(&c->cpus);
+		c->lacks_l3 = m->family.optional_l3 && lacks_l3(c);
 		c->pmu.cycle_counter |= m->family.cycle_counter;
 	}
+	if (!m->driver)
+		return;
+	m->family.shared_bits = bits_of_terms(&m->clusters->pmu, m->family.shared_terms);
+	find_missing(m);
+}
+
+/* Our driver measures the counters when the first event is opened. Until then, NULL. */
+const char *cluster_generation(const struct machine *m, const struct cluster *c)
+{
+	int width = atoi(read_line(PMUS "/%s/caps/counter_width", c->pmu.name));
+
+	return generation_of(&m->family, width,
+			     atoi(read_line(PMUS "/%s/caps/cycle_counter", c->pmu.name)));
 }
 
 void machine_keep_clusters(struct machine *m, const struct ranges *ids)
@@ -226,6 +277,7 @@ void machine_keep_clusters(struct machine *m, const struct ranges *ids)
 		if (in_ranges(ids, m->clusters[i].id))
 			m->clusters[kept++] = m->clusters[i];
 	m->nr_clusters = kept;
+	CPU_ZERO(&m->missing);
 }
 
 /* The events that the first cluster names in sysfs, as the text of an event list. */

@@ -22,6 +22,7 @@ struct cluster {
 	cpu_set_t cpus;
 	char *cpu_list, *identifier;
 	int cache_level;	/* of the cache that its cores share, or 0 */
+	bool lacks_l3;		/* for certain */
 	struct pmu pmu;
 };
 
@@ -37,6 +38,7 @@ struct machine {
 	struct pmu *cpu_pmus, l2core;
 	int nr_clusters, nr_cpu_pmus;
 	cpu_set_t isolated;
+	cpu_set_t missing;	/* the CPUs that firmware gives no cluster PMU */
 	const char *guess;	/* how the clusters were found, if not from PMUs or caches */
 };
 
@@ -51,10 +53,17 @@ const struct pmu *cpu_pmu_of(const struct machine *m, int cpu);
 const struct cluster *cluster_of(const struct machine *m, int cpu);
 int serving_cpu(const struct cluster *c);
 char *machine_event_list(const struct machine *m);
+const char *cluster_generation(const struct machine *m, const struct cluster *c);
+
+/* terms.c: the files in a PMU's format folder */
+bool term_exists(const struct pmu *pmu, const char *name);
+int term_set(const struct pmu *pmu, struct event *e, const char *name, const char *value);
+struct event bits_of_terms(const struct pmu *pmu, json_t *names);
 
 /* caches.c */
 void clusters_from_caches(struct machine *m);
 int shared_cache_level(const cpu_set_t *cpus);
+bool lacks_l3(const struct cluster *c);
 const char *cache_file(int cpu, int level, const char *name);
 
 /* cgroups.c */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From the names that the user gave, or the defaults, to what must be counted. */
+#include <fnmatch.h>
+
 #include "plan/plan.h"
 
 /* Each event of "top" holds a counter on every core, all the time. */
@@ -13,8 +15,33 @@ static struct column *find_column(struct schema *s, const char *name)
 	return NULL;
 }
 
-static struct column *need_column(struct schema *s, const char *name, const struct entry *e)
+/* The terms that every family has are about samples, and make no sense for counting. */
+static bool takes_term(const struct machine *m, const struct column *c, const char *name)
 {
+	if (c->formula || c->of_cpu || !m->driver ||
+	    !fnmatch("@(source|spread|sample)", name, FNM_EXTMATCH))
+		return false;
+	return !m->family.nr_settings || has_settings(&m->family, c->event.config);
+}
+
+static void apply_terms(const struct machine *m, struct column *c, const char *terms)
+{
+	char *copy = terms ? must(strdup(terms)) : NULL, *rest = copy;
+
+	while (rest) {
+		char *value = strsep(&rest, ":"), *name = strsep(&value, "=");
+
+		if (!takes_term(m, c, name))
+			die("%s: the event has no setting '%s'", c->name, name);
+		if (term_set(&m->clusters->pmu, &c->event, name, value ?: ""))
+			die("%s: %s", c->name, last_error());
+	}
+	free(copy);
+}
+
+static struct column *need_column(struct plan *p, const char *name, const struct entry *e)
+{
+	struct schema *s = &p->schema;
 	struct column *c = find_column(s, name);
 
 	if (c)
@@ -30,26 +57,9 @@ static struct column *need_column(struct schema *s, const char *name, const stru
 		c->formula = e->formula;
 		c->of_cpu = e->of_cpu;
 		c->event.config = e->code;
+		apply_terms(p->machine, c, e->terms);
 	}
 	return c;
-}
-
-/* Only the hardware's settings, which are in config2, make sense for counting. */
-static void apply_term(const struct machine *m, struct column *c, char *term)
-{
-	const char *name = strsep(&term, "="), *layout = "";
-	unsigned int low, high;
-	uint64_t value, mask;
-
-	if (!strchr(name, '/') && m->driver)
-		layout = read_line(PMUS "/%s/format/%s", m->clusters->pmu.name, name);
-	if (c->formula || c->of_cpu || sscanf(layout, "config2:%u-%u", &low, &high) != 2 ||
-	    (m->known_family && !has_settings(&m->family, c->event.config)))
-		die("%s: the event has no setting '%s'", c->name, name);
-	mask = UINT64_MAX >> (63 - (high - low));
-	if (parse_number(term ?: "", mask, &value))
-		die("%s: %s", c->name, last_error());
-	c->event.config2 = (c->event.config2 & ~(mask << low)) | value << low;
 }
 
 static void add_event(struct plan *p, struct spelling *s)
@@ -66,7 +76,7 @@ static void add_event(struct plan *p, struct spelling *s)
 	else if (m->driver && !s->of_cpu)
 		obstacle = code_obstacle(p, s->code);
 	else
-		obstacle = s->code > 0xffff ? "it is above this hardware's highest code" : NULL;
+		obstacle = cpu_code_flaw(s->code);
 	label = e ? format("%s", e->name) :
 		    format("%s0x%" PRIx64, s->of_cpu && m->driver ? CORE_PREFIX : "", s->code);
 	if (obstacle)
@@ -74,15 +84,14 @@ static void add_event(struct plan *p, struct spelling *s)
 
 	if (terms)
 		join_text(&label, ":", terms);
-	c = need_column(&p->schema, label, e);
+	c = need_column(p, label, e);
 	free(label);
 	c->shown = true;
 	if (!e) {
 		c->event.config = s->code;
 		c->of_cpu = s->of_cpu || !m->driver;
 	}
-	while (terms)
-		apply_term(m, c, strsep(&terms, ":"));
+	apply_terms(m, c, terms);
 	if (check_settings(&m->family, &c->event))
 		die("%s: %s", c->name, last_error());
 }
@@ -137,7 +146,7 @@ void columns_add_defaults(struct plan *p)
 				continue;
 			if (!top ||
 			    (e->formula ? has_inputs(s, e->formula) : s->n < DEFAULTS_OF_TOP))
-				need_column(s, e->name, e)->shown = true;
+				need_column(p, e->name, e)->shown = true;
 		}
 	}
 	if (s->n)
@@ -158,9 +167,24 @@ static void add_inputs(struct plan *p, struct column *c)
 		const struct entry *e = catalog_find(p->catalog, name);
 
 		if (e)
-			c->inputs[i] = need_column(&p->schema, e->name, e) - p->schema.columns;
+			c->inputs[i] = need_column(p, e->name, e) - p->schema.columns;
 		else
 			c->inputs[i] = same_name(name, DURATION_TIME) ? INPUT_SECONDS : INPUT_BYTES;
+	}
+}
+
+/* Ours lets such events take turns. The kernel's gives them all the last one's filter. */
+static void refuse_mixed_filters(const struct plan *p)
+{
+	const struct column *first = NULL;
+
+	for (const struct column *c = p->schema.columns; c < p->schema.columns + p->schema.n; c++) {
+		if (!on_cluster_pmu(p, c))
+			continue;
+		first = first ?: c;
+		if (filters_differ(&p->machine->family, &first->event, &c->event))
+			die("%s and %s need different filters, which the kernel's driver would "
+			    "mix up; count them in two runs", first->name, c->name);
 	}
 }
 
@@ -170,5 +194,7 @@ void columns_finish(struct plan *p)
 	for (int i = 0; i < p->schema.n; i++)
 		if (p->schema.columns[i].formula)
 			add_inputs(p, &p->schema.columns[i]);
+	if (p->machine->driver == KERNELS_DRIVER)
+		refuse_mixed_filters(p);
 	bundle_metrics(p);
 }

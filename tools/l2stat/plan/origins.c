@@ -13,6 +13,8 @@ bool cluster_has(const struct plan *p, const struct cluster *c, uint64_t code)
 
 	if (!c->pmu.name)
 		return false;
+	if (code == MAX_CODE)
+		return c->pmu.cycle_counter;
 	if (code >= f->listed_below || code >= 64 || code == f->cycles)
 		return true;
 	/* The kernel names no other code of these, so its silence means nothing. */
@@ -103,12 +105,22 @@ static const char *metric_obstacle(const struct plan *p, const struct expr *form
 	return obstacle;
 }
 
+static bool none_has_an_l3(const struct machine *m)
+{
+	for_each_cluster(c, m)
+		if (!c->lacks_l3)
+			return false;
+	return m->nr_clusters;
+}
+
 /* Why @e cannot be measured, or NULL. A machine without clusters is only a name to list. */
 const char *entry_obstacle(const struct plan *p, const struct entry *e)
 {
 	const struct machine *m = p->machine;
 	bool found = !m->nr_clusters;
 
+	if (!e->of_cpu && e->cache_level == 3 && none_has_an_l3(m))
+		return "it is about the L3, and firmware gives these clusters no cache";
 	if (e->formula)
 		return metric_obstacle(p, e->formula);
 	if (e->of_cpu) {
@@ -207,16 +219,34 @@ static int origin_of(const struct plan *p, const struct column *c)
 	       (on_cpu_pmu(p, c) ? CPU_PMU : p->scope != EACH_CLUSTER ? L2CORE : 0);
 }
 
+/* As in l2cache_N or hisi_scclN_l3cN. */
+static char *without_numbers(const char *name)
+{
+	char *text = format("%s", name), *to = text;
+
+	while (*name) {
+		size_t n = strspn(name, "0123456789");
+
+		if (n && strchr("_", name[n])) {
+			*to++ = 'N';
+			name += n;
+		} else {
+			*to++ = *name++;
+		}
+	}
+	*to = '\0';
+	return text;
+}
+
 static char *origin_text(const struct machine *m, int origins)
 {
 	char *text = NULL, *names = NULL, *part;
 
 	if (origins & CLUSTER_PMU) {
-		const char *name = m->clusters->pmu.name;
-
-		text = format("the clusters' PMU (%.*s_N, %s)",
-			      (int)(strrchr(name, '_') - name), name,
+		part = without_numbers(m->clusters->pmu.name);
+		text = format("the clusters' PMU (%s, %s)", part,
 			      m->driver == OUR_DRIVER ? "l2cache_pmu" : "the kernel's driver");
+		free(part);
 	}
 	if (origins & L2CORE)
 		join_text(&text, " and ", "l2core");

@@ -69,9 +69,10 @@ void print_recording_frame(FILE *out, const struct frame *f)
 	}
 	for (int i = 0; i < f->nr_notes; i++)
 		json_array_append_new(notes, json_string(f->notes[i]));
-	put_json_line(out, json_pack("{sI,sI,sf,ss*,so*,so}",
+	put_json_line(out, json_pack("{sI,sI,sf,ss*,so*,so*,so}",
 				     "time_ns", f->time.tv_sec * 1000000000LL + f->time.tv_nsec,
 				     "clock_ns", llround(f->taken_at * 1e9), "seconds", f->seconds,
 				     "mode", f->user_mode_only ? "user" : NULL, "notes", notes,
-				     "rows", rows), EXACT);
+				     "partial", f->partial ? json_true() : NULL, "rows", rows),
+		      EXACT);
 }

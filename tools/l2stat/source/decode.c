@@ -189,6 +189,7 @@ int decode_frame(struct recording *r, json_t *line)
 	f->taken_at = whole(clock) / 1e9;
 	f->seconds = json_number_value(seconds);
 	f->user_mode_only = same_name(json_string_value(json_member(line, "mode")) ?: "", "user");
+	f->partial = json_is_true(json_member(line, "partial"));
 	json_array_foreach(json_member(line, "notes"), i, item)
 		frame_add_note(f, printable(format("%s", json_string_value(item) ?: "")));
 	json_array_foreach(rows, i, item)

@@ -54,6 +54,7 @@ struct frame {
 	bool by_user;
 	enum row_kind users;
 	bool user_mode_only;
+	bool partial;		/* the machine has CPUs that no row covers */
 	struct row *rows;
 	struct reading *readings;
 	char **notes;

@@ -69,9 +69,10 @@ static int open_on(struct group *g, int cpu)
 		struct perf_event_attr attr = {
 			.type = g->pmu->type,
 			.config = m->event.config,
+			.config1 = m->event.config1,
 			.config2 = m->event.config2,
 			.sample_period = g->period,
-			.sample_type = g->period ? PERF_SAMPLE_CPU : 0,
+			.sample_type = g->period ? PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD : 0,
 			/* The kernel will not read a whole group while a child's is ending. */
 			.read_format = g->pid ? TIMES : TIMES | PERF_FORMAT_GROUP,
 			.disabled = !g->nr_open,

@@ -211,11 +211,26 @@ void live_read_row(struct source *s, int index, struct frame *f, int to)
 		open_row(l, row, false);
 }
 
+/* Begins a frame, which says so if a cluster is missing from it. */
+void live_begin(struct source *s, struct frame *f)
+{
+	const cpu_set_t *missing = &container_of(s, struct live, source)->plan->machine->missing;
+	char *cpus;
+
+	frame_begin(f);
+	f->partial = CPU_COUNT(missing);
+	if (!f->partial)
+		return;
+	cpus = format_cpus(missing);
+	frame_add_note(f, format("the total leaves out CPUs %s, which have no cluster PMU", cpus));
+	free(cpus);
+}
+
 static void live_read(struct source *s, struct frame *f)
 {
 	struct live *l = container_of(s, struct live, source);
 
-	frame_begin(f);
+	live_begin(s, f);
 	for (int i = 0; i < l->nr_rows; i++) {
 		const struct row *row = &l->rows[i].row;
 
@@ -244,6 +259,21 @@ static void open_cgroup(struct live *l, const char *name)
 	free(root);
 }
 
+/* A code that the unit lacks just counts nothing. Only an open unit shows its generation. */
+static void warn_of_generation(const struct plan *p, const struct entry *e)
+{
+	for_each_cluster(c, p->machine) {
+		const char *found = cluster_generation(p->machine, c);
+
+		if (found && !strcasecmp(found, e->generation))
+			continue;
+		note("%s is known only on the %s, and cluster %d %s%s; a zero may mean nothing",
+		     e->name, e->generation, c->id, found ? "is a " : "may be another",
+		     found ?: "");
+		return;
+	}
+}
+
 struct source *live_open(const struct plan *p, const char *cgroup)
 {
 	struct live *l = must(calloc(1, sizeof(*l)));
@@ -256,6 +286,9 @@ struct source *live_open(const struct plan *p, const char *cgroup)
 		plan_cluster(l, c);
 	for (int i = 0; i < l->nr_rows; i++)
 		open_row(l, &l->rows[i], true);
+	for (const struct column *c = p->schema.columns; c < p->schema.columns + p->schema.n; c++)
+		if (c->entry && c->entry->generation && on_cluster_pmu(p, c))
+			warn_of_generation(p, c->entry);
 	/* The last of these reads is where the first interval begins. */
 	while (is_unsettled(l))
 		usleep(EACH_TURN * 1e6 / 3);

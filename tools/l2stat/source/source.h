@@ -19,6 +19,7 @@ struct source {
 
 /* live.c: a row for each cluster or core, or one for @cgroup. */
 struct source *live_open(const struct plan *p, const char *cgroup);
+void live_begin(struct source *s, struct frame *f);
 void live_read_row(struct source *s, int index, struct frame *f, int row);
 
 /* task.c: one row for a process, which with @at_exec has yet to run its command. */

@@ -206,7 +206,7 @@ int watch_open(struct watch *w)
 	for (int i = 0; i < w->n && !err; i++)
 		err = open_member(w, &(struct perf_event_attr){
 			w->pmu->type, .config = w->events[i].config,
-			.config2 = w->events[i].config2,
+			.config1 = w->events[i].config1, .config2 = w->events[i].config2,
 		});
 	if (err) {
 		watch_close(w);

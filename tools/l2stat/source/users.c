@@ -187,7 +187,10 @@ static void users_read(struct source *s, struct frame *f)
 	struct users *u = container_of(s, struct users, source);
 	struct watch *w = u->watches;
 
-	frame_begin(f);
+	if (u->totals)
+		live_begin(u->totals, f);
+	else
+		frame_begin(f);
 	f->by_user = true;
 	f->users = u->by;
 	for (; w < u->watches + u->nr_watches; w++) {
