@@ -59,8 +59,7 @@ add_stage() {
 #   --alone                 the host runs nothing else meanwhile
 #   --only KERNEL           on that kernel alone, and there every test
 #   --except KERNEL
-#   --quick-on-each-kernel  for the reference machine; else "make test" has only the home kernel
-#   --full-on-each-kernel   the same, but "make test" has only the home kernel
+#   --each-kernel           the reference machine has all tests, the others those that can differ
 add_case() {
 	local name=$1 only='' except='' each='' boot='' live=() kernel kernels=$HOME_KERNEL mask limit
 	shift
@@ -69,8 +68,7 @@ add_case() {
 		case $1 in
 		--only)			only=$2; shift ;;
 		--except)		except+=" $2 "; shift ;;
-		--quick-on-each-kernel)	each=yes kernels=$KERNELS ;;
-		--full-on-each-kernel)	each=yes ;;
+		--each-kernel)		each=yes ;;
 		--param)		live+=("$1=$2"); shift ;;
 		--no-load)		live+=("$1") ;;
 		--model)		if [[ $2 =~ ^($LIVE_OPTIONS)= ]]; then
@@ -87,7 +85,6 @@ add_case() {
 	# Where the module must not take the device, or finds none, it is never loaded at boot.
 	[[ $boot != *--in-tree* && $role ]] || [[ ${live[*]} != *--no-load* ]] || boot+=" --no-load"
 
-	[[ $role == reference ]] || kernels=$HOME_KERNEL
 	[[ $level != full ]] || kernels="$KERNELS $(machine_says "$machine" also)"
 	for kernel in ${only:-$kernels}; do
 		[[ "$except $(machine_says "$machine" lacks) " != *" $kernel "* ]] || continue
@@ -98,9 +95,6 @@ add_case() {
 			limit=(timeout=900)
 		elif [[ ! $only ]]; then
 			[[ $kernel == "$HOME_KERNEL" ]] || ((mask |= VARIES[KERNEL]))
-			# The tests that vary with the kernel alone mostly run perf, which is slow here.
-			[[ $kernel == "$HOME_KERNEL" || $level == full || $name != exact ]] ||
-				((mask |= VARIES[FAMILY]))
 			[[ ! $each || $role == reference ]] || ((mask |= VARIES[FAMILY]))
 		fi
 		if any_varies "$mask" "$@"; then

@@ -48,7 +48,7 @@ TEST(hazard, never_moves_to_the_leaving_cpu, ANY, BOTH)
 	EQUAL(count(counting), 2 * LAP + 1);
 }
 
-/* Every other one samples, and so can share nothing. */
+/* Every other one samples, and so can share nothing, unless a timer takes its samples. */
 TEST(hazard, sixty_four_offered_to_one_group, ANY, BOTH)
 {
 	int fd[64], taken = 0;
@@ -58,7 +58,10 @@ TEST(hazard, sixty_four_offered_to_one_group, ANY, BOTH)
 		CHECK(fd[i] >= 0 || (i && fd[i] == -EINVAL));
 		taken += fd[i] >= 0;
 	}
-	WITHIN(taken, 2, 32 + A->counters);
+	if (abilities & TIMER)
+		EQUAL(taken, 64);
+	else
+		WITHIN(taken, 2, 32 + A->counters);
 	WITHIN(port(PORT_RUNNING, A->id), 2, A->counters);
 	for (int i = 0; i < nr_codes; i++)
 		cause(server(A), code(i), 10 + i);

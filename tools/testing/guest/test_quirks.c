@@ -6,12 +6,13 @@ static void check_exact_without_the_interrupt(const struct pmu *pmu)
 {
 	int fd = OPEN(pmu, code(0));
 	struct perf_event_mmap_page *ring = ring_map(OPEN(pmu, code(1), EVERY(1000)), 1);
+	long before = irq_count(pmu);
 	struct sample s;
 
 	new_log();
 	cause(pmu->cpus[0], code(0), 4 * LAP + 5);
 	EQUAL(count(fd), 4 * LAP + 5);
-	EQUAL(irq_count(pmu), 0);
+	EQUAL(irq_count(pmu), before);
 	EQUAL(count_text(new_log(), "does not come"), 1);
 	burst(code(1), 1000);
 	AWAIT(ring_next(ring, &s));
@@ -33,8 +34,9 @@ TEST(misplaced, the_missing_cluster_is_named, ANY, FAMILY)
 	HAS(sh("l2stat doctor"), "warning: a cluster is missing: CPUs 0 ");
 	out = sh("l2stat -e l3d_cache -- true");
 	HAS(out, "the total leaves out CPUs 0");
-	HAS(out, "\ntotal* ");
-	HAS(sh("l2stat --json -e l3d_cache -- true"), "\"missing_cpus\":\"0\"");
+	HAS(out, "~ estimated");
+	SAME(sh("l2stat --csv -e l3d_cache -- true 2>/dev/null | "
+		"cut -d, -f3,8 | tail -n 2 | xargs"), "cluster,0 total,1");
 }
 
 TEST(misplaced, counts_stay_exact, ANY, FAMILY)
@@ -78,7 +80,7 @@ TEST(stays_powered, events_in_idle_are_kept, ANY, BOTH)
 	}
 	wake_ups = port(PORT_WAKE_UPS, B->id) - wake_ups;
 	CHECK(wake_ups >= 10);
-	/* A wake and a sleep select the counter once each; a reset would take some twenty writes. */
+	/* A wake and a sleep select the counter once each; a reset takes some twenty writes. */
 	WITHIN(port(PORT_WRITES, B->id) - writes, 1, 4 * wake_ups + 100);
 }
 

@@ -89,7 +89,8 @@ TEST(refuse, what_samples_cannot_have, ANY, BOTH)
 		PERF_SAMPLE_CODE_PAGE_SIZE,
 	};
 
-	for (int i = 0; i < ARRAY_SIZE(types); i++)
+	/* Linux 5.10 does not know the last. */
+	for (int i = 0; i < ARRAY_SIZE(types) - !!(abilities & OLD_KERNEL); i++)
 		REFUSED(EOPNOTSUPP, A, code(0), .attr.sample_period = 1000,
 			.attr.sample_type = types[i]);
 	REFUSED(EOPNOTSUPP, A, code(0), .attr.sample_period = 1000,

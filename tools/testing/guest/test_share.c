@@ -322,8 +322,9 @@ TEST(share, sampled_by_a_software_leader, ANY, KERNEL)
 	sh(RECORD "-C %d -e '{cpu-clock,%s/event=%d,name=ours/}:S' -- "
 	   "sh -c 'l2work loop %d %d 100000; timeout 0.2 taskset -c %d yes >/dev/null; true'",
 	   server(A), A->name, code(0), code(0), sibling(A), server(A));
-	SAME(sh(SCRIPT "-F period,event | "
-		"awk '/ours/ { n += $1 } END { print n }'"), "100000");
+	/* An old perf prints further fields. */
+	SAME(sh(SCRIPT "-F period,event | grep -o '[0-9]* *ours:' | "
+		"awk '{ n += $1 } END { print n }'"), "100000");
 }
 
 static char *stat_both(const char *options)

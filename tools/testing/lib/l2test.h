@@ -113,7 +113,7 @@ enum ability {
 	DSU		= 0x400,
 	SM6115		= 0x800,
 	NEW_PERF	= 0x1000,	/* 6.12 or later */
-	RECORDS		= 0x2000,	/* 6.1 or later: samples have tasks, and losses are reported */
+	RECORDS		= 0x2000,	/* from 6.1: samples have tasks, losses are reported */
 	OLD_KERNEL	= 0x4000,
 	CYCLES		= 0x8000,
 };

@@ -94,7 +94,7 @@ run_coccinelle() {
 run_compiler() {
 	local output file compiled checked
 
-	output=$(module_make "$1" W=1 KCFLAGS=-Werror ${2:+C=1 CF=-Wsparse-error} 2>&1) ||
+	output=$(module_make "$1" "${STRICT[@]}" ${2:+C=1 CF=-Wsparse-error} 2>&1) ||
 		{ grep -vE '^  (CC|CHECK)' <<<"$output"; return 1; }
 	# Linux 7 warns about the host's pahole, which says nothing about our code.
 	if grep -E 'warning:|error:' <<<"$output" | grep -v '^warning: pahole version'; then

@@ -93,6 +93,7 @@ need_kernel() {
 }
 
 MODULE_SOURCES=(Makefile Kbuild Kconfig drivers include)
+STRICT=(W=1 KCFLAGS=-Werror)
 
 # module_copy DIR [PATH]: kbuild writes beside the sources, so each build gets a copy.
 module_copy() {
@@ -113,9 +114,15 @@ foreign_module_make() {
 		CROSS_COMPILE=$CROSS_COMPILE CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}" modules
 }
 
+# On 6.12 this is a plain make, which the build tests start from. Elsewhere it is also
+# the check for warnings, which saves a build.
 module_build() {
 	module_copy "$PWD"
-	module_make "$PWD"
+	if [[ $KERNEL == 6.12 ]]; then
+		module_make "$PWD"
+	else
+		module_make "$PWD" "${STRICT[@]}"
+	fi
 }
 
 need_module() {

@@ -23,9 +23,11 @@ qemu_configure() {
 	(cd src && "$TOP/tools/vm/lib/qemu-hooks.sh")
 	rsync -rc "$TOP/tools/vm/model/" src/hw/arm/l2vm/
 	echo CONFIG_ARM_VIRT=y >src/configs/devices/aarch64-softmmu/l2vm.mak
+	cp "$TOP/tools/vm/lib/qemu-cc" .
 	use_meson
 	cd out || return
 	../src/configure --python=/usr/bin/python3 --target-list=aarch64-softmmu \
+		--cc="$QEMU_TREE/qemu-cc" --host-cc=gcc \
 		--without-default-features --without-default-devices \
 		--with-devices-aarch64=l2vm --enable-tcg --enable-fdt=system \
 		--disable-download --disable-docs --disable-werror \
@@ -61,7 +63,7 @@ firmware_fetch() {
 need_qemu() {
 	local key
 
-	key=$(digest tools/vm/lib/qemu.sh tools/vm/lib/qemu-hooks.sh)
+	key=$(digest tools/vm/lib/qemu{.sh,-hooks.sh,-cc})
 	step "$CACHE/firmware" 1 "fetching the UEFI firmware" firmware_fetch
 	step "$QEMU_TREE" "$key" "fetching and configuring QEMU" qemu_configure
 	step "$BUILD/qemu" "$key $(digest tools/vm/model)" \

@@ -173,9 +173,36 @@ static void add_pptt(GArray *blob, BIOSLinker *linker)
 }
 
 /* QEMU has entered the PPTT in @offsets. */
+/* Each socket is a NUMA node. The first has all memory, and the flash that UEFI lists as such. */
+static void add_srat(GArray *blob, BIOSLinker *linker)
+{
+	AcpiTable srat = { .sig = "SRAT", .rev = 3, .oem_id = "L2VM", .oem_table_id = "L2VM" };
+
+	acpi_table_begin(&srat, blob);
+	build_append_int_noprefix(blob, 1, 4);
+	build_append_int_noprefix(blob, 0, 8);
+	for_each_cluster(c) {
+		for_each_cpu_of(cpu, c) {
+			/* A GICC entry: type, length, node, UID, enabled, clock domain. */
+			build_append_int_noprefix(blob, 3, 1);
+			build_append_int_noprefix(blob, 18, 1);
+			build_append_int_noprefix(blob, c->rank, 4);
+			build_append_int_noprefix(blob, cpu, 4);
+			build_append_int_noprefix(blob, 1, 4);
+			build_append_int_noprefix(blob, 0, 4);
+		}
+	}
+	build_srat_memory(blob, 0, 1ULL << 40, 0, MEM_AFFINITY_ENABLED);
+	acpi_table_end(linker, &srat);
+}
+
 void l2vm_acpi_tables(GArray *offsets, GArray *blob, BIOSLinker *linker)
 {
 	add_pptt(blob, linker);
+	if (vm->family->socket_uid) {
+		acpi_add_table(offsets, blob);
+		add_srat(blob, linker);
+	}
 	if (vm->family->acpi_table && vm->described) {
 		acpi_add_table(offsets, blob);
 		vm->family->acpi_table(blob, linker);

@@ -269,7 +269,7 @@ static void add_device(Aml *scope, struct cluster *c, int uid)
 
 	aml_append(properties, property("hisilicon,scl-id", die_of(c)));
 	aml_append(properties, property("hisilicon,ccl-id", place_in_die(c)));
-	aml_append(dsd, aml_touuid("daffd814-6eba-4d8c-8a91-bc9bbf4aa301"));
+	aml_append(dsd, aml_touuid("DAFFD814-6EBA-4D8C-8A91-BC9BBF4AA301"));
 	aml_append(dsd, properties);
 	aml_append(dev, aml_name_decl("_DSD", dsd));
 	aml_append(scope, dev);
