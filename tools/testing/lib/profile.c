@@ -77,9 +77,10 @@ void profile(const char *const *texts)
 /* All of our module. This is quicker than a search of the symbols. */
 void profile_module(void)
 {
+	const char *line = sh("grep ^l2cache_pmu /proc/modules");
 	uint64_t size, address;
 
-	EQUAL(sscanf(sh("grep ^l2cache_pmu /proc/modules"), "%*s %lu %*s %*s %*s %lx", &size,
-		     &address), 2);
+	if (sscanf(line, "%*s %lu %*s %*s %*s %lx", &size, &address) != 2)
+		fail_at(__FILE__, __LINE__, "no size and address in: %s", line);
 	port_at(PORT_PROFILE, size, address);
 }

@@ -43,6 +43,7 @@ typedef long long s64;
 #define clamp_t(type, value, low, high) min_t(type, max((type)(value), (type)(low)), high)
 #define likely(x)	(x)
 #define noinline	__attribute__((__noinline__))
+/* These tests have one thread, so nothing races. */
 #define data_race(x)	(x)
 #define READ_ONCE(x)	(x)
 #define WARN_ON_ONCE(x)	((x) ? (abort(), true) : false)

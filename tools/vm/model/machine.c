@@ -181,8 +181,9 @@ ARMCPRegInfo *system_register(ARMCPU *cpu, int op1, int crn, int crm, int op2)
 
 /* Accesses of every size reach the model, so that it can object to them. */
 void map_registers(MemoryRegion *region, uint64_t address, uint64_t size,
-		   typeof(((MemoryRegionOps *)0)->read) read,
-		   typeof(((MemoryRegionOps *)0)->write) write, struct cluster *c)
+		   uint64_t (*read)(void *cluster, hwaddr offset, unsigned int size),
+		   void (*write)(void *cluster, hwaddr offset, uint64_t value, unsigned int size),
+		   struct cluster *c)
 {
 	static MemoryRegionOps ops = {
 		.endianness	= DEVICE_LITTLE_ENDIAN,

@@ -241,8 +241,9 @@ bool set_live_option(const char *name, const char *value);
 uint64_t junk(void);
 ARMCPRegInfo *system_register(ARMCPU *cpu, int op1, int crn, int crm, int op2);
 void map_registers(MemoryRegion *region, uint64_t address, uint64_t size,
-		   typeof(((MemoryRegionOps *)0)->read) read,
-		   typeof(((MemoryRegionOps *)0)->write) write, struct cluster *c);
+		   uint64_t (*read)(void *cluster, hwaddr offset, unsigned int size),
+		   void (*write)(void *cluster, hwaddr offset, uint64_t value, unsigned int size),
+		   struct cluster *c);
 struct cluster *ghost_cluster(void);
 void G_GNUC_PRINTF(2, 3) violation(const struct cluster *c, const char *fmt, ...);
 
