@@ -324,6 +324,9 @@ static noinline void update_at_del(struct perf_event *event)
 	if (batch->read_from != ev->cluster)
 		batch->read = 0;
 	batch->read_from = ev->cluster;
+	/* What other CPUs cause meanwhile counts only for a whole cluster. */
+	if (!l2c_follows_tasks(event->pmu))
+		l2c_deactivate(event);
 	l2c_lock(host);
 	if (ev->request.counters & ~batch->read) {
 		u32 counters = group_counters(&ev->request);

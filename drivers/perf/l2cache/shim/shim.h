@@ -64,6 +64,7 @@ void l2c_pin_exit(void);
 /* times.c */
 bool l2c_may_update_times(struct perf_event *event);
 s64 l2c_discount(struct perf_event *event, u64 *mark, s64 missed, bool deleting);
+void l2c_deactivate(struct perf_event *event);
 void l2c_discount_leader(struct perf_event *event, s64 missed);
 void l2c_children_times(struct perf_event *parent, u64 *enabled, u64 *running);
 void l2c_reschedule(struct perf_event *event);

@@ -24,6 +24,15 @@ static u64 context_time(struct perf_event *event, bool as_last_updated)
 				 local_clock() + l2c_time_offset(event->ctx);
 }
 
+static void advance_times(struct perf_event *event, u64 now, s64 missed)
+{
+	u64 unseen = now - event->tstamp;
+
+	WRITE_ONCE(event->total_time_enabled, event->total_time_enabled + unseen);
+	WRITE_ONCE(event->total_time_running, event->total_time_running + unseen - missed);
+	event->tstamp = now;
+}
+
 /* In read(): the caller is on the event's CPU or in a read system call, and is no NMI. */
 bool l2c_may_update_times(struct perf_event *event)
 {
@@ -46,14 +55,26 @@ s64 l2c_discount(struct perf_event *event, u64 *mark, s64 missed, bool deleting)
 	/* With inherit_stat it does the same when two tasks swap their events. */
 	bool ending = deleting ||
 		      (event->attr.inherit_stat && raw_spin_is_locked(&event->ctx->lock));
-	u64 now = context_time(event, ending), unseen = now - event->tstamp;
+	u64 now = context_time(event, ending);
 
 	missed = min_t(s64, missed, now - *mark);
-	WRITE_ONCE(event->total_time_enabled, event->total_time_enabled + unseen);
-	WRITE_ONCE(event->total_time_running, event->total_time_running + unseen - missed);
-	event->tstamp = now;
+	advance_times(event, now, missed);
 	*mark = now;
 	return missed;
+}
+
+/**
+ * l2c_deactivate() - in del(), end the event's run as the perf core is about to
+ * @event: its count is to be brought up to date next
+ *
+ * The perf core forgets the event's CPU first, and a reader in between takes the count
+ * as del() left it, though our counter runs on. A reader of an inactive event waits for
+ * the context's lock. This could go if event_sched_out() changed the state first.
+ */
+void l2c_deactivate(struct perf_event *event)
+{
+	advance_times(event, context_time(event, true), 0);
+	WRITE_ONCE(event->state, PERF_EVENT_STATE_INACTIVE);
 }
 
 /* A group is read with its leader's times. Call this for one of our members. */
