@@ -42,12 +42,14 @@ static void charge(struct watch *w, const struct user *user, const struct values
 {
 	uint64_t counts[w->ledger->nr_columns];
 
+	/* A read and a sample take their values one by one, so either can overtake the other. */
 	for (int i = 0; i < w->ledger->nr_columns; i++) {
 		int at = 1 + w->event_of[i];
 
-		counts[i] = at ? v->count[at] - w->last[at] : 0;
+		counts[i] = at ? MAX(v->count[at], w->last[at]) - w->last[at] : 0;
 	}
-	memcpy(w->last, v->count, v->n * sizeof(*v->count));
+	for (uint64_t i = 0; i < v->n; i++)
+		w->last[i] = MAX(v->count[i], w->last[i]);
 	if (w->started)
 		w->ledger->charge(w->ledger, w->cluster, user, counts);
 }
@@ -89,8 +91,10 @@ static const struct sample *drain_to(struct watch *w, uint64_t limit)
 		struct user user;
 
 		if (record->type == PERF_RECORD_SWITCH_CPU_WIDE) {
-			if (record->misc & PERF_RECORD_MISC_SWITCH_OUT)
-				w->current = (struct user){ next->next_pid, next->next_tid };
+			if (record->misc & PERF_RECORD_MISC_SWITCH_OUT) {
+				user = (struct user){ next->next_pid, next->next_tid };
+				w->current = is_known(&user) ? user : w->ledger->last_exiting;
+			}
 		} else if (record->type != PERF_RECORD_SAMPLE) {
 			names_note(&w->ledger->names, record);
 		} else if (s->values.count[0] > limit) {
@@ -110,6 +114,18 @@ void watch_drain(struct watch *w)
 {
 	if (w->nr_open)
 		drain_to(w, UINT64_MAX);
+}
+
+/*
+ * The kernel counts a switch before it writes the records, and a read can fall between.
+ * A switch runs with interrupts off, so it has ended when its CPU answers another read.
+ */
+static void await_switch(struct watch *w)
+{
+	uint64_t unused[2 + MAX_PARTS];
+
+	if (read(w->fds[0], unused, sizeof(unused)) < 0)
+		die("cannot read the counters of CPU %d: %m", w->cpu);
 }
 
 /* Charges everything up to now. Returns why that was not possible, if so. */
@@ -133,6 +149,10 @@ enum gap watch_read(struct watch *w)
 		return size <= 0 ? GAP_NO_COUNTER : GAP_HOTPLUG;
 	}
 	next = drain_to(w, v->count[0]);
+	if (w->last[0] < v->count[0] || !is_known(&w->current)) {
+		await_switch(w);
+		next = drain_to(w, v->count[0]);
+	}
 	whole = none_lost(w, v->count[0]);
 	user = w->current;
 	/* If the task has been switched out since, that sample knows most about it. */

@@ -122,6 +122,29 @@ TEST(top, brief_and_moving_processes, ANY, BOTH)
 	EQUAL(count_text(csv, ",?\n"), 0);
 }
 
+/* The kernel counts a switch before it writes the sample, and a read can fall between. */
+TEST(top, an_interval_may_end_within_a_switch, ANY, KERNEL)
+{
+	pid_t partner;
+
+	observe("top -i 0.01");
+	pin(1);
+	partner = SPAWN({
+		for (int i = 0; i < 1500; i++) {
+			burst(ACCESS, 1000);
+			sched_yield();
+		}
+	});
+	for (int i = 0; i < 1500; i++) {
+		burst(ACCESS, 1);
+		sched_yield();
+	}
+	join(partner);
+	check_exact(strstr(observed(), "CPU 1: ") ?: "");
+	EQUAL(PART(getpid(), 0), 1500);
+	EQUAL(PART(partner, 0), 1500000);
+}
+
 TEST(top, by_thread, ANY, KERNEL)
 {
 	pid_t tids[40];
