@@ -125,6 +125,9 @@ int cmd_profile(struct setup *s, const struct options *opt)
 	add(&record, (void *)opt->command);
 	ADD(&report, "perf", "--no-pager", "report", "-i", data, "--stdio", "--no-children",
 	    "--sort", "comm,sym", "--percent-limit", "1");
+	/* With callers on arm64, some builds of perf complain of their unwinder for each sample. */
+	if (opt->call_graph)
+		ADD(&report, "--quiet");
 
 	stat(data, &before);
 	process_prepare(&process);

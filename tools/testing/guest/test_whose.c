@@ -142,15 +142,16 @@ TEST(profile, split_with_callers, ANY, KERNEL)
 	char *report;
 
 	port(PORT_INJECTED_ONLY, 1);
-	report = sh("cd /tmp; rm -f perf.data; l2stat profile -g -- l2work split %d 0 1 1 1000000",
+	report = sh("cd /tmp; rm -f perf.data; l2stat profile -g -- l2work split %d 0 1 1 400000",
 		    ACCESS);
 	printf("# %d and %d hundredths of a percent\n", share_of(report, "three_quarters"),
 	       share_of(report, "one_quarter"));
 	HAS(report, "$ perf record -o perf.data -g -e armv8");
+	EQUAL(count_text(report, "unwind: "), 0);
 	WITHIN(share_of(report, "three_quarters"), 7200, 7800);
 	WITHIN(share_of(report, "one_quarter"), 2200, 2800);
 
-	report = sh(REPORT "--stdio --children -g none -s sym");
+	report = sh(REPORT "--stdio -q --children -g none -s sym");
 	WITHIN(share_of(report, "major_caller"), 7200, 7800);
 	WITHIN(share_of(report, "caller"), 2200, 2800);
 	WITHIN(share_of(report, "bystander"), 0, 99);
