@@ -131,14 +131,18 @@ void set_online(int cpu, bool online)
 
 pid_t fork_child(void)
 {
-	pid_t pid;
+	pid_t pid, parent = getpid();
 
 	fflush(stdout);
 	pid = fork();
 	CHECK(pid >= 0);
-	if (!pid)
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-	return pid;
+	if (pid)
+		return pid;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	/* The parent may have died before that. One in another pid namespace shows as 0. */
+	if (getppid() && getppid() != parent)
+		_exit(1);
+	return 0;
 }
 
 void join(pid_t child)
