@@ -11,7 +11,10 @@ struct list_head {
 #define list_empty(head)		((head)->next == (head))
 #define list_is_last(node, head)	((node)->next == (head))
 #define list_first_entry(head, type, member) container_of((head)->next, type, member)
-#define list_next_entry(item, member)	container_of((item)->member.next, typeof(*(item)), member)
+#define node_in(item, member)		\
+	((struct list_head *)((char *)(item) + offsetof(typeof(*(item)), member)))
+#define list_next_entry(item, member)	\
+	container_of(node_in(item, member)->next, typeof(*(item)), member)
 #define list_for_each_entry(item, head, member)					\
 	for (struct list_head *__at = (head)->next;				\
 	     __at != (head) && ((item) = container_of(__at, typeof(*(item)), member));	\
