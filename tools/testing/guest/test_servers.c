@@ -98,6 +98,17 @@ TEST(kunpeng_v2, filters, ANY, FAMILY)
 	CHECK(!exists(PMUS "/l2core"));
 }
 
+/* A new period stops the unit's only counter for a moment. */
+TEST(kunpeng_v2, a_new_period_keeps_the_filter, ANY, FAMILY)
+{
+	int fd = OPEN(A, code(0), WITH(CORES(1)), EVERY(1000000));
+
+	EQUAL(ioctl(fd, PERF_EVENT_IOC_PERIOD, &(uint64_t){ 100000 }), 0);
+	cause(A->cpus[0], code(0), 1);
+	cause(A->cpus[1], code(0), 20);
+	EQUAL(count(fd), 1);
+}
+
 /* The kernel's driver would give both the filter of whichever came last. */
 TEST(kunpeng_v2, different_filters_take_turns, ANY, FAMILY)
 {
@@ -115,6 +126,16 @@ TEST(kunpeng_v2, different_filters_take_turns, ANY, FAMILY)
 		WITHIN(100 * r[i].running / r[i].enabled, 10, 90);
 	CHECK(r[0].count > 0 && r[1].count > 0);
 	EQUAL(r[2].count, 0);
+}
+
+/* With driver_override the bus offers a device that has none of the driver's ids. */
+TEST(kunpeng_v2, a_foreign_device_is_declined, ANY, FAMILY)
+{
+	char *device = sh("ls -d /sys/bus/platform/devices/* | grep -v -m1 HISI | tr -d '\\n'");
+
+	sh(RMMOD " && echo hisi_l3c >'%s/driver_override'", device);
+	sh(INSMOD " && echo >'%s/driver_override'", device);
+	EQUAL(atoi(sh("ls /sys/bus/platform/drivers/hisi_l3c | grep -c :")), nr_pmus);
 }
 
 TEST(kunpeng_v2, terms_in_perf, ANY, FAMILY)

@@ -71,6 +71,7 @@ struct bytes {
  * @has_filters: it is a v2
  * @running: the counters that are started
  * @filter: SETTING_CORES and SETTING_REQUEST, as written
+ * @wanted_filter: what they are to be while any counter runs
  * @types: each counter's event
  * @sources: each counter's data source
  */
@@ -80,6 +81,7 @@ struct kunpeng {
 	bool has_filters;
 	u32 running;
 	u64 filter;
+	u64 wanted_filter;
 	struct bytes types;
 	struct bytes sources;
 };
@@ -198,8 +200,7 @@ static void kunpeng_program(struct l2c_unit *unit, int counter, const struct l2c
 
 	set_byte(&k->types, counter, FIELD_GET(CONFIG_EVENT, sel->key));
 	set_byte(&k->sources, counter, FIELD_GET(SETTING_SOURCE, sel->key));
-	if (sel->column_code != k->filter)
-		set_filter(k, sel->column_code);
+	k->wanted_filter = sel->column_code;
 }
 
 static void kunpeng_start(struct l2c_unit *unit, u32 counters)
@@ -208,6 +209,8 @@ static void kunpeng_start(struct l2c_unit *unit, u32 counters)
 
 	write_bytes(k, EVENT_TYPE, &k->types);
 	write_bytes(k, DATSRC_TYPE, &k->sources);
+	if (k->filter != k->wanted_filter)
+		set_filter(k, k->wanted_filter);
 	change_bits(k, EVENT_CTRL, 0, counters);
 	k->running |= counters;
 }
@@ -341,8 +344,12 @@ MODULE_DEVICE_TABLE(acpi, kunpeng_acpi_ids);
 
 static const char *kunpeng_declines(struct device *dev)
 {
-	return acpi_match_device(kunpeng_acpi_ids, dev)->driver_data >= VERSION_V3 ?
-	       V3_IS_NOT_OURS : NULL;
+	const struct acpi_device_id *id = acpi_match_device(kunpeng_acpi_ids, dev);
+
+	/* With driver_override the bus offers any device. */
+	if (!id)
+		return "";
+	return id->driver_data >= VERSION_V3 ? V3_IS_NOT_OURS : NULL;
 }
 
 /* A place is a die, in the upper half, and a cluster of that die. */
