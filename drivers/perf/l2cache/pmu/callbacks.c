@@ -308,7 +308,7 @@ static int l2c_pmu_add(struct perf_event *event, int flags)
 	return 0;
 }
 
-/* One pass over the registers serves a whole group, and all who share its counters. */
+/* One pass over the registers serves a whole group. */
 static noinline void update_at_del(struct perf_event *event)
 {
 	struct l2c_event *ev = to_l2c_event(event);
@@ -324,10 +324,17 @@ static noinline void update_at_del(struct perf_event *event)
 	if (batch->read_from != ev->cluster)
 		batch->read = 0;
 	batch->read_from = ev->cluster;
-	/* What other CPUs cause meanwhile counts only for a whole cluster. */
-	if (!l2c_follows_tasks(event->pmu))
-		l2c_deactivate(event);
 	l2c_lock(host);
+	/* What other CPUs cause meanwhile counts only for a whole cluster. */
+	if (!l2c_follows_tasks(event->pmu)) {
+		/* A reader must never see a wait as running time, even for a moment. */
+		if (l2c_request_has_missed(&ev->request))
+			discount(ev, true);
+		l2c_deactivate(event);
+		/* What was read for an earlier group is older than this group's readers. */
+		if (ev->request.leads)
+			batch->read = 0;
+	}
 	if (ev->request.counters & ~batch->read) {
 		u32 counters = group_counters(&ev->request);
 
