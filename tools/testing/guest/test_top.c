@@ -50,13 +50,15 @@ static pid_t start_user(const char *name, int cpu, int accesses, int refills)
 
 TEST(top, three_processes_and_a_device, ANY, BOTH)
 {
+	/* arm_dsu_pmu loses what is caused while it reloads a counter, so it gets no wrap. */
+	int64_t step = has_totals() && !nr_pmus ? 5000000 : 50000000;
 	pid_t pids[3];
 	char *notes;
 
 	observe("top");
 	pids[0] = start_user("first", 0, 1000, 1);
 	pids[1] = start_user("second", 0, 20000, 20);
-	pids[2] = start_user("third", 1, 50000000, 300);
+	pids[2] = start_user("third", 1, step, 300);
 	cause(1, ACCESS | PORT_INJECT_NO_CORE, 777);
 	burst(REFILL | PORT_INJECT_NO_CORE, 55);
 	for (int i = 0; i < 3; i++)
@@ -67,11 +69,11 @@ TEST(top, three_processes_and_a_device, ANY, BOTH)
 	HAS(notes, "the cores' PMU");
 	HAS(csv, str(",pid,%d,%s,100000,,0,0,first\n", pids[0], access_name()));
 	HAS(csv, str(",pid,%d,%s,2000000,,0,0,second\n", pids[1], access_name()));
-	HAS(csv, str(",pid,%d,%s,5000000000,,0,0,third\n", pids[2], access_name()));
+	HAS(csv, str(",pid,%d,%s,%ld,,0,0,third\n", pids[2], access_name(), 100 * step));
 	EQUAL(value_of("pid", ID(pids[1]), 0, refill_name()), 2000);
 	EQUAL(count_text(csv, str(",%s,", access_name())) - count_text(csv, ",pid,") / 3,
 	      has_totals() * 2 * atoi(expected("nr-clusters")));
-	check_rest(access_name(), 5002100777, 777);
+	check_rest(access_name(), 100 * step + 2100777, 777);
 	check_rest(refill_name(), 32155, 55);
 	CHECK(strstr(csv, ",third\n") < strstr(csv, ",second\n"));
 }
