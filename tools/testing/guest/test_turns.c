@@ -10,28 +10,33 @@
 /* Of each event, around the last run_steadily(). */
 static struct reading start[16], end[16];
 
-/* One or two @cpus cause @codes codes steadily. */
+/* One or two busy @cpus of a cluster cause each of @codes codes once a microsecond. */
 static void run_steadily(const int *fd, int n, const int *cpus, int nr, int codes)
 {
-	bool *go = shared_memory(sizeof(*go));
+	bool *done = shared_memory(sizeof(*done));
 	pid_t child = 0;
 
 	if (nr > 1)
 		child = SPAWN({
 			pin(cpus[1]);
-			while (!__atomic_load_n(go, __ATOMIC_RELAXED))
+			while (!__atomic_load_n(done, __ATOMIC_RELAXED))
 				;
-			cause_steadily(codes, RUN_MS);
 		});
-	pin(cpus[0]);
+	while (nr--) {
+		pin(cpus[nr]);
+		for (int i = 0; i < codes; i++)
+			EQUAL(port(PORT_STEADY, code(i)), 0);
+	}
 	for (int i = 0; i < n; i++)
 		enable(fd[i]);
 	for (int i = 0; i < n; i++)
 		start[i] = reading(fd[i]);
-	*go = true;
-	cause_steadily(codes, RUN_MS);
+	for (uint64_t until = now_ns() + RUN_MS * MS; now_ns() < until;)
+		;
 	for (int i = 0; i < n; i++)
 		end[i] = reading(fd[i]);
+	port(PORT_STEADY, PORT_OFF);
+	*done = true;
 	if (child)
 		join(child);
 }

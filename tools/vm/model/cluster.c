@@ -44,6 +44,9 @@ void cluster_lock(struct cluster *c)
 	for_each_bit(i, c->running)
 		if (c->counter[i].code == CYCLES_CODE)
 			cluster_add(c, i, now - c->clock);
+	for (int i = 0; i < c->nr_steady; i++)
+		count(c, c->steady[i].origin, c->steady[i].code,
+		      now / SCALE_US - c->clock / SCALE_US);
 	c->clock = now;
 }
 

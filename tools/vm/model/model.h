@@ -64,6 +64,11 @@ struct cluster {
 	uint32_t unmasked;
 	uint32_t listening;	/* kinds of instruction that some counter wants */
 	int64_t clock;
+	struct {
+		int origin;
+		int code;
+	} steady[32];		/* see PORT_STEADY */
+	int nr_steady;
 	bool line;
 	bool stuck;
 	bool other_flags;	/* of counters beyond these; they hold the line too */

@@ -50,6 +50,24 @@ static uint64_t cluster_command(struct cluster *c, int command)
 	return 0;
 }
 
+/* These events follow the clock, so they go on evenly while the host holds up a CPU. */
+static int64_t set_steady(const struct core *core, int code)
+{
+	struct cluster *c = core->cluster;
+
+	if (code != PORT_OFF && c->nr_steady == ARRAY_SIZE(c->steady))
+		return -1;
+	cluster_lock(c);
+	if (code == PORT_OFF) {
+		c->nr_steady = 0;
+	} else {
+		c->steady[c->nr_steady].origin = core->index;
+		c->steady[c->nr_steady++].code = code;
+	}
+	cluster_unlock(c);
+	return 0;
+}
+
 static int64_t send_to_host(CPUARMState *env, int channel, size_t length)
 {
 	char buffer[4096];
@@ -82,6 +100,9 @@ static void command(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 	case PORT_ACCESS_EVENT:
 		vm->access_event = arg & PORT_INJECT_CODE;
 		vm->access_events = arg >> PORT_INJECT_COUNT_SHIFT ?: 1;
+		break;
+	case PORT_STEADY:
+		result = set_steady(core_of(env), arg);
 		break;
 	case PORT_USER_ONLY:
 		vm->user_only = arg;
