@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "base/process.h"
@@ -77,27 +76,29 @@ static void become(struct process *p, char **argv, bool detached)
  */
 void child_fork(struct process *p, char **argv, bool detached)
 {
-	int line[2], err;
-	char go;
+	int go[2], failure[2], err;
+	char byte;
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line))
-		die("cannot make a socket: %m");
+	if (pipe2(go, O_CLOEXEC) || pipe2(failure, O_CLOEXEC))
+		die("cannot make a pipe: %m");
 	fflush(NULL);
 	p->child = fork();
 	if (p->child < 0)
 		die("cannot fork: %m");
 	if (!p->child) {
-		close(line[0]);
+		close(go[1]);
 		/* If we die of an error, the command is not left running unmeasured. */
 		prctl(PR_SET_PDEATHSIG, SIGTERM);
-		if (read(line[1], &go, 1) != 1)
+		if (read(go[0], &byte, 1) != 1)
 			_exit(EXIT_TROUBLE);
 		become(p, argv, detached);
 		err = errno;
-		_exit(write(line[1], &err, sizeof(err)) < 0 ? EXIT_TROUBLE : 127);
+		_exit(write(failure[1], &err, sizeof(err)) < 0 ? EXIT_TROUBLE : 127);
 	}
-	close(line[1]);
-	p->line = line[0];
+	close(go[0]);
+	close(failure[1]);
+	p->go = go[1];
+	p->failure = failure[0];
 	p->own_group = detached ? p->child : 0;
 }
 
@@ -105,9 +106,10 @@ void child_fork(struct process *p, char **argv, bool detached)
 int child_release(struct process *p, const char *name)
 {
 	int err;
-	bool failed = write(p->line, "", 1) == 1 && read(p->line, &err, sizeof(err)) > 0;
+	bool failed = write(p->go, "", 1) == 1 && read(p->failure, &err, sizeof(err)) > 0;
 
-	close(p->line);
+	close(p->go);
+	close(p->failure);
 	if (!failed)
 		return 0;
 	note("cannot run %s: %s", name, strerror(err));

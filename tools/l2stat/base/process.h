@@ -21,7 +21,7 @@ struct process {
 	pid_t child;
 	pid_t own_group;	/* of a detached command; it can outlive its leader */
 	int output;		/* for the command's standard output, or 0 to leave it ours */
-	int line;		/* a socket to the child, until it has run the command */
+	int go, failure;	/* pipes to and from the child, until it has run the command */
 	int status;
 };
 
