@@ -99,7 +99,8 @@ TEST(overflow, the_rate_is_limited_and_losses_add_up, ANY, BOTH)
 	EQUAL(spill("0", MAX_RATE), -EINVAL);
 	EQUAL(spill("100", MAX_RATE), 0);
 	pin(server(A));
-	cause_steadily(1, 500);
+	/* At this rate a pause is 100 ms, and the read is to fall in the middle of one. */
+	cause_steadily(1, 550);
 	/* A timer's next sample has what it has not seen yet. */
 	sleep_ms(abilities & TIMER ? 300 : 0);
 	r = reading(fd);

@@ -124,7 +124,7 @@ TEST(power, weights_add_up_in_frequency_mode, ANY, BOTH)
 {
 	int fd = OPEN(B, code(0), HERTZ(1000));
 	struct perf_event_mmap_page *ring = ring_map(fd, 64);
-	uint64_t weight = 0;
+	uint64_t weight = 0, last = 100000000;
 
 	for (int i = 0; i < 30; i++) {
 		pin(B->cpus[i / 8 % 2]);
@@ -133,12 +133,19 @@ TEST(power, weights_add_up_in_frequency_mode, ANY, BOTH)
 		pin(A->cpus[0]);
 		sleep_ms(15);
 	}
-	disable(fd);
-	for_each_sample(s, ring)
-		weight += s.period;
-	EQUAL(count(fd), 21000);
-	/* At most the last burst of each core is left. */
-	WITHIN(weight, 21000 - 2 * 700, 21000);
+	/* More than any period, once any pause is over, brings out what each core has left. */
+	for (int i = 0; i < 2; i++) {
+		uint64_t before = weight;
+
+		sleep_ms(200);
+		pin(B->cpus[i]);
+		burst(code(0), last);
+		for (uint64_t end = now_ns() + 2000 * MS; weight < before + last && now_ns() < end;)
+			for_each_sample(s, ring)
+				weight += s.period;
+	}
+	EQUAL(count(fd), 21000 + 2 * last);
+	EQUAL(weight, 21000 + 2 * last);
 }
 
 static void check_suspend(const char *test, bool powers_down)

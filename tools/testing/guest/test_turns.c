@@ -290,7 +290,8 @@ TEST(share, reads_never_lag, ANY, KERNEL)
 		});
 	pin(sibling(B));
 	sleep_ms(50);
-	for (int i = 1; i <= 1000; i++) {
+	/* The reads must go on until the host has run both CPUs at once. */
+	for (uint64_t i = 1, until = now_ns() + 1500 * MS; i <= 1000 || now_ns() < until; i++) {
 		burst(code(0), 1);
 		EQUAL(count(fd), i);
 	}
