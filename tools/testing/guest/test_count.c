@@ -97,6 +97,9 @@ TEST(count, wrap_during_handler, ANY, FAMILY)
 		sleep_ms(5);
 		port(PORT_ACCESS_EVENT, PORT_OFF);
 		accesses = port(PORT_ACCESSES, A->id) - accesses;
+		/* The driver's slow timer would save the count, but samples would be late. */
+		if (!(abilities & TIMER))
+			EQUAL(port(PORT_UNANSWERED, A->id), 0);
 		burst(code(1), 3 * LAP);
 		EQUAL(count(first), LAP);
 		EQUAL(count(second), 4 * LAP - gap + accesses);
