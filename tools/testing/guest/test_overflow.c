@@ -106,7 +106,8 @@ TEST(overflow, the_rate_is_limited_and_losses_add_up, ANY, BOTH)
 	r = reading(fd);
 	weight = weigh(ring, &samples);
 	EQUAL(spill(usual, MAX_RATE), 0);
-	WITHIN(samples, 10, (now_ns() - start) / (10 * MS) + 10);
+	/* The first batch of ten is free, and the last has not had its pause yet. */
+	WITHIN(samples, 10, (now_ns() - start) / (10 * MS) + 20);
 	WITHIN(weight + 10 * r.lost, r.count - 10, r.count + 10);
 }
 
