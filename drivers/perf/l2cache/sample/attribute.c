@@ -48,6 +48,18 @@ static bool excluded(const struct perf_event_attr *attr, const struct pt_regs *r
 	return user_mode(regs) ? attr->exclude_user : attr->exclude_kernel;
 }
 
+/* In frequency mode a loss would not say how many events it was, so the next sample gets them. */
+static void pass_over(struct l2c_sample *sample)
+{
+	if (sample->sampler->pace.interval) {
+		sample->accounted -= sample->record.weight;
+		sample->record.weight = 0;
+	} else {
+		l2c_emit_lost(sample->sampler->event, sample->periods);
+	}
+	sample->periods = 0;
+}
+
 static void describe(struct l2c_sample *sample)
 {
 	struct pt_regs *regs = sample->cause == L2C_NO_CPU ? NULL : get_irq_regs();
@@ -56,8 +68,7 @@ static void describe(struct l2c_sample *sample)
 
 	/* The idle loop can run a call between CPUs with no interrupt. */
 	if (sample->cause != L2C_NO_CPU && (!regs || sample->cause != smp_processor_id())) {
-		l2c_emit_lost(event, sample->periods);
-		sample->periods = 0;
+		pass_over(sample);
 	} else if (excluded(&event->attr, regs)) {
 		sample->periods = 0;
 	} else if (regs) {
