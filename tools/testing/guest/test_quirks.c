@@ -25,6 +25,31 @@ TEST(dead_irq, counts_stay_exact, ANY, FAMILY)
 	check_exact_without_the_interrupt(A);
 }
 
+/* With the interrupt so late, a task stops for good while its periods wait for a sample. */
+TEST(dead_irq, a_tasks_last_periods_are_accounted_for, L2CORE, KERNEL)
+{
+	int cpu = sibling(A);
+	int fd = OPEN(&l2core, code(0), EVERY(1000), ON(cpu), .pid = getpid(), .attr.inherit = 1);
+	struct perf_event_mmap_page *ring = ring_map(fd, 8);
+	uint64_t sampled = 0;
+
+	/* With an event that is not inherited, perf never swaps ours for the child's. */
+	OPEN(NULL, PERF_COUNT_SW_DUMMY, ON(-1), .pid = getpid());
+	for (int round = 1; round <= 6; round++) {
+		if (round <= 3) {
+			join(SPAWN({ cause(cpu, code(0), 5000); }));
+		} else {
+			enable(fd);
+			cause(cpu, code(0), 5000);
+			sleep_ms(1);
+			disable(fd);
+		}
+		for_each_sample(s, ring)
+			sampled += s.period;
+		EQUAL(sampled + 1000 * reading(fd).lost, 5000 * round);
+	}
+}
+
 /* misplaced=0: CPU 0 has no unit, and that of CPUs 1 and 2 gets the wrong interrupt. */
 TEST(misplaced, the_missing_cluster_is_named, ANY, FAMILY)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The life of a sampling event: starting and stopping it, its period, and its timer. */
 #include <linux/math64.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 
 #include "internal.h"
@@ -140,11 +141,21 @@ void l2c_sampler_start(struct l2c_sampler *s, struct l2c_mailbox *box)
 		hrtimer_start(&s->timer, ns_to_ktime(expires), L2C_SAMPLER_TIMER);
 }
 
+/*
+ * Whether a context switch is what stops a task's event. The perf core does not
+ * say; but it disables one under the context's mutex, or from an interrupt.
+ */
+static bool task_will_be_back(struct perf_event *event)
+{
+	return l2c_follows_tasks(event->pmu) && !(current->flags & PF_EXITING) &&
+	       in_task() && !l2c_readers_are_locked_out(event);
+}
+
 /* The event is off or moving, and its count is up to date. */
 void l2c_sampler_stop(struct l2c_sampler *s)
 {
-	/* A task is soon back, and then its overdue periods can still be sampled. */
-	bool keeps_periods = l2c_follows_tasks(s->event->pmu) && !s->throttled;
+	/* When a task is back, its overdue periods can still be sampled. */
+	bool keeps_periods = task_will_be_back(s->event) && !s->throttled;
 
 	if (s->cpu == L2C_NO_CPU)
 		return;
