@@ -145,6 +145,9 @@ void oracle_check_turn(struct event *e)
 			return;
 	if (e->pmu == &l2core || e->ended || e->leader->ended || !e->enabled || !e->leader->enabled)
 		return;
+	/* The perf core offers it to no PMU until something else makes it reschedule. */
+	if (e->leader->stranded)
+		return;
 	before = reading(e->fd).running;
 	AWAIT(reading(e->fd).running > before);
 	turn_checks++;
@@ -176,6 +179,7 @@ void oracle_closed(struct event *closed)
 			continue;
 		e->leader = e;
 		e->ended |= e->software;
+		e->stranded = closed->stranded || closed->pinned || !closed->enabled;
 	}
 	*closed = (struct event){};
 }

@@ -14,6 +14,7 @@ struct event {
 	bool software, sampling, pinned, inherit;
 	bool enabled;
 	bool ended;		/* perf has dropped it from its CPU or PMU */
+	bool stranded;		/* its leader was closed while it may have been off */
 	bool forked;		/* children have added to it what no reset takes back */
 	bool failed;		/* since the last check, its times may not tell all */
 	struct perf_event_mmap_page *ring;
