@@ -10,6 +10,7 @@
 #define EVFILT2R	0x800
 #define EVFILTR		0xa00
 #define CNTENSET	0xc00
+#define CNTEN		0xc10
 #define CNTENCLR	0xc20
 #define INTENSET	0xc40
 #define INTENCLR	0xc60
@@ -17,6 +18,7 @@
 #define CFGR		0xe00
 #define CR		0xe04
 #define IIDR		0xe08
+#define DEVARCH		0xfbc
 #define PIDR4		0xfd0
 #define PIDR0		0xfe0
 
@@ -25,6 +27,9 @@
 #define SCF		0x2cf0036b
 #define UCF		0x2cf2036b
 #define MOST		64
+
+/* Of the 64-bit register layout, only the ways in which it shows are modelled. */
+enum { EXT64_IN_CNTEN = 1, EXT64_IN_DEVARCH };
 
 /* The counters from 32 on count nothing here, but their flags can hold the interrupt. */
 struct regs {
@@ -128,6 +133,16 @@ static bool access_mask(struct cluster *c, hwaddr offset, bool write, uint64_t *
 	return true;
 }
 
+/* Linux 7 writes this on every unit. Only one of the 64-bit layout has it. */
+static bool access_cnten(struct cluster *c, bool write, uint64_t value)
+{
+	struct regs *r = c->regs;
+
+	if (write && vm->ext64 == EXT64_IN_CNTEN)
+		r->cnten = deposit64(r->cnten, 0, 32, value) & r->present;
+	return write;
+}
+
 static bool access_control(struct cluster *c, hwaddr offset, bool write, uint64_t *value)
 {
 	struct regs *r = c->regs;
@@ -156,6 +171,8 @@ static bool access_control(struct cluster *c, hwaddr offset, bool write, uint64_
 		*value = (ctpop64(r->present) - 1) | (vm->width - 1) << 8 | vm->cycle_counter << 14;
 	} else if (offset == IIDR) {
 		*value = vm->id_in_pidrs || vm->id_in_apmt ? 0 : identity();
+	} else if (offset == DEVARCH) {
+		*value = vm->ext64 == EXT64_IN_DEVARCH ? BIT(20) | 0xaf5 : 0;
 	} else if (offset == PIDR4 || (offset >= PIDR0 && offset < PIDR0 + 16)) {
 		*value = vm->id_in_apmt ? 0 : peripheral_id(offset);
 	} else {
@@ -175,6 +192,8 @@ static uint64_t access_register(struct cluster *c, hwaddr address, unsigned int 
 		ok = false;
 	else if (offset < EVTYPER)
 		ok = access_counter(c, offset, size, write, &value);
+	else if (offset == CNTEN)
+		ok = size == 4 && access_cnten(c, write, value);
 	else if (offset >= CNTENSET && offset < OVSCLR + 0x20)
 		ok = size == 4 && access_mask(c, offset, write, &value);
 	else

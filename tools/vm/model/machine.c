@@ -275,6 +275,7 @@ static const Property properties[] = {
 	DEFINE_PROP_BOOL("atomic", struct machine, atomic, false),
 	DEFINE_PROP_BOOL("id-in-pidrs", struct machine, id_in_pidrs, false),
 	DEFINE_PROP_BOOL("id-in-apmt", struct machine, id_in_apmt, false),
+	DEFINE_PROP_UINT32("ext64", struct machine, ext64, 0),
 	DEFINE_PROP_UINT32("seed", struct machine, seed, 1),
 	DEFINE_PROP_INT32("hidden-code", struct machine, live.hidden_code, NO_CODE),
 	DEFINE_PROP_INT32("no-irq", struct machine, no_irq, -1),

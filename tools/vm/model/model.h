@@ -179,6 +179,7 @@ struct machine {
 	bool smt;
 	uint32_t pmu_id, width;
 	bool cycle_counter, two_pages, atomic, id_in_pidrs, id_in_apmt;
+	uint32_t ext64;
 	int32_t no_irq, duplicate, ghost, failed, misplaced;
 	struct live_options live, at_start;
 
