@@ -173,6 +173,16 @@ TEST(apmt, only_caches_are_taken, ANY, FAMILY)
 	EQUAL(count_text(sh("l2stat doctor"), "has not taken"), 0);
 }
 
+/* ext64=1 or 2 */
+TEST(ext64, is_left_alone, ANY, FAMILY)
+{
+	new_log();
+	sh(INSMOD);
+	EQUAL(count_text(sh("ls " PMUS), "l2cache"), 0);
+	HAS(new_log(), "64-bit register layout");
+	sh(RMMOD);
+}
+
 /* Each counter has a filter of its own, so these run together. */
 TEST(vera, sources_and_destinations, ANY, FAMILY)
 {

@@ -20,6 +20,7 @@
 #define PMEVFILT2R(n)		(0x800 + 4 * (n))
 #define PMEVFILTR(n)		(0xa00 + 4 * (n))
 #define PMCNTENSET		0xc00
+#define PMCNTEN			0xc10
 #define PMCNTENCLR		0xc20
 #define PMINTENSET		0xc40
 #define PMINTENCLR		0xc60
@@ -36,6 +37,9 @@
 #define  PMIIDR_VARIANT		GENMASK(19, 16)
 #define  PMIIDR_REVISION	GENMASK(15, 12)
 #define  PMIIDR_MAKER		GENMASK(11, 0)
+#define PMDEVARCH		0xfbc
+#define  PMDEVARCH_PRESENT	BIT(20)
+#define  PMDEVARCH_PART		GENMASK(11, 0)
 #define PMPIDR(n)		((n) < 4 ? 0xfe0 + 4 * (n) : 0xfd0)
 
 #define DEVICE_NAME		"arm-cs-arch-pmu"
@@ -396,6 +400,23 @@ static void measure(struct cspmu *c, bool atomic)
 	c->in_halves = unit->width > 32 && !atomic;
 }
 
+/* In this layout PMCR and the selectors are elsewhere, so we would count nothing. */
+static bool has_64_bit_layout(struct cspmu *c)
+{
+	u32 arch = readl_relaxed(c->page[0] + PMDEVARCH), part = FIELD_GET(PMDEVARCH_PART, arch);
+	u32 enabled;
+
+	if (arch & PMDEVARCH_PRESENT && (part == 0xaf4 || part == 0xaf5))
+		return true;
+
+	/* PMDEVARCH is optional, but only that layout has PMCNTEN. */
+	writel_relaxed(U32_MAX, c->page[0] + PMCNTENCLR);
+	writel_relaxed(BIT(0), c->page[0] + PMCNTEN);
+	enabled = readl_relaxed(c->page[0] + PMCNTENSET);
+	writel_relaxed(BIT(0), c->page[0] + PMCNTENCLR);
+	return enabled & BIT(0);
+}
+
 static int cspmu_probe(struct platform_device *pdev, struct list_head *units)
 {
 	struct device *dev = &pdev->dev;
@@ -419,6 +440,10 @@ static int cspmu_probe(struct platform_device *pdev, struct list_head *units)
 	l2c_acpi_cpus(node->proc_affinity, node->flags & ACPI_APMT_FLAGS_AFFINITY, &c->unit.cpus);
 	c->unit.cache_level = l2c_shared_cache_level(&c->unit.cpus);
 	identify(c, dev, node->impl_id ?: read_identity(c));
+	if (c->unknown_maker && has_64_bit_layout(c)) {
+		dev_info(dev, "it has the 64-bit register layout; use the kernel's arm_cspmu\n");
+		return -ENODEV;
+	}
 	measure(c, node->flags & ACPI_APMT_FLAGS_ATOMIC);
 	list_add_tail(&c->unit.node, units);
 	return 0;
