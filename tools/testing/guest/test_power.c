@@ -144,8 +144,9 @@ TEST(power, weights_add_up_in_frequency_mode, ANY, BOTH)
 			for_each_sample(s, ring)
 				weight += s.period;
 	}
-	EQUAL(count(fd), 21000 + 2 * last);
-	EQUAL(weight, 21000 + 2 * last);
+	/* If the host holds up a reload, the count misses what the other core causes meanwhile. */
+	WITHIN(weight, 21000 + 2 * last - 3 * 700, 21000 + 2 * last);
+	EQUAL(weight, count(fd));
 }
 
 static void check_suspend(const char *test, bool powers_down)

@@ -105,8 +105,8 @@ TEST(stays_powered, events_in_idle_are_kept, ANY, BOTH)
 	}
 	wake_ups = port(PORT_WAKE_UPS, B->id) - wake_ups;
 	CHECK(wake_ups >= 10);
-	/* A wake and a sleep select the counter once each; a reset takes some twenty writes. */
-	WITHIN(port(PORT_WRITES, B->id) - writes, 1, 4 * wake_ups + 100);
+	/* A DSU's wake and sleep each select the counter; a reset takes some twenty writes. */
+	WITHIN(port(PORT_WRITES, B->id) - writes, 0, 4 * wake_ups + 100);
 }
 
 TEST(old_kernel, a_sample_with_a_task_is_refused, OLD_KERNEL, FAMILY)
