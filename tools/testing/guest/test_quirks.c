@@ -98,13 +98,14 @@ TEST(stays_powered, events_in_idle_are_kept, ANY, BOTH)
 	pin(A->cpus[0]);
 	port(PORT_TARGET, B->id);
 	writes = port(PORT_WRITES, B->id);
-	for (int i = 1; i <= 20; i++) {
+	/* On a busy host the guest chooses the deep state less often. */
+	for (int i = 1; i <= 20 || port(PORT_WAKE_UPS, B->id) - wake_ups < 10; i++) {
+		CHECK(i <= 500);
 		sleep_ms(15);
 		burst(code(0) | PORT_INJECT_TARGET, i % 5 ? 7 : LAP + 7);
 		EQUAL(count(fd), i / 5 * LAP + 7 * i);
 	}
 	wake_ups = port(PORT_WAKE_UPS, B->id) - wake_ups;
-	CHECK(wake_ups >= 10);
 	/* A DSU's wake and sleep each select the counter; a reset takes some twenty writes. */
 	WITHIN(port(PORT_WRITES, B->id) - writes, 0, 4 * wake_ups + 100);
 }
