@@ -108,12 +108,13 @@ TEST(module, bad_parameter, COLUMNS, BOTH)
 	SAME(slurp("/sys/module/l2cache_pmu/parameters/core_filter"), "on");
 }
 
-/* The lines that we log, without the kernel's about taint, signatures and gcov. */
+/* The lines that we log, without the kernel's about taint, gcov, a slow host and entropy. */
 static char *load_and_log(void)
 {
 	new_log();
 	sh(INSMOD);
-	return sh("dmesg | sed 's/^[^]]*] //' | grep -v 'taint\\|^version magic: ' || true");
+	return sh("dmesg | sed 's/^[^]]*] //' | "
+		  "grep -vE 'taint|^(version magic|hrtimer|sched|random): ' || true");
 }
 
 /* The kernel's own driver has the device. */
@@ -122,7 +123,8 @@ TEST(rival, one_line_and_no_harm, ANY, BOTH)
 	uint64_t accesses = port(PORT_ACCESSES, PORT_ALL_CLUSTERS);
 	char *before = sh("ls " PMUS), *log = load_and_log();
 
-	CHECK(!strncmp(log, "l2cache_pmu", 11) && !strchr(log, '\n'));
+	SAME(strchrnul(log, '\n'), "");
+	CHECK(!strncmp(log, "l2cache_pmu", 11));
 	HAS(log, expected("remedy"));
 	SAME(sh("ls " PMUS), before);
 	sh(RMMOD);
