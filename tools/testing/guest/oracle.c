@@ -158,13 +158,12 @@ void oracle_check_losses(const struct pmu *pmu, uint64_t period, int fd,
 			 struct perf_event_mmap_page *ring)
 {
 	int counters = abilities & FILTER ? pmu->nr_cpus : 1;
-	uint64_t weight = 0;
+	uint64_t weight;
 	struct reading r;
 
 	disable(fd);
 	r = reading(fd);
-	for_each_sample(s, ring)
-		weight += s.period;
+	weight = ring_weight(ring);
 	/* An old kernel cannot report a loss, and there the next sample would have had it. */
 	WITHIN(r.count - weight - r.lost * period, 0,
 	       abilities & RECORDS ? counters * (period - 1) : r.count);

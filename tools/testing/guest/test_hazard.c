@@ -149,15 +149,6 @@ TEST(hazard, close_with_a_sample_in_flight, ANY, BOTH)
 	EQUAL(port(PORT_RUNNING, A->id), 0);
 }
 
-static uint64_t drain(struct perf_event_mmap_page *ring)
-{
-	uint64_t weight = 0;
-
-	for_each_sample(s, ring)
-		weight += s.period;
-	return weight;
-}
-
 TEST(hazard, full_ring, RECORDS, BOTH)
 {
 	int fd = OPEN(A, code(0), EVERY(1000));
@@ -176,9 +167,9 @@ TEST(hazard, full_ring, RECORDS, BOTH)
 	sleep_ms(150);
 	CHECK(reading(fd).lost > 0);
 	EQUAL(count(fd), caused);
-	WITHIN(drain(ring), 1000, caused - 1000);
+	WITHIN(ring_weight(ring), 1000, caused - 1000);
 
-	AWAIT((burst(code(0), 1000), sleep_ms(10), weight = drain(ring)));
+	AWAIT((burst(code(0), 1000), sleep_ms(10), weight = ring_weight(ring)));
 	EQUAL(weight % 1000, 0);
 }
 
@@ -212,7 +203,7 @@ TEST(hazard, period_one_on_every_core, ANY, BOTH)
 	for (int i = 0; i < nr_pmus; i++) {
 		disable(sampling[i]);
 		EQUAL(count(counting[i]), 200000 * pmus[i].nr_cpus);
-		WITHIN(drain(ring[i]), 1, count(sampling[i]));
+		WITHIN(ring_weight(ring[i]), 1, count(sampling[i]));
 	}
 }
 

@@ -44,8 +44,7 @@ TEST(power, idle_cluster_sampling, ANY, BOTH)
 	cause(B->cpus[1], code(0), 500);
 	/* Awake: an overflow that meets a power-down is sampled only at the next event. */
 	for (uint64_t end = now_ns() + 2000 * MS; weight < 6000 && now_ns() < end;)
-		for_each_sample(s, ring)
-			weight += s.period;
+		weight += ring_weight(ring);
 	EQUAL(count(fd), 6500);
 	EQUAL(weight + 1000 * reading(fd).lost, 6000);
 }
@@ -141,8 +140,7 @@ TEST(power, weights_add_up_in_frequency_mode, ANY, BOTH)
 		pin(B->cpus[i]);
 		burst(code(0), last);
 		for (uint64_t end = now_ns() + 2000 * MS; weight < before + last && now_ns() < end;)
-			for_each_sample(s, ring)
-				weight += s.period;
+			weight += ring_weight(ring);
 	}
 	/* If the host holds up a reload, the count misses what the other core causes meanwhile. */
 	WITHIN(weight, 21000 + 2 * last - 3 * 700, 21000 + 2 * last);

@@ -44,8 +44,7 @@ TEST(dead_irq, a_tasks_last_periods_are_accounted_for, L2CORE, KERNEL)
 			sleep_ms(1);
 			disable(fd);
 		}
-		for_each_sample(s, ring)
-			sampled += s.period;
+		sampled += ring_weight(ring);
 		EQUAL(sampled + 1000 * reading(fd).lost, 5000 * round);
 	}
 }

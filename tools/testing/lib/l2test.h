@@ -207,6 +207,7 @@ struct sample {
 struct perf_event_mmap_page *ring_map(int fd, int pages);
 bool ring_next(struct perf_event_mmap_page *ring, struct sample *sample);
 
+uint64_t ring_weight(struct perf_event_mmap_page *ring);
 #define for_each_sample(s, ring) for (struct sample s; ring_next(ring, &s);)
 
 /* guest/harness.c */

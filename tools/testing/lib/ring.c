@@ -44,3 +44,13 @@ bool ring_next(struct perf_event_mmap_page *ring, struct sample *sample)
 	}
 	return false;
 }
+
+/* Take the samples that are waiting, and add up their periods. */
+uint64_t ring_weight(struct perf_event_mmap_page *ring)
+{
+	uint64_t weight = 0;
+
+	for_each_sample(s, ring)
+		weight += s.period;
+	return weight;
+}
