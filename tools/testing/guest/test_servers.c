@@ -26,6 +26,33 @@ TEST(width, laps_are_counted, ANY, FAMILY)
 	CHECK(width < 32 || irq_count(A) >= 2);
 }
 
+/* While the serving CPU has interrupts off, both the overflow and the timer fall due. */
+TEST(width, a_working_interrupt_is_not_blamed, ANY, NEITHER)
+{
+	int fd = OPEN(A, code(0)), width = atoi(slurp(PMUS "/%s/caps/counter_width", A->name));
+	int crowd = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(A)));
+	uint64_t step = 1ULL << (width > 44 ? 43 : width - 2);
+
+	/* To switch a large group takes the perf core milliseconds, with interrupts off. */
+	for (int i = 0; i < 1000; i++)
+		OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(A)), IN(crowd));
+	SPAWN({
+		pin(server(A));
+		for (;;) {
+			disable(crowd);
+			enable(crowd);
+		}
+	});
+	pin(sibling(A));
+	new_log();
+	for (int i = 0; i < 200; i++) {
+		port_inject(code(0), step);
+		AWAIT(!port(PORT_UNANSWERED, A->id));
+	}
+	EQUAL(count(fd), 200 * step);
+	SAME(new_log(), "");
+}
+
 /* Loads and stores cause the events that these need, or at least their divisors. */
 TEST(metrics, are_offered_and_fit, ANY, FAMILY)
 {

@@ -17,7 +17,7 @@
 #define FASTEST_EVENTS	BIT(24)
 #define MIN_POLL_MS	1
 #define MAX_POLL_MS	(3600 * MSEC_PER_SEC)
-/* It may beat a working interrupt to a flag, but not so often in a row. */
+/* It may find a flag just before a working interrupt is raised, but not so often in a row. */
 #define MAX_UNHEARD	3
 #define POLL_MODE	HRTIMER_MODE_REL_PINNED_HARD
 
@@ -100,12 +100,16 @@ static enum hrtimer_restart poll(struct hrtimer *timer)
 {
 	struct l2c_host *host = container_of(timer, struct l2c_host, line.poll);
 	const struct l2c_unit *unit = host->bank.unit;
-	bool found;
+	bool found, on_its_way = false;
+
+	/* After a time with interrupts off, both are due and the timer comes first. */
+	if (unit->irq > 0)
+		irq_get_irqchip_state(unit->irq, IRQCHIP_STATE_PENDING, &on_its_way);
 
 	l2c_lock(host);
 	found = host->bank.state == L2C_LIVE && handle(host);
 	l2c_unlock(host);
-	if (found && unit->irq > 0 && ++host->line.unheard == MAX_UNHEARD)
+	if (found && !on_its_way && unit->irq > 0 && ++host->line.unheard == MAX_UNHEARD)
 		dev_warn(host->dev, "the interrupt of cluster %u does not come; counts stay exact, but samples are late\n",
 			 unit->id);
 	hrtimer_forward_now(timer, poll_interval(host));
