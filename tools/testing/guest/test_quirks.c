@@ -49,6 +49,35 @@ TEST(dead_irq, a_tasks_last_periods_are_accounted_for, L2CORE, KERNEL)
 	}
 }
 
+/* The same, when the task runs on and its event is disabled from another CPU. */
+TEST(dead_irq, so_are_those_of_a_running_task, L2CORE, KERNEL)
+{
+	int *asked = shared_memory(sizeof(*asked)), *caused = shared_memory(sizeof(*caused));
+	struct perf_event_mmap_page *ring;
+	uint64_t sampled = 0;
+	int cpu = sibling(A), fd;
+	pid_t child = SPAWN({
+		for (int round = 1;; round++) {
+			while (__atomic_load_n(asked, __ATOMIC_ACQUIRE) < round)
+				;
+			cause(cpu, code(0), 5000);
+			__atomic_store_n(caused, round, __ATOMIC_RELEASE);
+		}
+	});
+
+	pin(B->cpus[0]);
+	fd = OPEN(&l2core, code(0), EVERY(1000), ON(cpu), .pid = child);
+	ring = ring_map(fd, 8);
+	for (int round = 1; round <= 3; round++) {
+		enable(fd);
+		__atomic_store_n(asked, round, __ATOMIC_RELEASE);
+		AWAIT(__atomic_load_n(caused, __ATOMIC_ACQUIRE) == round);
+		disable(fd);
+		sampled += ring_weight(ring);
+		EQUAL(sampled + 1000 * reading(fd).lost, 5000 * round);
+	}
+}
+
 /* misplaced=0: CPU 0 has no unit, and that of CPUs 1 and 2 gets the wrong interrupt. */
 TEST(misplaced, the_missing_cluster_is_named, ANY, FAMILY)
 {
