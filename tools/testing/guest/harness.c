@@ -72,6 +72,7 @@ static bool is_named(const struct test *test, const char *arg)
 static void tidy_up(const char *online, const char *paranoid)
 {
 	port(PORT_ACCESS_EVENT, PORT_OFF);
+	port(PORT_STEADY, PORT_OFF);
 	port(PORT_USER_ONLY, 0);
 	port(PORT_INJECTED_ONLY, 0);
 	port(PORT_FREE_LINE, PORT_ALL_CLUSTERS);

@@ -108,13 +108,11 @@ TEST(module, bad_parameter, COLUMNS, BOTH)
 	SAME(slurp("/sys/module/l2cache_pmu/parameters/core_filter"), "on");
 }
 
-/* The lines that we log, without the kernel's about taint, gcov, a slow host and entropy. */
 static char *load_and_log(void)
 {
 	new_log();
 	sh(INSMOD);
-	return sh("dmesg | sed 's/^[^]]*] //' | "
-		  "grep -vE 'taint|^(version magic|hrtimer|sched|random): ' || true");
+	return new_log();
 }
 
 /* The kernel's own driver has the device. */

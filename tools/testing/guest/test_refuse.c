@@ -5,19 +5,10 @@
 
 #include "l2test.h"
 
-/* The kernel says these by itself, whenever the host has held it up or entropy has come. */
-static void check_silence(char *log)
-{
-	for (char *line = strtok(log, "\n"); line; line = strtok(NULL, "\n"))
-		if (!strstr(line, "] hrtimer: interrupt took") && !strstr(line, "] sched: ") &&
-		    !strstr(line, "] random: "))
-			SAME(line, "");
-}
-
 #define REFUSED(err, ...) ({			\
 	new_log();				\
 	EQUAL(TRY(__VA_ARGS__), -(err));	\
-	check_silence(new_log());		\
+	SAME(new_log(), "");			\
 })
 
 TEST(refuse, reserved_bits, ANY, BOTH)

@@ -64,7 +64,7 @@ void set_online(int cpu, bool online);
 void join(pid_t child);
 /* Zeroed, and shared with later children. */
 void *shared_memory(size_t size);
-/* What the kernel has logged since the last call. */
+/* The lines logged since the last call, without time stamps and routine remarks. */
 char *new_log(void);
 
 /* Polls until @done holds, and fails by name if that takes ten seconds. */

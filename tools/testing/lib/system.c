@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Files, commands, processes and time. */
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -161,11 +162,26 @@ void *shared_memory(size_t size)
 	return memory;
 }
 
+/* The kernel remarks by itself on a slow host, on entropy, on taint and on gcov. */
+static bool is_remark(const char *line)
+{
+	return !fnmatch("@(hrtimer|sched|random|version magic): *", line, FNM_EXTMATCH) ||
+	       strstr(line, "taint");
+}
+
 char *new_log(void)
 {
 	enum { READ_AND_CLEAR = 4, SIZE = 1 << 18 };
-	char *text = calloc(1, SIZE + 1);
+	char *raw = calloc(1, SIZE + 1), *text = calloc(1, SIZE + 1), *end = text, *rest;
 
-	CHECK(text && klogctl(READ_AND_CLEAR, text, SIZE) >= 0);
+	CHECK(raw && text && klogctl(READ_AND_CLEAR, raw, SIZE) >= 0);
+	for (char *line = strtok_r(raw, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+		int stamp = 0;
+
+		sscanf(line, "<%*d>[%*f] %n", &stamp);
+		if (!is_remark(line + stamp))
+			end += sprintf(end, "%s%s", end == text ? "" : "\n", line + stamp);
+	}
+	free(raw);
 	return text;
 }

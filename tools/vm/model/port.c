@@ -55,15 +55,19 @@ static int64_t set_steady(const struct core *core, int code)
 {
 	struct cluster *c = core->cluster;
 
-	if (code != PORT_OFF && c->nr_steady == ARRAY_SIZE(c->steady))
+	if (code == PORT_OFF) {
+		for_each_cluster(each) {
+			cluster_lock(each);
+			each->nr_steady = 0;
+			cluster_unlock(each);
+		}
+		return 0;
+	}
+	if (c->nr_steady == ARRAY_SIZE(c->steady))
 		return -1;
 	cluster_lock(c);
-	if (code == PORT_OFF) {
-		c->nr_steady = 0;
-	} else {
-		c->steady[c->nr_steady].origin = core->index;
-		c->steady[c->nr_steady++].code = code;
-	}
+	c->steady[c->nr_steady].origin = core->index;
+	c->steady[c->nr_steady++].code = code;
 	cluster_unlock(c);
 	return 0;
 }

@@ -52,7 +52,7 @@ enum port_command {
 	PORT_OPTION,
 	PORT_RESET_OPTIONS,	/* to those that the machine was started with */
 	PORT_PROFILE_LEAF,	/* a range that counts only while it would return to another */
-	/* This core causes the code once a microsecond; PORT_OFF ends that in its whole cluster. */
+	/* This core causes the code once a microsecond; PORT_OFF ends that everywhere. */
 	PORT_STEADY,
 };
 
