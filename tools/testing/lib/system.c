@@ -176,9 +176,9 @@ char *new_log(void)
 
 	CHECK(raw && text && klogctl(READ_AND_CLEAR, raw, SIZE) >= 0);
 	for (char *line = strtok_r(raw, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-		int stamp = 0;
+		int level, stamp = 0;
 
-		sscanf(line, "<%*d>[%*f] %n", &stamp);
+		CHECK(sscanf(line, "<%d>[%*f] %n", &level, &stamp) == 1);
 		if (!is_remark(line + stamp))
 			end += sprintf(end, "%s%s", end == text ? "" : "\n", line + stamp);
 	}
