@@ -76,10 +76,21 @@ TEST(l2stat, formats, ANY, NEITHER)
 	HAS(sh("l2stat -e %d -- %s", code(0), work()), " 5000000021");
 }
 
+/*
+ * The default events count every load and store. If the model counts the debug kernel's
+ * too, a tick takes longer than the time between ticks and the guest all but stops.
+ */
+static void count_programs_only(void)
+{
+	port(PORT_USER_ONLY, 1);
+}
+
 TEST(l2stat, defaults_fit_at_once, ANY, FAMILY)
 {
-	char *out = sh("l2stat -n 1 -i 0.2");
+	char *out;
 
+	count_programs_only();
+	out = sh("l2stat -n 1 -i 0.2");
 	HAS(out, "\ntotal ");
 	CHECK(!strchr(out, '~'));
 }
@@ -213,6 +224,7 @@ TEST(l2stat, ends_cleanly_and_stays_small, ANY, NEITHER)
 	struct rusage usage;
 	int status;
 
+	count_programs_only();
 	sh("l2stat -i 0.001 -n 300 --json -o /dev/null");
 	CHECK(!getrusage(RUSAGE_CHILDREN, &usage));
 	WITHIN(usage.ru_maxrss, 1, 10 * 1024);
