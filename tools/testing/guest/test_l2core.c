@@ -190,14 +190,19 @@ TEST(record, call_graphs, L2CORE, KERNEL)
 	}
 }
 
+/*
+ * The kernel makes exclusive stores for ls, and l2work causes its own. If the model
+ * counted every store, the debug kernel would have time for nothing but its ticks.
+ */
 TEST(l2core, user_or_kernel, L2CORE | FALKOR, KERNEL)
 {
-	char *record = RECORD "-c 499 -e l2core/core-total-writes/";
+	char *record = RECORD "-c 499 -e l2core/core-strex/";
+	char *both = str("sh -c 'ls -R /sys/bus/cpu; l2work loop %d 1 100000'", 0x421);
 	char *modes = SCRIPT "-F misc | sort -u | xargs";
 
-	sh("%su ls -R /sys/bus/cpu", record);
+	sh("%su %s", record, both);
 	SAME(sh("%s", modes), "U");
-	sh("%sk ls -R /sys/bus/cpu", record);
+	sh("%sk %s", record, both);
 	SAME(sh("%s", modes), "K");
 }
 
