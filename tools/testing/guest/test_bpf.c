@@ -127,9 +127,13 @@ static void check_program(const struct pmu *pmu)
 	sleep_ms(50);
 	EQUAL(ring->data_head, 0);
 	for (int i = 1; i <= 3; i++) {
+		uint64_t head = ring->data_head;
+
 		burst(code(1), 1);
 		burst(code(0), 1000);
-		AWAIT(last_result() == i);
+		/* Wait on the ring: the kernel runs no program while its CPU is in a map lookup. */
+		AWAIT(__atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE) != head);
+		EQUAL(last_result(), i);
 	}
 	for_each_sample(s, ring)
 		samples += s.period == 1000;
