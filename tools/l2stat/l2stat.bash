@@ -29,14 +29,14 @@ _l2stat() {
 		words="qcom_falkor_l2 qcom_kryo_l2 arm_dsu qcom_sm6115_l2" ;;
 	--by:*)
 		words="process thread cgroup" ;;
-	-[inctp]:* | --interval:* | --count:* | --cluster:* | --top:* | --pid:*) ;;
+	-[inctpF]:* | --interval:* | --count:* | --cluster:* | --top:* | --pid:* | --frequency:*) ;;
 	--bytes-per-beat:* | --codes:* | --time:* | -[rw]:* | --runs:* | --warmup:* | --fail-if:*) ;;
 	*:-*:list)	words="$lists --identifier --bytes-per-beat --json" ;;
 	*:-*:topology)	words="--cluster --json" ;;
 	*:-*:encode)	words="--cluster --per-core $lists --bytes-per-beat" ;;
 	*:-*:scan)	words="--cluster --output --events --codes --time" ;;
 	*:-*:selftest)	words="--event --cluster --events --save" ;;
-	*:-*:profile)	words="--event --call-graph --output $lists" ;;
+	*:-*:profile)	words="--event --call-graph --frequency --output $lists" ;;
 	*:-*:top)	words="$counting $view --prometheus --by" ;;
 	*:-*:compare)	words="--event --cluster --runs --warmup --fail-if --task --rate --csv --json
 				--markdown --output --command-output --bytes-per-beat $lists" ;;

@@ -16,7 +16,7 @@ struct options {
 	const char *output, *identifier, *cgroup, *sort, *command_output;
 	struct ranges clusters, codes;
 	double interval, time;
-	uint64_t count, top, pid, bytes_per_beat, runs, warmup;
+	uint64_t count, top, pid, bytes_per_beat, runs, warmup, frequency;
 	struct rule *rules;
 	int nr_rules;
 	enum style style;

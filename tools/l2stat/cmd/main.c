@@ -35,6 +35,7 @@ static const char usage[] =
 	"  -p, --pid PID           one process, wherever it runs\n"
 	"      --cgroup PATH       one cgroup, with those below it\n"
 	"  -g, --call-graph        profile: with callers\n"
+	"  -F, --frequency HZ      profile: samples a second on each CPU (default: perf's)\n"
 	"  -r, --runs N            compare: runs of each command (default 10)\n"
 	"  -w, --warmup N          compare: runs before those (default 1)\n"
 	"      --fail-if RULE      compare: status 1 if, say, 'l3_miss > +5%'\n"
@@ -67,6 +68,7 @@ static const struct option long_options[] = {
 	{ "by",			required_argument,	NULL, 'Y' },
 	{ "sort",		required_argument,	NULL, 'S' },
 	{ "call-graph",		no_argument,		NULL, 'g' },
+	{ "frequency",		required_argument,	NULL, 'F' },
 	{ "bytes-per-beat",	required_argument,	NULL, 'B' },
 	{ "csv",		no_argument,		NULL, 'C' },
 	{ "json",		no_argument,		NULL, 'J' },
@@ -74,7 +76,7 @@ static const struct option long_options[] = {
 	{ "markdown",		no_argument,		NULL, 'M' },
 	{ "runs",		required_argument,	NULL, 'r' },
 	{ "warmup",		required_argument,	NULL, 'w' },
-	{ "fail-if",		required_argument,	NULL, 'F' },
+	{ "fail-if",		required_argument,	NULL, 'Q' },
 	{ "html",		no_argument,		NULL, 'H' },
 	{ "trace",		no_argument,		NULL, 'X' },
 	{ "output",		required_argument,	NULL, 'o' },
@@ -100,8 +102,8 @@ static const struct command {
 } commands[] = {
 	{ "stat",	cmd_stat,	"einctSApKGBCJPoaOZLU-" },
 	{ "top",	cmd_top,	"einctSYBCJPoaOZLU-" },
-	{ "profile",	cmd_profile,	"egoLU-" },
-	{ "compare",	cmd_compare,	"ecrwFKBCJMoOZLU", INT_MAX },
+	{ "profile",	cmd_profile,	"egFoLU-" },
+	{ "compare",	cmd_compare,	"ecrwQKBCJMoOZLU", INT_MAX },
 	{ "record",	cmd_record,	"eincApKGYBoaOLU-" },
 	{ "report",	cmd_report,	"eictSCJHXoZ", 1 },
 	{ "list",	cmd_list,	"LUIBJ", 1 },
@@ -204,6 +206,8 @@ static int set_option(struct options *opt, int key, char *arg)
 		return parse_positive(arg, INT_MAX, &opt->top);
 	case 'p':
 		return parse_positive(arg, INT_MAX, &opt->pid);
+	case 'F':
+		return parse_positive(arg, INT_MAX, &opt->frequency);
 	case 'B':
 		return parse_positive(arg, MAX_BEAT, &opt->bytes_per_beat);
 	case 'c':
@@ -222,7 +226,7 @@ static int set_option(struct options *opt, int key, char *arg)
 	case 'w':
 		opt->has_warmup = true;
 		return parse_number(arg, MAX_RUNS, &opt->warmup);
-	case 'F':
+	case 'Q':
 		return rule_parse(APPEND(opt->rules, opt->nr_rules), printable(arg));
 	case 'M':
 		return set_style(opt, MARKDOWN);
@@ -239,7 +243,7 @@ static void parse_arguments(struct options *opt, int argc, char **argv, bool *gi
 {
 	for (;;) {
 		const char *arg = argv[optind];
-		int key = getopt_long(argc, argv, "-:e:i:n:c:t:p:o:r:w:ghV", long_options, NULL);
+		int key = getopt_long(argc, argv, "-:e:i:n:c:t:p:o:r:w:F:ghV", long_options, NULL);
 
 		if (key < 0)
 			break;

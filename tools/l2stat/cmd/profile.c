@@ -120,6 +120,8 @@ int cmd_profile(struct setup *s, const struct options *opt)
 	ADD(&record, "perf", "record", "-o", data);
 	if (opt->call_graph)
 		ADD(&record, "-g");
+	if (opt->frequency)
+		ADD(&record, "-F", format("%" PRIu64, opt->frequency));
 	add_events(&record, &s->plan);
 	ADD(&record, "--");
 	add(&record, (void *)opt->command);

@@ -136,17 +136,23 @@ static int share_of(const char *report, const char *name)
 	return line ? 100 * atof(line) : 0;
 }
 
+/*
+ * On a slow host an emulated sample takes longer than perf's usual 250 us. The kernel
+ * then shortens the period down to one event, and the workload hardly moves.
+ */
+#define PROFILE		"l2stat profile -F 500 "
+
 /* The bystander is busy throughout, and causes nothing. */
 TEST(profile, split_with_callers, ANY, KERNEL)
 {
 	char *report;
 
 	port(PORT_INJECTED_ONLY, 1);
-	report = sh("cd /tmp; rm -f perf.data; l2stat profile -g -- l2work split %d 0 1 1 400000",
+	report = sh("cd /tmp; rm -f perf.data; " PROFILE "-g -- l2work split %d 0 1 1 400000",
 		    ACCESS);
 	printf("# %d and %d hundredths of a percent\n", share_of(report, "three_quarters"),
 	       share_of(report, "one_quarter"));
-	HAS(report, "$ perf record -o perf.data -g -e armv8");
+	HAS(report, "$ perf record -o perf.data -g -F 500 -e armv8");
 	EQUAL(count_text(report, "unwind: "), 0);
 	WITHIN(share_of(report, "three_quarters"), 7200, 7800);
 	WITHIN(share_of(report, "one_quarter"), 2200, 2800);
@@ -162,7 +168,7 @@ TEST(profile_kinds, each_kind_of_core_as_a_user, ANY, NEITHER)
 	port(PORT_INJECTED_ONLY, 1);
 	EQUAL(spill("2", PARANOID), 0);
 	AS_USER({
-		char *report = sh("cd /tmp; l2stat profile -o mine.data -- "
+		char *report = sh("cd /tmp; " PROFILE "-o mine.data -- "
 				  "l2work split %d 0 3 1 200000", ACCESS);
 
 		HAS(report, "user mode only");
