@@ -322,9 +322,8 @@ TEST(share, sampled_by_a_software_leader, ANY, KERNEL)
 	sh(RECORD "-C %d -e '{cpu-clock,%s/event=%d,name=ours/}:S' -- "
 	   "sh -c 'l2work loop %d %d 100000; timeout 0.2 taskset -c %d yes >/dev/null; true'",
 	   server(A), A->name, code(0), code(0), sibling(A), server(A));
-	/* An old perf prints further fields. */
-	SAME(sh(SCRIPT "-F period,event | grep -o '[0-9]* *ours:' | "
-		"awk '{ n += $1 } END { print n }'"), "100000");
+	/* Not perf script: in 5.10, what that prints depends on the PMU's type number. */
+	HAS(sh(REPORT "--stdio --no-group -s cpu"), "'ours'\n# Event count (approx.): 100000\n");
 }
 
 static char *stat_both(const char *options)
