@@ -168,6 +168,10 @@ static pid_t start_hog(int *wanted)
 
 	pin(0);
 	EQUAL(spill("-1", "/proc/sys/kernel/sched_rt_runtime_us"), 0);
+	/* Linux 6.1 leaves softirqs to this thread once it is awake, and RCU would wait for ever. */
+	if (!(abilities & NEW_PERF))
+		EQUAL(sched_setscheduler(atoi(sh("pidof ksoftirqd/1")), SCHED_FIFO,
+					 &(struct sched_param){ 2 }), 0);
 	hog = SPAWN({
 		pin(1);
 		EQUAL(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }), 0);
