@@ -238,15 +238,19 @@ TEST(l2stat, ends_cleanly_and_stays_small, ANY, NEITHER)
 
 TEST(l2stat_quiet, selftest_passes, ANY, FAMILY)
 {
+	mute_debug_kernel();
 	HAS(sh("l2stat selftest"), abilities & PRELOAD ? " 0 failed, 0 skipped" : " 0 failed");
 }
 
 /* The model has a beat for each exclusive load, and selftest has one for each line of 64 bytes. */
 TEST(l2stat_quiet, selftest_measures_the_bus, DSU, FAMILY)
 {
-	char *before = sh("l2stat -- true"), *out = sh("l2stat selftest -c %d --save", A->id);
-	char *after = sh("l2stat -- true; rm -r /etc/l2stat");
+	char *before, *out, *after;
 
+	mute_debug_kernel();
+	before = sh("l2stat -- true");
+	out = sh("l2stat selftest -c %d --save", A->id);
+	after = sh("l2stat -- true; rm -r /etc/l2stat");
 	HAS(before, "bandwidth is not shown");
 	HAS(out, "bytes per beat: 64, ");
 	HAS(after, "bandwidth(MB/s)");

@@ -48,6 +48,7 @@ TEST(names, l2stat_works, ANY, FAMILY)
 	HAS(out, str(",cluster,%d,0x%x,77,", B->id, code(0)));
 	HAS(sh("l2stat doctor"), "clusters of");
 	HAS(sh("l2stat encode -c %d %d", A->id, code(0)), str("%s/", A->name));
+	mute_debug_kernel();
 	HAS(sh("l2stat selftest"), str("ok    %s  overflow interrupt", A->name));
 }
 

@@ -168,7 +168,7 @@ static pid_t start_hog(int *wanted)
 
 	pin(0);
 	EQUAL(spill("-1", "/proc/sys/kernel/sched_rt_runtime_us"), 0);
-	/* Linux 6.1 leaves softirqs to this thread once it is awake, and RCU would wait for ever. */
+	/* Linux 6.1 leaves all softirqs to this thread once it is awake, and RCU needs them. */
 	if (!(abilities & NEW_PERF))
 		EQUAL(sched_setscheduler(atoi(sh("pidof ksoftirqd/1")), SCHED_FIFO,
 					 &(struct sched_param){ 2 }), 0);

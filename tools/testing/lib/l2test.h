@@ -144,6 +144,7 @@ static inline int rival(int n)
 	return code(n + 8);
 }
 
+void mute_debug_kernel(void);
 void burst(int code, uint64_t n);
 void cause(int cpu, int code, uint64_t n);
 void cause_steadily(int codes, int ms);

@@ -123,6 +123,13 @@ int code(int n)
 	return codes[n];
 }
 
+/* Even when idle, that kernel makes as many loads and stores as a short workload. */
+void mute_debug_kernel(void)
+{
+	if (exists("/sys/kernel/debug/kmemleak"))
+		port(PORT_USER_ONLY, 1);
+}
+
 int server(const struct pmu *pmu)
 {
 	char *text = slurp(PMUS "/%s/cpumask", pmu->name);
