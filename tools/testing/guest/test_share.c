@@ -132,9 +132,10 @@ static void sample_too_fast(void)
 	int fd = OPEN(A, code(1), EVERY(1));
 	struct perf_event_mmap_page *ring = ring_map(fd, 64);
 
-	pin(sibling(A));
 	/* The ring is emptied, so only throttling loses samples. */
 	for (int i = 0; i < 20 || !reading(fd).lost; i++) {
+		/* On a busy host, another CPU's interrupts come too slowly to be throttled. */
+		pin(i % 2 ? server(A) : sibling(A));
 		for (uint64_t end = now_ns() + 10 * MS; now_ns() < end;)
 			burst(code(1), 1);
 		ring->data_tail = ring->data_head;
