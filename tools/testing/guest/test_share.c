@@ -127,6 +127,28 @@ TEST(race, read_during_rotation, PRELOAD, KERNEL)
 	WITHIN(lags, 0, 1 + checks / 1000);
 }
 
+/* The rival is on another CPU, so that CPU ends the event's waits. */
+TEST(race, read_during_a_turn, COLUMNS | L2CORE, KERNEL)
+{
+	int fd = OPEN(A, code(0)), whole = 0, partial = 0;
+	struct reading last = reading(fd), r;
+
+	OPEN(&l2core, rival(0), ON(sibling(A)));
+	pin(server(A));
+	for (uint64_t end = now_ns() + atoi(expected("seconds")) * 1000 * MS; now_ns() < end;) {
+		burst(code(0), 1);
+		r = reading(fd);
+		if (ran_between(&last, &r)) {
+			EQUAL(r.count - last.count, 1);
+			whole++;
+		} else {
+			partial++;
+		}
+		last = r;
+	}
+	CHECK(whole > 100 && partial > 100);
+}
+
 static void sample_too_fast(void)
 {
 	int fd = OPEN(A, code(1), EVERY(1));

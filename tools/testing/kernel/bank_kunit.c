@@ -459,6 +459,25 @@ static void privileges_end_with_the_leader(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, check(w, other), 2);
 }
 
+/* A CPU that was held up ends the wait with a time from before the owner last asked. */
+static void a_stale_time_hides_no_wait(struct kunit *test)
+{
+	struct world *w = test->priv;
+	struct l2c_request *waiter;
+	u64 stale = now(w);
+
+	start_one(w, 0, 0);
+	waiter = &start_one(w, 1, 1)->members->request;
+	tick(w);
+	l2c_request_missed(waiter, now(w));
+	tick(w);
+	l2c_bank_turn(&w->bank, stale);
+	KUNIT_ASSERT_EQ(test, waiter->standing, L2C_SEATED);
+	KUNIT_ASSERT_TRUE(test, l2c_request_missed(waiter, now(w)) > 0);
+	tick(w);
+	KUNIT_ASSERT_EQ(test, l2c_request_missed(waiter, now(w)), 0);
+}
+
 static int init(struct kunit *test)
 {
 	struct world *w = kunit_kzalloc(test, sizeof(*w), GFP_KERNEL);
@@ -482,6 +501,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(turns_are_equal),
 	KUNIT_CASE(a_rival_of_a_thousand_sharers),
 	KUNIT_CASE(privileges_end_with_the_leader),
+	KUNIT_CASE(a_stale_time_hides_no_wait),
 	{}
 };
 

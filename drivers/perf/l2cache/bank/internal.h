@@ -132,11 +132,17 @@ static inline bool is_exclusive(const struct l2c_request *r)
 	return r->exclusive && keeps_its_leader(r);
 }
 
-/* Callers on different CPUs may pass times that are slightly out of order. */
+/*
+ * Another CPU may have taken its time before the wait began. The length is then
+ * unknown, but the request must not pass for having counted throughout.
+ * With a time of 0 the wait ends at no cost.
+ */
 static inline void end_wait(struct l2c_request *r, u64 now)
 {
 	if (now > r->since)
 		r->waited += now - r->since;
+	else if (now && now < r->since)
+		r->waited++;
 	r->since = 0;
 }
 

@@ -112,9 +112,11 @@ static void answer_call(void *data)
 static enum hrtimer_restart take_turn(struct hrtimer *timer)
 {
 	struct l2c_host *host = container_of(timer, struct l2c_outpost, turn_timer)->host;
-	u64 now = l2c_now();
+	u64 now;
 
 	l2c_lock(host);
+	/* Requests go on waiting while we wait for the lock. */
+	now = l2c_now();
 	if (host->turn_cpu != L2C_NO_CPU &&
 	    timer == &per_cpu_ptr(host->outposts, host->turn_cpu)->turn_timer) {
 		host->turn_cpu = L2C_NO_CPU;
