@@ -12,9 +12,15 @@ struct layout {
 	real_t most;		/* the length of a full bar */
 };
 
+/* Formatting is much of what a table costs, so plain text does without it. */
+static char *plain(const char *text)
+{
+	return must(strdup(text));
+}
+
 char *column_title(const struct column *c)
 {
-	return format(*c->unit ? "%s(%s)" : "%s", c->name, c->unit);
+	return *c->unit ? format("%s(%s)", c->name, c->unit) : plain(c->name);
 }
 
 /* For a row that stands alone, with no heading to say what it is. */
@@ -38,9 +44,9 @@ static char *cell_text(const struct column *c, const struct cell *cell, bool bri
 	const char *mark = cell->estimated ? "~" : "", *prefix = " kMGTPE";
 
 	if (isnan(value))
-		return format("-");
+		return plain("-");
 	if (is_count(c) && fabsl(value) < (brief ? 100000 : 0x1p63L))
-		return format("%s%lld", mark, (long long)value);
+		return format(cell->estimated ? "~%lld" : "%lld", (long long)value);
 	if (!brief || fabsl(value) < 100000)
 		return format("%s%.*Lf", mark, is_count(c) ? 0 : 2, value);
 	for (; fabsl(value) >= 1000 && prefix[1]; prefix++)
@@ -70,25 +76,26 @@ static void add_titles(struct grid *grid, const struct layout *l, int sorted_by)
 	const struct view *v = l->view;
 
 	if (v->frame->by_user) {
-		grid_title(grid, format("cluster"), false);
+		grid_title(grid, plain("cluster"), false);
 		if (has_ids(l))
-			grid_title(grid, format("%s", scope_name(l->kind)), true);
+			grid_title(grid, plain(scope_name(l->kind)), true);
 	} else {
-		grid_title(grid, format("%s", scope_name(l->kind)), false);
+		grid_title(grid, plain(scope_name(l->kind)), false);
 		if (has_cpus(l))
-			grid_title(grid, format(l->kind == ROW_CPU ? "cluster" : "cpus"), false);
+			grid_title(grid, plain(l->kind == ROW_CPU ? "cluster" : "cpus"), false);
 	}
 	if (l->bars)
-		grid_title(grid, format(" "), false);
+		grid_title(grid, plain(" "), false);
 	for_each_shown_column(i, v->schema) {
-		const struct column *c = &v->schema->columns[i];
+		char *title = column_title(&v->schema->columns[i]);
 
-		grid_title(grid, format(*c->unit ? "%s%s(%s)" : "%s%s", i == sorted_by ? "*" : "",
-					c->name, c->unit), true);
+		grid_title(grid, i == sorted_by ? format("*%s", title) : title, true);
+		if (i == sorted_by)
+			free(title);
 	}
 	/* Last, where a long name costs no number its place. */
 	if (v->frame->by_user)
-		grid_title(grid, format(has_ids(l) ? "command" : "cgroup"), false);
+		grid_title(grid, plain(has_ids(l) ? "command" : "cgroup"), false);
 }
 
 static void add_label(struct grid *grid, const struct layout *l, const struct line *line)
@@ -101,12 +108,11 @@ static void add_label(struct grid *grid, const struct layout *l, const struct li
 			grid_cell(grid, format(is_user(l->view, line) ? "%d" : " ", row->id));
 		return;
 	}
-	grid_cell(grid, row->id != NO_ID ? format("%d", row->id) :
-					   format("%s", row->text ?: "total"));
+	grid_cell(grid, row->id != NO_ID ? format("%d", row->id) : plain(row->text ?: "total"));
 	if (row->kind == ROW_CPU)
 		grid_cell(grid, format("%d", row->cluster));
 	else if (has_cpus(l))
-		grid_cell(grid, format("%s", row->kind == ROW_CLUSTER ? row->text : ""));
+		grid_cell(grid, plain(row->kind == ROW_CLUSTER ? row->text : ""));
 }
 
 /* Returns whether the line has an estimate. */
@@ -125,7 +131,7 @@ static bool add_line(struct grid *grid, const struct layout *l, const struct lin
 	}
 	if (v->frame->by_user)
 		grid_cell(grid, row->kind == ROW_CLUSTER ? format("(total, CPUs %s)", row->text) :
-							   format("%s", row->text ?: "(other)"));
+							   plain(row->text ?: "(other)"));
 	return estimated;
 }
 
