@@ -236,10 +236,13 @@ TEST(l2stat, ends_cleanly_and_stays_small, ANY, NEITHER)
 	    "\ntotal ");
 }
 
+/* Kunpeng 920's L3C has no event for cycles, so each cluster skips that one check. */
 TEST(l2stat_quiet, selftest_passes, ANY, FAMILY)
 {
+	char *no_more_skips = str(" 0 failed, %d skipped", abilities & CYCLES ? 0 : nr_pmus);
+
 	mute_debug_kernel();
-	HAS(sh("l2stat selftest"), abilities & PRELOAD ? " 0 failed, 0 skipped" : " 0 failed");
+	HAS(sh("l2stat selftest"), abilities & PRELOAD ? no_more_skips : " 0 failed");
 }
 
 /* The model has a beat for each exclusive load, and selftest has one for each line of 64 bytes. */
