@@ -87,6 +87,21 @@ TEST(hazard, group_of_two_clusters_on_one_cpu, ANY, BOTH)
 	EQUAL(count(ours), 7);
 }
 
+/* A move that began while an event was open holds the module, but only until it is over. */
+static void unload_beside_hotplug(long *rounds)
+{
+	int status;
+	char *said = sh_status(&status, RMMOD);
+	long before = __atomic_load_n(rounds, __ATOMIC_RELAXED);
+
+	if (!status)
+		return;
+	HAS(said, "temporarily unavailable");
+	while (__atomic_load_n(rounds, __ATOMIC_RELAXED) == before)
+		sleep_ms(1);
+	sh(RMMOD);
+}
+
 TEST(reload, during_hotplug, ANY, BOTH)
 {
 	int loads = atoi(expected("loads")), fd;
@@ -101,7 +116,8 @@ TEST(reload, during_hotplug, ANY, BOTH)
 		}
 	});
 	for (int i = 0; i < loads; i++) {
-		sh(RMMOD " && " INSMOD);
+		unload_beside_hotplug(&plugs[0]);
+		sh(INSMOD);
 		discover();
 		close(TRY(B, code(0), EVERY(1000)));
 		fd = OPEN(A, code(0));

@@ -13,6 +13,7 @@
 #include "l2test.h"
 
 #define REASON	"/sys/module/l2cache_pmu/parameters/pinned"
+#define USERS	"/sys/module/l2cache_pmu/refcnt"
 
 /* The program rmmod would take longer to start than these windows last. */
 static bool unloads(void)
@@ -247,4 +248,27 @@ TEST(unload, at_once_after_the_last_close, ANY, KERNEL)
 		CHECK(unloads());
 		load();
 	}
+}
+
+/* The move has events of its own, which hold the module. They must end with it. */
+TEST(unload, closed_during_a_move, ANY, KERNEL)
+{
+	int held = 0;
+
+	pin(A->cpus[0]);
+	for (int i = 0; i < 5; i++) {
+		int cpu = server(B), fd = OPEN(B, code(0));
+		pid_t child = SPAWN({ set_online(cpu, false); });
+
+		while (server(B) == cpu)
+			;
+		close(fd);
+		held += !!atoi(slurp(USERS));
+		join(child);
+		EQUAL(atoi(slurp(USERS)), 0);
+		set_online(cpu, true);
+	}
+	printf("# the move outlasted the close %d times\n", held);
+	CHECK(unloads());
+	load();
 }
