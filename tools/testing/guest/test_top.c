@@ -336,13 +336,20 @@ static char *await_screen(int terminal, const char *wanted)
 	return text;
 }
 
-/* A change of size makes ncurses send the whole screen again. */
+/*
+ * A change of size makes ncurses clear the screen and send all of it again. What
+ * comes before that belongs to the old size, however late it arrives.
+ */
 static char *whole_screen(int terminal, int rows, int columns)
 {
+	const char *clear = "\033[H\033[J";
+	char *text;
+
 	sleep_ms(300);
-	tcflush(terminal, TCIFLUSH);
 	ioctl(terminal, TIOCSWINSZ, &(struct winsize){ rows, columns });
-	return await_screen(terminal, "q quit");
+	text = await_screen(terminal, "q quit");
+	HAS(text, clear);
+	return strstr(text, clear);
 }
 
 TEST(top_dsu, the_screen_fits_and_sorts, ANY, NEITHER)
