@@ -105,14 +105,21 @@ TEST(power, idle_runs_none_of_our_code, ANY, KERNEL)
 TEST(power, first_event_finds_the_cluster_asleep, ANY, BOTH)
 {
 	for (int i = 0; i < 3; i++) {
+		uint64_t wake_ups;
 		int fd;
 
 		pin(A->cpus[0]);
 		sleep_ms(300);
 		fd = OPEN(B, code(0));
 		cause(server(B), code(0), 20);
-		pin(A->cpus[0]);
-		sleep_ms(50);
+		/* Unlike let_sleep(), this never wakes the sibling. */
+		wake_ups = port(PORT_WAKE_UPS, B->id);
+		for (int k = 0; port(PORT_WAKE_UPS, B->id) == wake_ups; k++) {
+			CHECK(k < 200);
+			pin(A->cpus[0]);
+			sleep_ms(50);
+			pin(server(B));
+		}
 		cause(server(B), code(0), 300);
 		EQUAL(count(fd), 320);
 		close(fd);
