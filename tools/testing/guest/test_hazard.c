@@ -97,8 +97,7 @@ static void unload_beside_hotplug(long *rounds)
 	if (!status)
 		return;
 	HAS(said, "temporarily unavailable");
-	while (__atomic_load_n(rounds, __ATOMIC_RELAXED) == before)
-		sleep_ms(1);
+	AWAIT(__atomic_load_n(rounds, __ATOMIC_RELAXED) != before);
 	sh(RMMOD);
 }
 
