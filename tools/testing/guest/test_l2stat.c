@@ -239,7 +239,8 @@ TEST(l2stat, ends_cleanly_and_stays_small, ANY, NEITHER)
 /* Kunpeng 920's L3C has no event for cycles, so each cluster skips that one check. */
 TEST(l2stat_quiet, selftest_passes, ANY, FAMILY)
 {
-	char *no_more_skips = str(" 0 failed, %d skipped", abilities & CYCLES ? 0 : nr_pmus);
+	int skips = machine_says("cycles ") ? 0 : nr_pmus;
+	char *no_more_skips = str(" 0 failed, %d skipped", skips);
 
 	mute_debug_kernel();
 	HAS(sh("l2stat selftest"), abilities & PRELOAD ? no_more_skips : " 0 failed");
