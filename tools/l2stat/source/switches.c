@@ -33,6 +33,11 @@ struct switch_record {
 	int32_t next_pid, next_tid;
 };
 
+struct exit_record {
+	struct perf_event_header header;
+	int32_t pid, parent_pid, tid;
+};
+
 static bool is_known(const struct user *user)
 {
 	return user->pid >= 0 && user->tid >= 0;
@@ -65,7 +70,8 @@ static bool none_lost(struct watch *w, uint64_t switches)
 
 /*
  * A task that has been reaped has no id any more, so its last switch carries -1.
- * It is the one that was switched in, unless it had already lost its id by then.
+ * It is the one that was switched in. If it had lost its id by then, as it can on a
+ * kernel that preempts, it is taken to be the one that was last seen to exit.
  */
 static struct user user_in(struct watch *w, const struct sample *s)
 {
@@ -87,6 +93,7 @@ static const struct sample *drain_to(struct watch *w, uint64_t limit)
 
 	for (; (record = ring_peek(&w->ring)); ring_skip(&w->ring, record)) {
 		const struct switch_record *next = (void *)record;
+		const struct exit_record *gone = (void *)record;
 		const struct sample *s = (void *)record;
 		struct user user;
 
@@ -96,6 +103,8 @@ static const struct sample *drain_to(struct watch *w, uint64_t limit)
 				w->current = is_known(&user) ? user : w->ledger->last_exiting;
 			}
 		} else if (record->type != PERF_RECORD_SAMPLE) {
+			if (record->type == PERF_RECORD_EXIT)
+				w->ledger->last_exiting = (struct user){ gone->pid, gone->tid };
 			names_note(&w->ledger->names, record);
 		} else if (s->values.count[0] > limit) {
 			return s;
@@ -212,7 +221,7 @@ int watch_open(struct watch *w)
 			       (by_cgroup ? PERF_SAMPLE_CGROUP : 0),
 		.read_format = PERF_FORMAT_GROUP,
 		.disabled = 1, .pinned = 1, .context_switch = 1, .sample_id_all = 1,
-		.comm = !by_cgroup, .task = !by_cgroup, .cgroup = by_cgroup,
+		.comm = !by_cgroup, .task = 1, .cgroup = by_cgroup,
 		.watermark = 1, .wakeup_watermark = w->ledger->ring_size / 4,
 	};
 	int err;
