@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What does not fit takes turns, whichever core or PMU has asked, and its times stay true. */
 #include <sched.h>
+#include <signal.h>
 #include <sys/wait.h>
 
 #include "l2test.h"
 
-#define RUN_MS	2000
+#define RUN_MS		2000
+#define PAUSE_STEP_NS	2000
 
 /* Of each event, around the last run_steadily(). */
 static struct reading start[16], end[16];
@@ -275,12 +277,13 @@ TEST(share, nor_does_one_behind_a_software_leader, L2CORE | COLUMNS, KERNEL)
 }
 
 /* Each switch to a task with a pinned event takes the CPU's flexible events off and on. */
-TEST(share, reads_never_lag, ANY, KERNEL)
+static void read_among_switches(void)
 {
 	int cpu = server(B), fd = OPEN(B, code(0));
+	pid_t switchers[2];
 
 	for (int i = 0; i < 2; i++)
-		SPAWN({
+		switchers[i] = SPAWN({
 			pin(cpu);
 			if (i)
 				OPEN(NULL, PERF_COUNT_SW_PAGE_FAULTS, ON(-1), .pid = getpid(),
@@ -292,9 +295,31 @@ TEST(share, reads_never_lag, ANY, KERNEL)
 	sleep_ms(50);
 	/* The reads must go on until the host has run both CPUs at once. */
 	for (uint64_t i = 1, until = now_ns() + 1500 * MS; i <= 1000 || now_ns() < until; i++) {
+		/* Without a varying pause, each read would meet the same point of a switch. */
+		for (uint64_t next = now_ns() + i % 101 * PAUSE_STEP_NS; now_ns() < next;)
+			;
 		burst(code(0), 1);
 		EQUAL(count(fd), i);
 	}
+	for (int i = 0; i < 2; i++) {
+		kill(switchers[i], SIGKILL);
+		waitpid(switchers[i], NULL, 0);
+	}
+	close(fd);
+}
+
+TEST(share, reads_never_lag, ANY, KERNEL)
+{
+	read_among_switches();
+}
+
+/* The gap is a few instructions wide, and one round can miss it. */
+TEST(race, reads_never_lag, ANY, KERNEL)
+{
+	uint64_t until = now_ns() + atoi(expected("seconds")) * 1000 * MS;
+
+	while (now_ns() < until)
+		read_among_switches();
 }
 
 /*
