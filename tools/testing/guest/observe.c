@@ -46,11 +46,16 @@ char *observed(void)
 
 int64_t value_of(const char *scope, const char *id, int cluster, const char *name)
 {
-	char *key = str(",%s,%s,%s,", scope, id, name), *end;
+	char *key = str(",%s,%s", scope, id ?: ""), *column = str(",%s,", name), *end;
 	int64_t sum = NO_VALUE, value;
 
-	for (const char *at = csv; (at = strstr(at, key)); at = end) {
+	for (const char *at = csv; (at = strstr(at, key));) {
 		at += strlen(key);
+		if (id == ANY_ID)
+			at += strspn(at, "0123456789");
+		if (strncmp(at, column, strlen(column)))
+			continue;
+		at += strlen(column);
 		value = strtoll(at, &end, 10);
 		/* After the value come an empty unit, the mark of an estimate, and the cluster. */
 		if (end > at && (cluster == ANY_CLUSTER || atoi(end + strlen(",,0,")) == cluster))

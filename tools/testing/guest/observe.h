@@ -11,6 +11,7 @@
 
 #define NO_VALUE	INT64_MIN
 #define ANY_CLUSTER	-1
+#define ANY_ID		NULL	/* of those that are numbers */
 
 /* The names of those two events on this machine. */
 const char *access_name(void);

@@ -193,8 +193,7 @@ TEST(power, sm6115_reads_do_not_wake, SM6115, BOTH)
 	before = port(PORT_WAKE_UPS, B->id);
 	for (int i = 0; i < 200; i++) {
 		count(fd[i % 3]);
-		for (uint64_t end = now_ns() + MS; now_ns() < end;)
-			;
+		spin_ns(MS);
 	}
 	WITHIN(port(PORT_WAKE_UPS, B->id) - before, 0, 100);
 

@@ -215,8 +215,7 @@ TEST(sample, period_follows_the_task, L2CORE, BOTH)
 
 	for (int i = 0; i < 41; i++) {
 		cause(i % nr_cpus, code(0), 250);
-		for (uint64_t end = now_ns() + 5 * MS; now_ns() < end;)
-			;
+		spin_ns(5 * MS);
 	}
 	disable(fd);
 	for_each_sample(s, ring) {

@@ -20,12 +20,6 @@ static void on_signal(int number, siginfo_t *info, void *context)
 		ioctl(signalled_fd, PERF_EVENT_IOC_REFRESH, 1);
 }
 
-static void spin_ms(int ms)
-{
-	for (uint64_t end = now_ns() + ms * MS; now_ns() < end;)
-		;
-}
-
 /* Ten overflows, as async-profiler and PAPI would ask for them; @signals of them must arrive. */
 static int ten_overflows(const struct pmu *pmu, bool with_ring, int refresh, int signals)
 {
@@ -44,8 +38,8 @@ static int ten_overflows(const struct pmu *pmu, bool with_ring, int refresh, int
 	for (int i = 1; i <= 10; i++) {
 		burst(code(0), 1000);
 		for (int ms = 0; ms < 2000 && inputs + hangups < (i < signals ? i : signals); ms++)
-			spin_ms(1);
-		spin_ms(5);
+			spin_ns(MS);
+		spin_ns(5 * MS);
 	}
 	disable(fd);
 	while (ring && ring_next(ring, &(struct sample){}))
@@ -162,7 +156,7 @@ TEST(overflow, samples_have_the_openers_pids, L2CORE, KERNEL)
 			join(SPAWN({
 				*inner = atoi(slurp("/proc/self/stat"));
 				cause(cpu, code(0), 1000);
-				spin_ms(50);
+				spin_ns(50 * MS);
 			}));
 		});
 		join(first);
@@ -180,7 +174,7 @@ TEST(sample, spread_is_an_even_guess, NO_FILTER, KERNEL)
 	for (int causing = 0; causing < 2; causing++) {
 		int fd = OPEN(A, code(0), HERTZ(4000), .attr.config1 = L2C_CONFIG1_SPREAD);
 		struct perf_event_mmap_page *ring = ring_map(fd, 256);
-		pid_t child = SPAWN({ pin(A->cpus[!causing]); spin_ms(1100); });
+		pid_t child = SPAWN({ pin(A->cpus[!causing]); spin_ns(1100 * MS); });
 		uint64_t weight[2] = {};
 
 		pin(A->cpus[causing]);

@@ -124,19 +124,6 @@ TEST(top, brief_and_moving_processes, ANY, BOTH)
 	EQUAL(count_text(csv, ",?\n"), 0);
 }
 
-static int64_t all_parts(int cluster)
-{
-	int64_t sum = 0, value;
-	char name[64];
-	int its;
-
-	for (const char *at = csv; (at = strstr(at, ",pid,")); at++)
-		if (sscanf(at, ",pid,%*d,%63[^,],%ld,,%*d,%d", name, &value, &its) == 3 &&
-		    its == cluster && !strcmp(name, access_name()))
-			sum += value;
-	return sum;
-}
-
 /*
  * On a kernel that preempts, this parent reaps its child before the child has finished
  * its exit. Here the kernel's own loads and stores count, and all must have a user.
@@ -153,8 +140,8 @@ TEST(top, a_process_reaped_before_its_last_switch, ANY, KERNEL)
 	pin(0);
 	csv = sh("l2stat top --csv -n 1 -i 1 2>/dev/null");
 	check_exact("");
-	CHECK(all_parts(0) > 0);
-	EQUAL(all_parts(0) + value_of("other", "", 0, access_name()),
+	CHECK(value_of("pid", ANY_ID, 0, access_name()) > 0);
+	EQUAL(value_of("pid", ANY_ID, 0, access_name()) + value_of("other", "", 0, access_name()),
 	      value_of("cluster", "0", 0, access_name()));
 }
 

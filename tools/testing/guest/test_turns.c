@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What does not fit takes turns, whichever core or PMU has asked, and its times stay true. */
 #include <sched.h>
-#include <signal.h>
 #include <sys/wait.h>
 
 #include "l2test.h"
@@ -33,8 +32,7 @@ static void run_steadily(const int *fd, int n, const int *cpus, int nr, int code
 		enable(fd[i]);
 	for (int i = 0; i < n; i++)
 		start[i] = reading(fd[i]);
-	for (uint64_t until = now_ns() + RUN_MS * MS; now_ns() < until;)
-		;
+	spin_ns(RUN_MS * MS);
 	for (int i = 0; i < n; i++)
 		end[i] = reading(fd[i]);
 	port(PORT_STEADY, PORT_OFF);
@@ -295,16 +293,13 @@ static void read_among_switches(void)
 	sleep_ms(50);
 	/* The reads must go on until the host has run both CPUs at once. */
 	for (uint64_t i = 1, until = now_ns() + 1500 * MS; i <= 1000 || now_ns() < until; i++) {
-		/* Without a varying pause, each read would meet the same point of a switch. */
-		for (uint64_t next = now_ns() + i % 101 * PAUSE_STEP_NS; now_ns() < next;)
-			;
+		/* Without a varying pause, each read could meet the same point of a switch. */
+		spin_ns(i % 101 * PAUSE_STEP_NS);
 		burst(code(0), 1);
 		EQUAL(count(fd), i);
 	}
-	for (int i = 0; i < 2; i++) {
-		kill(switchers[i], SIGKILL);
-		waitpid(switchers[i], NULL, 0);
-	}
+	for (int i = 0; i < 2; i++)
+		end_process(switchers[i]);
 	close(fd);
 }
 

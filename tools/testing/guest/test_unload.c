@@ -32,12 +32,6 @@ static pid_t start_sleeper(void)
 	return SPAWN({ pause(); });
 }
 
-static void end_process(pid_t child)
-{
-	kill(child, SIGKILL);
-	waitpid(child, NULL, 0);
-}
-
 /* The module stays for as long as @member is open, and says why. */
 static void check_held_by(int member)
 {

@@ -72,8 +72,7 @@ TEST(whose, pid, ANY, BOTH)
 		AWAIT(__atomic_load_n(stage, __ATOMIC_RELAXED));
 		for (int i = 0; i < 100; i++) {
 			cause(i % nr_cpus, ACCESS, 3);
-			for (uint64_t end = now_ns() + 2 * MS; now_ns() < end;)
-				;
+			spin_ns(2 * MS);
 		}
 		*stage = 2;
 		pause();

@@ -59,9 +59,11 @@ __printf(2, 3) char *sh_status(int *status, const char *fmt, ...);
 int count_text(const char *text, const char *wanted);
 uint64_t now_ns(void);
 void sleep_ms(int ms);
+void spin_ns(uint64_t ns);
 void pin(int cpu);
 void set_online(int cpu, bool online);
 void join(pid_t child);
+void end_process(pid_t child);
 /* Zeroed, and shared with later children. */
 void *shared_memory(size_t size);
 /* The lines logged since the last call, without time stamps and routine remarks. */

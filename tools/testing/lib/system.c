@@ -114,6 +114,12 @@ void sleep_ms(int ms)
 	usleep(ms * 1000);
 }
 
+void spin_ns(uint64_t ns)
+{
+	for (uint64_t end = now_ns() + ns; now_ns() < end;)
+		;
+}
+
 /* A negative @cpu means any. */
 void pin(int cpu)
 {
@@ -152,6 +158,12 @@ void join(pid_t child)
 
 	EQUAL(waitpid(child, &status, 0), child);
 	EQUAL(status, 0);
+}
+
+void end_process(pid_t child)
+{
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
 }
 
 void *shared_memory(size_t size)
