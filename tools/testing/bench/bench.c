@@ -32,16 +32,26 @@ static struct cost spent(void)
 	return cost;
 }
 
+static int by_accesses(const void *a, const void *b)
+{
+	return ((struct cost *)a)->accesses - ((struct cost *)b)->accesses;
+}
+
 static int by_instructions(const void *a, const void *b)
 {
 	return ((struct cost *)a)->instructions - ((struct cost *)b)->instructions;
 }
 
-/* The median, since a tick can fall into any one round. */
+/*
+ * Medians, since the driver's slow timer can fall into any one round. Each figure needs
+ * its own: shared out among 1,000 events, the timer's instructions do not mark that round.
+ */
 static void print(const char *name, struct cost *costs, int n)
 {
+	qsort(costs, n, sizeof(*costs), by_accesses);
+	printf("%s %lu", name, costs[n / 2].accesses);
 	qsort(costs, n, sizeof(*costs), by_instructions);
-	printf("%s %lu %lu\n", name, costs[n / 2].accesses, costs[n / 2].instructions);
+	printf(" %lu\n", costs[n / 2].instructions);
 }
 
 static struct cost use(int leader)
