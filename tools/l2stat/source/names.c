@@ -69,6 +69,7 @@ void names_scan_cgroups(struct names *n)
 void names_note(struct names *n, const struct perf_event_header *record)
 {
 	const uint64_t *end = (void *)((char *)record + record->size);
+	const struct task_record *task = (void *)record;
 	const uint32_t *words = (void *)(record + 1);
 	struct change change = { end[-1], record->type };
 
@@ -83,9 +84,9 @@ void names_note(struct names *n, const struct perf_event_header *record)
 		break;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
-		change.parent_pid = words[1];
-		change.tid = words[2];
-		change.parent = words[3];
+		change.parent_pid = task->parent_pid;
+		change.tid = task->tid;
+		change.parent = task->parent_tid;
 		break;
 	default:
 		return;

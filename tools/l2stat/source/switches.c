@@ -33,11 +33,6 @@ struct switch_record {
 	int32_t next_pid, next_tid;
 };
 
-struct exit_record {
-	struct perf_event_header header;
-	int32_t pid, parent_pid, tid;
-};
-
 static bool is_known(const struct user *user)
 {
 	return user->pid >= 0 && user->tid >= 0;
@@ -93,7 +88,7 @@ static const struct sample *drain_to(struct watch *w, uint64_t limit)
 
 	for (; (record = ring_peek(&w->ring)); ring_skip(&w->ring, record)) {
 		const struct switch_record *next = (void *)record;
-		const struct exit_record *gone = (void *)record;
+		const struct task_record *gone = (void *)record;
 		const struct sample *s = (void *)record;
 		struct user user;
 
@@ -105,7 +100,8 @@ static const struct sample *drain_to(struct watch *w, uint64_t limit)
 		} else if (record->type != PERF_RECORD_SAMPLE) {
 			if (record->type == PERF_RECORD_EXIT)
 				w->ledger->last_exiting = (struct user){ gone->pid, gone->tid };
-			names_note(&w->ledger->names, record);
+			if (!w->ledger->by_cgroup || record->type == PERF_RECORD_CGROUP)
+				names_note(&w->ledger->names, record);
 		} else if (s->values.count[0] > limit) {
 			return s;
 		} else if (s->values.n == 1U + w->n && s->values.count[0] > w->last[0]) {

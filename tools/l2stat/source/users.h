@@ -10,6 +10,12 @@
 /* No CPU has more counters. */
 #define MAX_PARTS	32
 
+/* PERF_RECORD_FORK and PERF_RECORD_EXIT. */
+struct task_record {
+	struct perf_event_header header;
+	int32_t pid, parent_pid, tid, parent_tid;
+};
+
 /* ring.c */
 struct ring {
 	struct perf_event_mmap_page *page;
