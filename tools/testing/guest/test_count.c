@@ -74,8 +74,7 @@ TEST(count, events_during_accesses, ANY, FAMILY)
 			CHECK(count(fd) <= LAP - gap + port(PORT_ACCESSES, A->id) - accesses);
 		burst(code(0), 2 * LAP);
 		sleep_ms(5);
-		port(PORT_ACCESS_EVENT, PORT_OFF);
-		accesses = port(PORT_ACCESSES, A->id) - accesses;
+		accesses = port(PORT_ACCESS_EVENT, PORT_OFF);
 		CHECK(accesses >= 16);
 		EQUAL(count(fd), 3 * LAP - gap + accesses);
 		close(fd);
@@ -91,12 +90,10 @@ TEST(count, wrap_during_handler, ANY, FAMILY)
 
 		cause(server(A), code(0), LAP - 1);
 		burst(code(1), LAP - gap);
-		accesses = port(PORT_ACCESSES, A->id);
 		port(PORT_ACCESS_EVENT, code(1));
 		burst(code(0), 1);
 		sleep_ms(5);
-		port(PORT_ACCESS_EVENT, PORT_OFF);
-		accesses = port(PORT_ACCESSES, A->id) - accesses;
+		accesses = port(PORT_ACCESS_EVENT, PORT_OFF);
 		/* The driver's slow timer would save the count, but samples would be late. */
 		if (!(abilities & TIMER))
 			EQUAL(port(PORT_UNANSWERED, A->id), 0);

@@ -52,12 +52,11 @@ TEST(share, within_a_group, ANY, BOTH)
 /* @fd must see the event that each register access during @work causes. */
 static void check_undisturbed(int fd, void (*work)(void))
 {
-	uint64_t accesses = port(PORT_ACCESSES, A->id);
+	uint64_t accesses;
 
 	port(PORT_ACCESS_EVENT, code(0));
 	join(SPAWN({ work(); }));
-	port(PORT_ACCESS_EVENT, PORT_OFF);
-	accesses = port(PORT_ACCESSES, A->id) - accesses;
+	accesses = port(PORT_ACCESS_EVENT, PORT_OFF);
 	CHECK(accesses > 100);
 	check_whole(fd, accesses);
 }

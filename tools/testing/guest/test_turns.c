@@ -151,17 +151,19 @@ TEST(turns, a_cpu_with_no_counter_sleeps, L2CORE | COLUMNS, KERNEL)
 TEST(share, no_contention_no_timer, ANY, BOTH)
 {
 	int fd[16], n = abilities & PRELOAD ? A->counters + 1 : 2;
-	uint64_t accesses;
+	uint64_t accesses, start;
 
 	for (int i = 0; i < n; i++)
 		fd[i] = OPEN(A, code(i));
 	sleep_ms(20);
 	close(fd[0]);
 	sleep_ms(20);
+	start = now_ns();
 	accesses = port(PORT_ACCESSES, A->id);
 	sleep_ms(50);
-	/* The slow timer that guards against a dead interrupt may read the flags once. */
-	WITHIN(port(PORT_ACCESSES, A->id) - accesses, 0, 1);
+	accesses = port(PORT_ACCESSES, A->id) - accesses;
+	/* The slow timer that guards against a dead interrupt reads the flags every 256 ms. */
+	WITHIN(accesses, 0, 1 + (now_ns() - start) / (256 * MS));
 	EQUAL(count_text(slurp("/proc/timer_list"), "take_turn"), 0);
 }
 

@@ -133,10 +133,13 @@ void access_begin(struct cluster *c, bool write)
 
 void access_end(struct cluster *c, int origin)
 {
-	if (vm->access_event != PORT_OFF) {
+	int event = qatomic_read(&vm->access_event);
+
+	if (event != PORT_OFF) {
+		c->eventful++;
 		vm->family->decode(c);
 		update_line(c);
-		count(c, origin, (int16_t)vm->access_event, vm->access_events);
+		count(c, origin, (int16_t)event, vm->access_events);
 	}
 	cluster_unlock(c);
 	/* Junk is no reason to slow the guest down: a driver stops it with its first write. */

@@ -79,6 +79,7 @@ struct cluster {
 	uintptr_t *lines;	/* of the shared cache: each set's ways, the last used first */
 
 	uint64_t accesses, writes, interrupts, power_losses, wake_ups;
+	uint64_t eventful;	/* accesses that caused events; see PORT_ACCESS_EVENT */
 };
 
 struct core {

@@ -96,14 +96,30 @@ static int64_t set_option(CPUARMState *env, size_t length)
 	return set_live_option(text, value) ? 0 : -1;
 }
 
+static uint64_t set_access_event(uint64_t arg)
+{
+	uint64_t eventful = 0;
+
+	vm->access_events = arg >> PORT_INJECT_COUNT_SHIFT ?: 1;
+	qatomic_set(&vm->access_event, arg & PORT_INJECT_CODE);
+	if (arg != PORT_OFF)
+		return 0;
+	for_each_cluster(c) {
+		cluster_lock(c);
+		eventful += c->eventful;
+		c->eventful = 0;
+		cluster_unlock(c);
+	}
+	return eventful;
+}
+
 static void command(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 {
 	uint64_t arg = value >> 8, result = 0;
 
 	switch (value & 0xff) {
 	case PORT_ACCESS_EVENT:
-		vm->access_event = arg & PORT_INJECT_CODE;
-		vm->access_events = arg >> PORT_INJECT_COUNT_SHIFT ?: 1;
+		result = set_access_event(arg);
 		break;
 	case PORT_STEADY:
 		result = set_steady(core_of(env), arg);

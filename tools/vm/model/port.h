@@ -36,7 +36,11 @@ enum port_command {
 	PORT_FREE_LINE,		/* ...until this */
 	PORT_TARGET,		/* see PORT_INJECT_TARGET */
 
-	PORT_ACCESS_EVENT,	/* each access causes this code and count, or PORT_OFF */
+	/*
+	 * Each access causes this code and count. PORT_OFF ends that, and returns how many did.
+	 * PORT_ACCESSES before and after cannot tell, as a driver's timer can come between.
+	 */
+	PORT_ACCESS_EVENT,
 	PORT_USER_ONLY,		/* 1: kernel instructions cause no events */
 	PORT_INJECTED_ONLY,	/* 1: no instructions do */
 
