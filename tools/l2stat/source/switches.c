@@ -8,12 +8,14 @@
  * records name the incoming task, which gets what a read() finds since then.
  */
 #include <poll.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 
 #include "source/users.h"
 
 #define PROBE_PERIOD_NS	1000000
 #define PROBE_WAIT_MS	2000
+#define EXIT_WAIT_MS	200
 
 /* The number of counts, the switches so far, and then each event. */
 struct values {
@@ -133,6 +135,23 @@ static void await_switch(struct watch *w)
 		die("cannot read the counters of CPU %d: %m", w->cpu);
 }
 
+/*
+ * /proc has no cgroup for a thread that has gone. Such a thread leaves its CPU in a
+ * moment, if it has not yet, and the sample of that switch names the cgroup.
+ */
+static const struct sample *await_exit(struct watch *w, uint64_t switches)
+{
+	const struct sample *next;
+
+	for (int ms = 0; !(next = drain_to(w, switches)) && ms < EXIT_WAIT_MS; ms++) {
+		/* It may only be hidden from us, and run on for ever. */
+		if (!kill(w->current.tid, 0) || errno != ESRCH)
+			break;
+		usleep(1000);
+	}
+	return next;
+}
+
 /* Charges everything up to now. Returns why that was not possible, if so. */
 enum gap watch_read(struct watch *w)
 {
@@ -160,13 +179,16 @@ enum gap watch_read(struct watch *w)
 	}
 	whole = none_lost(w, v->count[0]);
 	user = w->current;
+	if (w->ledger->by_cgroup && is_known(&user)) {
+		user.cgroup = cgroup_id_of_thread(&w->ledger->names, user.tid);
+		if (!user.cgroup)
+			next = await_exit(w, v->count[0]);
+	}
 	/* If the task has been switched out since, that sample knows most about it. */
 	if (next && next->values.count[0] == v->count[0] + 1)
 		user = user_in(w, next);
 	else if (!whole)
 		user = (struct user){ -1, -1 };
-	else if (w->ledger->by_cgroup && is_known(&user))
-		user.cgroup = cgroup_id_of_thread(&w->ledger->names, user.tid);
 	w->current = user;
 	if (!is_known(&user) && whole)
 		w->lost += w->started;

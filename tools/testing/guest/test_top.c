@@ -246,6 +246,19 @@ TEST(top, by_cgroup, ANY, KERNEL)
 	check_rest(access_name(), 4320, 0);
 }
 
+/* An interval can end on a thread that has gone before l2stat can look up its cgroup. */
+TEST(top, the_cgroup_of_a_thread_that_has_just_gone, ANY, KERNEL)
+{
+	pid_t tids[1500];
+
+	enter_cgroup("/brief", getpid());
+	observe("top --by cgroup -i 0.01");
+	pin(1);
+	run_threads(tids, ARRAY_SIZE(tids));
+	check_exact(strstr(observed(), "missing") ?: "");
+	EQUAL(value_of("cgroup", "/brief", 0, access_name()), 7 * ARRAY_SIZE(tids));
+}
+
 /* Here the kernel's own loads and stores count. */
 TEST(top, the_idle_task_is_pid_0, ANY, KERNEL)
 {
