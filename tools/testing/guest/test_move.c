@@ -108,19 +108,28 @@ TEST(move, a_stalled_open_follows, LOCAL | NEW_PERF, KERNEL)
 	AWAIT((burst(code(0), 1), count(late)));
 }
 
-/* Ten periods, from a CPU of the cluster. Returns how many of them are in the ring. */
-static int ten_periods(struct perf_event_mmap_page *ring, int cpu)
+/*
+ * Ten periods, from a CPU of the cluster. Returns how many of them are in the ring.
+ * Wait for each, or the next could fall into the counter's reload. Do not sleep
+ * meanwhile: a core that has gone idle may have no task to name, and loses the sample.
+ */
+static int ten_periods(int fd, struct perf_event_mmap_page *ring, int cpu)
 {
-	uint64_t weight = 0;
+	uint64_t weight = 0, lost = reading(fd).lost, end = now_ns() + 10000 * MS;
+	long interrupts = abilities & TIMER ? 0 : irq_count(B);
 
 	pin(cpu);
-	for (int i = 0; i < 10; i++) {
+	for (int i = 1; i <= 10; i++) {
 		burst(code(0), 1000);
-		sleep_ms(10);
+		do {
+			spin_ns(5 * MS);
+			weight += ring_weight(ring);
+		} while (weight / 1000 + reading(fd).lost - lost < i && now_ns() < end);
 	}
 	sleep_ms(50);
-	for_each_sample(s, ring)
-		weight += s.period;
+	weight += ring_weight(ring);
+	/* The driver's slow timer would find the overflows too. */
+	CHECK(abilities & TIMER || irq_count(B) > interrupts);
 	EQUAL(weight % 1000, 0);
 	return weight / 1000;
 }
@@ -131,19 +140,21 @@ TEST(move, samples_go_on, ANY, BOTH)
 	struct perf_event_mmap_page *ring = ring_map(fd, 8);
 
 	set_online(home, false);
-	EQUAL(ten_periods(ring, other), 10);
+	EQUAL(ten_periods(fd, ring, other), 10);
 	EQUAL(reading(fd).lost, 0);
 }
 
 TEST(move, opened_while_offline_samples_later, ANY, BOTH)
 {
 	struct perf_event_mmap_page *ring;
+	int fd;
 
 	pin(A->cpus[0]);
 	set_cluster_online(B, false);
-	ring = ring_map(OPEN(B, code(0), EVERY(1000)), 8);
+	fd = OPEN(B, code(0), EVERY(1000));
+	ring = ring_map(fd, 8);
 	set_cluster_online(B, true);
-	EQUAL(ten_periods(ring, B->cpus[1]), 10);
+	EQUAL(ten_periods(fd, ring, B->cpus[1]), 10);
 }
 
 /* Two CPUs must never write to one buffer, as they would after perf record's set-up. */
@@ -153,18 +164,18 @@ TEST(move, a_shared_buffer_waits_for_its_cpu, RECORDS, BOTH)
 	struct perf_event_mmap_page *ring = ring_map(fd, 8);
 
 	EQUAL(ioctl(OPEN(NULL, PERF_COUNT_SW_DUMMY, ON(home)), PERF_EVENT_IOC_SET_OUTPUT, fd), 0);
-	EQUAL(ten_periods(ring, other), 10);
+	EQUAL(ten_periods(fd, ring, other), 10);
 	set_online(home, false);
-	EQUAL(ten_periods(ring, other), 0);
+	EQUAL(ten_periods(fd, ring, other), 0);
 	EQUAL(reading(fd).lost, 10);
 	set_online(home, true);
 	EQUAL(server(B), home);
-	EQUAL(ten_periods(ring, other), 10);
+	EQUAL(ten_periods(fd, ring, other), 10);
 
 	pin(A->cpus[0]);
 	set_cluster_online(B, false);
 	set_cluster_online(B, true);
-	EQUAL(ten_periods(ring, other), 10);
+	EQUAL(ten_periods(fd, ring, other), 10);
 	EQUAL(count(fd), 40000);
 	EQUAL(reading(fd).lost, 10);
 }
@@ -177,9 +188,9 @@ TEST(move, a_buffer_joined_on_the_way_stays_safe, RECORDS, KERNEL)
 
 	set_online(home, false);
 	EQUAL(ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, owner), 0);
-	EQUAL(ten_periods(ring, other), 10);
+	EQUAL(ten_periods(fd, ring, other), 10);
 	set_online(home, true);
-	EQUAL(ten_periods(ring, other), 0);
+	EQUAL(ten_periods(fd, ring, other), 0);
 	EQUAL(reading(fd).lost, 10);
 }
 
