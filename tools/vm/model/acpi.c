@@ -163,7 +163,7 @@ static void add_pptt(GArray *blob, BIOSLinker *linker)
 			uint32_t l2 = 0;
 
 			if (c->cache_level != 2)
-				l2 = pptt_cache(blob, table, CACHE_UNIFIED, 512 * KiB, 0);
+				l2 = pptt_cache(blob, table, CACHE_UNIFIED, PRIVATE_L2_SIZE, 0);
 			own[0] = pptt_cache(blob, table, CACHE_DATA, 32 * KiB, l2);
 			own[1] = pptt_cache(blob, table, CACHE_INSTRUCTION, 64 * KiB, l2);
 			pptt_node(blob, table, NODE_LEAF, node, cpu, own, 2);

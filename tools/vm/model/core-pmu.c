@@ -11,32 +11,49 @@
 #include "system/device_tree.h"
 #include "model.h"
 
+#define INST_RETIRED		0x08
 #define L2D_CACHE		0x16
 #define L2D_CACHE_REFILL	0x17
 #define BUS_ACCESS		0x19
 #define L3D_CACHE_REFILL	0x2a
 #define L3D_CACHE		0x2b
+#define LL_CACHE_RD		0x36
+#define LL_CACHE_MISS_RD	0x37
 
 /* With several kinds of core, each CPU's PMU has an interrupt of its own. */
 #define FIRST_SPI		420
 
 static CPWriteFn *qemu_enable, *qemu_disable;
 
-/* Does a counter that is set to @selected count the cluster's event @code? */
+/* Does a counter that is set to @selected count the event @code? */
 static bool counts(const struct core *core, int selected, int code)
 {
 	const struct family *f = vm->family;
-	bool access = code == f->accesses || f->counts(f->accesses, code);
-	bool refill = f->refills && ((code | 1) == (f->refills | 1) || f->counts(code, f->refills));
+	bool access, refill;
 
-	if (selected >= 64 || !(core->events & BIT_ULL(selected)))
+	if (selected >= 64 || !(core->events & ~core->dead_events & BIT_ULL(selected)))
 		return false;
+	if (code == PRIVATE_L2_ACCESS || code == PRIVATE_L2_READ)
+		return selected == L2D_CACHE || (selected == LL_CACHE_RD &&
+			code == PRIVATE_L2_READ && vm->extllc == EXTLLC_CLEAR_L2);
+
+	access = code == f->accesses || f->counts(f->accesses, code);
+	refill = f->refills && ((code | 1) == (f->refills | 1) || f->counts(code, f->refills));
 	switch (selected) {
+	case INST_RETIRED:
+		return false;
+	case L2D_CACHE:
+		/* Where the private L2 is not modelled, every access misses it. */
+		return access && !core->lines;
 	case L2D_CACHE_REFILL:
-		/* A private L2 holds nothing here. */
 		return core->cluster->cache_level == 2 ? refill : access;
 	case L3D_CACHE_REFILL:
-		return refill;
+		/* It counts each answer from outside the cluster, so also the mesh's hits. */
+		return f->cache_on_mesh ? access : refill;
+	case LL_CACHE_RD:
+		return access && vm->extllc == EXTLLC_SET;
+	case LL_CACHE_MISS_RD:
+		return vm->extllc == EXTLLC_SET ? refill : access;
 	default:
 		/* BUS_ACCESS too: a core's bus leads to the cluster, not to memory. */
 		return access;
@@ -49,18 +66,17 @@ static uint32_t enabled_counters(CPUARMState *env)
 }
 
 /* On the CPU's own thread, which is the only one to touch these counters. */
-void core_pmu_event(CPUARMState *env, int code, uint64_t n)
+static void advance(CPUARMState *env, uint32_t counters, uint64_t n)
 {
 	uint64_t excluded = arm_current_el(env) ? PMXEVTYPER_P : PMXEVTYPER_U;
-	struct core *core = core_of(env);
 	uint32_t overflowed = 0;
 
-	if (!core->events || !(env->cp15.c9_pmcr & PMCRE))
+	if (!(env->cp15.c9_pmcr & PMCRE))
 		return;
-	for_each_bit(i, enabled_counters(env)) {
-		uint64_t type = env->cp15.c14_pmevtyper[i], *value = &env->cp15.c14_pmevcntr[i];
+	for_each_bit(i, counters) {
+		uint64_t *value = &env->cp15.c14_pmevcntr[i];
 
-		if (type & excluded || !counts(core, type & PMXEVTYPER_EVTCOUNT, code))
+		if (env->cp15.c14_pmevtyper[i] & excluded)
 			continue;
 		if (n > UINT32_MAX - (uint32_t)*value)
 			overflowed |= BIT(i);
@@ -74,6 +90,27 @@ void core_pmu_event(CPUARMState *env, int code, uint64_t n)
 	}
 }
 
+static int event_of(CPUARMState *env, int counter)
+{
+	return env->cp15.c14_pmevtyper[counter] & PMXEVTYPER_EVTCOUNT;
+}
+
+void core_pmu_event(CPUARMState *env, int code, uint64_t n)
+{
+	uint32_t counters = 0;
+
+	for_each_bit(i, enabled_counters(env))
+		if (counts(core_of(env), event_of(env, i), code))
+			counters |= BIT(i);
+	if (counters)
+		advance(env, counters, n);
+}
+
+void core_pmu_instruction(CPUARMState *env)
+{
+	advance(env, core_of(env)->instruction_counters, 1);
+}
+
 /* Linux sets a counter's event first, and then enables it. */
 static void update_listening(CPUARMState *env)
 {
@@ -81,13 +118,18 @@ static void update_listening(CPUARMState *env)
 	struct core *core = core_of(env);
 	bool wanted = false;
 
+	core->instruction_counters = 0;
 	for_each_bit(i, enabled_counters(env)) {
-		int selected = env->cp15.c14_pmevtyper[i] & PMXEVTYPER_EVTCOUNT;
+		int selected = event_of(env, i);
 
+		if (selected == INST_RETIRED && vm->instructions)
+			core->instruction_counters |= BIT(i);
 		wanted |= counts(core, selected, f->accesses) ||
+			  (core->lines && counts(core, selected, PRIVATE_L2_READ)) ||
 			  (vm->cache_sets && counts(core, selected, f->refills));
 	}
-	qatomic_set(&core->listening, wanted ? insn_memory_kinds() : 0);
+	qatomic_set(&core->listening, (wanted ? insn_memory_kinds() : 0) |
+				      (core->instruction_counters ? BIT(INSN_ANY) : 0));
 	insn_trace(core->listening);
 }
 
@@ -121,12 +163,38 @@ static void add_events(ARMCPRegInfo *pmceid, uint32_t events)
 	pmceid->readfn = read_own_value;
 }
 
+/* QEMU has defined these registers by now, but has yet to reset them. */
+static void set_identity(ARMCPU *cpu)
+{
+	uint64_t *pmcr = &cpu->isar.reset_pmcr_el0;
+
+	cpu->midr = (uint32_t)nth_option(vm->midr, CPU(cpu)->cpu_index, cpu->midr);
+	system_register(cpu, 0, 0, 0, 0)->resetvalue = cpu->midr;
+	*pmcr = (*pmcr & ~PMCRN_MASK) | MIN(vm->core_counters, 6) << PMCRN_SHIFT;
+	pmu_register(cpu, 0)->resetvalue = *pmcr;
+	/* A reset would otherwise go through the counters that no longer exist. */
+	for (int i = pmu_num_counters(&cpu->env); i < 6; i++)
+		system_register(cpu, 3, 14, 8, i)->type |= ARM_CP_CONST;
+}
+
+static uint64_t dead_events(void)
+{
+	g_auto(GStrv) words = g_strsplit(vm->dead_events ?: "", ":", -1);
+	uint64_t events = 0;
+
+	for (int i = 0; words[i]; i++)
+		events |= BIT_ULL(nth_option(words[i], 0, 0) % 64);
+	return events;
+}
+
 void core_pmu_init(ARMCPU *cpu, DeviceState *gic)
 {
 	ARMCPRegInfo *set = pmu_register(cpu, 1), *clear = pmu_register(cpu, 2);
 	int index = CPU(cpu)->cpu_index, level = nth_option(vm->core_events, index, 0);
 	struct core *core = &vm->core[index];
 
+	set_identity(cpu);
+	private_cache_init(core);
 	if (vm->core_kinds)
 		cpu->pmu_interrupt = qdev_get_gpio_in(gic, FIRST_SPI + index);
 	if (!vm->family->accesses)
@@ -136,6 +204,11 @@ void core_pmu_init(ARMCPU *cpu, DeviceState *gic)
 		core->events = BIT_ULL(L2D_CACHE) | BIT_ULL(L2D_CACHE_REFILL) | BIT_ULL(BUS_ACCESS);
 	if (level >= 3)
 		core->events |= BIT_ULL(L3D_CACHE) | BIT_ULL(L3D_CACHE_REFILL);
+	if (vm->ll_events)
+		core->events |= BIT_ULL(LL_CACHE_RD) | BIT_ULL(LL_CACHE_MISS_RD);
+	if (vm->instructions)
+		core->events |= BIT_ULL(INST_RETIRED);
+	core->dead_events = dead_events();
 	add_events(pmu_register(cpu, 6), core->events);
 	add_events(pmu_register(cpu, 7), core->events >> 32);
 	qemu_enable = set->writefn;

@@ -75,6 +75,11 @@ void fdt_describe(void *fdt)
 {
 	uint32_t idle = vm->idle_states ? add_idle_state(fdt) : 0;
 
+	if (vm->compatible) {
+		/* The runner passes each comma of an option as a colon. */
+		qemu_fdt_setprop_string(fdt, "/", "compatible",
+					g_strdelimit(vm->compatible, ":", ','));
+	}
 	qemu_fdt_nop_node(fdt, "/cpus/cpu-map");
 	for_each_cluster(c) {
 		uint32_t shared = 0;

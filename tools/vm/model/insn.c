@@ -10,6 +10,8 @@
 #include "exec/tb-flush.h"
 #include "model.h"
 
+#define CALL_REGISTER_SHIFT	16	/* with CALL_EVICT: the register that has the address */
+#define CALL_EVICT	BIT(27)
 #define CALL_LEAF	BIT(28)
 #define CALL_ISB	BIT(29)
 #define CALL_PROFILE	BIT(30)
@@ -84,14 +86,17 @@ static uint32_t profiled(uint64_t pc)
 
 uint32_t l2vm_before_insn(uint64_t pc, uint32_t insn)
 {
-	return profiled(pc) | (matches(insn, 0xfffff0ff, 0xd50330df) ? CALL_ISB : 0);
+	return profiled(pc) | (qatomic_read(&traced) & BIT(INSN_ANY)) |
+	       (matches(insn, 0xfffff0ff, 0xd50330df) ? CALL_ISB : 0);
 }
 
 uint32_t l2vm_after_insn(uint32_t insn, int el)
 {
 	uint32_t kinds = classify(insn);
 
-	if (!(kinds & qatomic_read(&traced)))
+	if (vm->cache_sets && matches(insn, 0xffffffe0, 0xd50b7e20))	/* DC CIVAC */
+		kinds |= CALL_EVICT | extract32(insn, 0, 5) << CALL_REGISTER_SHIFT;
+	else if (!(kinds & qatomic_read(&traced)))
 		return 0;
 	return el ? kinds | CALL_KERNEL : kinds;
 }
@@ -120,10 +125,19 @@ void helper_l2vm_insn(CPUARMState *env, uint32_t call)
 		if (!core->powered)
 			power_on(core);
 	}
-	listening = qatomic_read(&c->listening) | core->listening;
+	if (call & core->listening & BIT(INSN_ANY))
+		core_pmu_instruction(env);
+	if (call & CALL_EVICT)
+		cache_evict(env, env->xregs[extract32(call, CALL_REGISTER_SHIFT, 5)]);
+	listening = (qatomic_read(&c->listening) | core->listening) & ~BIT(INSN_ANY);
 	if (!(call & listening) || (call & CALL_KERNEL && vm->user_only))
 		return;
 
+	if (call & MEMORY && core->lines) {
+		core_pmu_event(env, call & BIT(INSN_LOAD) ? PRIVATE_L2_READ : PRIVATE_L2_ACCESS, 1);
+		if (!private_cache_misses(env, call & BIT(INSN_STORE)))
+			call &= ~MEMORY;
+	}
 	for (const struct insn_event *e = vm->family->events; e->kinds; e++)
 		if (e->kinds & call & listening)
 			cause(env, e->code);
@@ -135,7 +149,7 @@ void helper_l2vm_insn(CPUARMState *env, uint32_t call)
 
 bool l2vm_wants_address(void)
 {
-	return vm->cache_sets;
+	return vm->cache_sets || vm->private_l2;
 }
 
 /* What causes accesses to the shared cache, and refills if it is modelled. */

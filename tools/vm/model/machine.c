@@ -13,17 +13,17 @@ struct machine *vm;
 
 static const struct family *const families[] = {
 	&dsu_family, &falkor_family, &kryo_family, &none_family, &sm6115_family,
-	&kunpeng_v1_family, &kunpeng_v2_family, &scf_family, &ucf_family,
+	&kunpeng_v1_family, &kunpeng_v2_family, &scf_family, &ucf_family, &mesh_family,
 };
 
 #define fatal(...) do { error_report(__VA_ARGS__); exit(1); } while (0)
 
-static int parse_int(const char *text, int max)
+static int parse_int(const char *text, unsigned int max)
 {
-	int n;
+	unsigned int n;
 
-	if (qemu_strtoi(text, NULL, 0, &n) || n < 0 || n > max)
-		fatal("l2vm: '%s' is not a number from 0 to %d", text, max);
+	if (*text == '-' || qemu_strtoui(text, NULL, 0, &n) || n > max)
+		fatal("l2vm: '%s' is not a number from 0 to %u", text, max);
 	return n;
 }
 
@@ -33,7 +33,7 @@ int nth_option(const char *list, int n, int fallback)
 	g_auto(GStrv) words = g_strsplit(list ?: "", ":", -1);
 	int length = g_strv_length(words);
 
-	return length ? parse_int(words[MIN(n, length - 1)], INT_MAX) : fallback;
+	return length ? parse_int(words[MIN(n, length - 1)], UINT_MAX) : fallback;
 }
 
 /* Most lists have a value for each cluster. */
@@ -143,6 +143,17 @@ static void parse_topology(void)
 	}
 }
 
+static enum extllc parse_extllc(const char *word)
+{
+	if (!word || !strcmp(word, "on"))
+		return EXTLLC_SET;
+	if (!strcmp(word, "off"))
+		return EXTLLC_CLEAR;
+	if (strcmp(word, "l2"))
+		fatal("l2vm: extllc must be on, off or l2, not '%s'", word);
+	return EXTLLC_CLEAR_L2;
+}
+
 static void configure(void)
 {
 	vm = (struct machine *)qdev_new("l2vm");
@@ -150,6 +161,7 @@ static void configure(void)
 	vm->access_event = PORT_OFF;
 	vm->live.gate_shut = !g_strcmp0(vm->gate, "shut");
 	vm->at_start = vm->live;
+	vm->extllc = parse_extllc(vm->extllc_name);
 	parse_topology();
 
 	for (int i = 0; i < ARRAY_SIZE(families); i++)
@@ -247,6 +259,14 @@ static const Property properties[] = {
 	DEFINE_PROP_STRING("gate", struct machine, gate),
 	DEFINE_PROP_STRING("core-events", struct machine, core_events),
 	DEFINE_PROP_STRING("core-kinds", struct machine, core_kinds),
+	DEFINE_PROP_STRING("midr", struct machine, midr),
+	DEFINE_PROP_STRING("dead-events", struct machine, dead_events),
+	DEFINE_PROP_STRING("extllc", struct machine, extllc_name),
+	DEFINE_PROP_STRING("compatible", struct machine, compatible),
+	DEFINE_PROP_UINT32("core-counters", struct machine, core_counters, 6),
+	DEFINE_PROP_BOOL("ll-events", struct machine, ll_events, false),
+	DEFINE_PROP_BOOL("instructions", struct machine, instructions, false),
+	DEFINE_PROP_BOOL("private-l2", struct machine, private_l2, false),
 	DEFINE_PROP_BOOL("described", struct machine, described, true),
 	DEFINE_PROP_UINT32("cache-sets", struct machine, cache_sets, 0),
 	DEFINE_PROP_UINT32("cache-ways", struct machine, cache_ways, 16),

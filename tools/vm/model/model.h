@@ -15,12 +15,16 @@
 #define MAX_COUNTERS	32
 #define CYCLE_COUNTER	31
 #define CACHE_LINE	64
+#define PRIVATE_L2_SIZE	(512 << 10)
 #define GIC_FIRST_SPI	32
 /* The board has nothing in the 16 MiB from here. */
 #define MODEL_MMIO	0x0e000000
 
 #define NO_CODE		-1
 #define CYCLES_CODE	-2
+/* Events that only a core's own PMU sees. */
+#define PRIVATE_L2_ACCESS	-3
+#define PRIVATE_L2_READ		-4
 #define NO_CORE		31	/* as a bit of counter.origins */
 
 /* The kinds of instruction that cause events. */
@@ -34,6 +38,7 @@ enum insn_kind {
 	INSN_DC,
 	INSN_IC,
 	INSN_TLBI,
+	INSN_ANY,
 	INSN_KINDS
 };
 
@@ -90,6 +95,16 @@ struct core {
 	uint64_t instructions;
 	uint64_t events;	/* the common events that its own PMU has, beside QEMU's */
 	uint32_t listening;	/* kinds of instruction that its own counters want */
+	uint64_t dead_events;	/* those of @events that it lists but never counts */
+	uint32_t instruction_counters;	/* its own counters that count INST_RETIRED */
+	uintptr_t *lines;	/* of its private L2, if that is modelled; as in a cluster */
+};
+
+/* What LL_CACHE_RD and LL_CACHE_MISS_RD count, which depends on CPUECTLR.EXTLLC. */
+enum extllc {
+	EXTLLC_SET,
+	EXTLLC_CLEAR,		/* as in a dump of a Yitian 710: nothing, and the L2's refills */
+	EXTLLC_CLEAR_L2,	/* as in Arm's manuals: the L2's reads, and its refills */
 };
 
 struct insn_event {
@@ -102,6 +117,7 @@ struct insn_event {
  * @name: the value of the "family" option
  * @core_shift: where MPIDR has the core; the cluster is the next byte
  * @outside_cluster: it loses power only in system suspend
+ * @cache_on_mesh: the cores reach the shared cache through a mesh, and have no L3 of their own
  * @events: which instructions cause which codes; ends with an empty entry
  * @create: give a cluster its registers, counter widths and interrupt number
  * @mpidr: a core's affinity fields; optional, in place of @core_shift
@@ -122,6 +138,7 @@ struct family {
 	const char *name;
 	int core_shift;
 	bool outside_cluster;
+	bool cache_on_mesh;
 	const struct insn_event *events;
 	void (*create)(struct cluster *c);
 	uint64_t (*mpidr)(const struct core *core);
@@ -169,6 +186,13 @@ struct machine {
 	char *gate;
 	char *core_events;
 	char *core_kinds;
+	char *midr;
+	char *dead_events;
+	char *extllc_name;
+	enum extllc extllc;
+	char *compatible;
+	uint32_t core_counters;
+	bool ll_events, instructions, private_l2;
 	bool described;
 	uint32_t cache_sets, cache_ways;
 	bool junk;
@@ -200,6 +224,7 @@ struct machine {
 extern struct machine *vm;
 extern const struct family dsu_family, falkor_family, kryo_family, none_family, sm6115_family;
 extern const struct family kunpeng_v1_family, kunpeng_v2_family, scf_family, ucf_family;
+extern const struct family mesh_family;
 
 #define for_each_cluster(c) \
 	for (typeof(vm->cluster + 0) c = vm->cluster; (c) < vm->cluster + vm->nr_clusters; (c)++)
@@ -257,11 +282,15 @@ void G_GNUC_PRINTF(2, 3) violation(const struct cluster *c, const char *fmt, ...
 /* cache.c */
 void shared_cache_init(struct cluster *c);
 bool shared_cache_misses(CPUARMState *env, bool store);
+void private_cache_init(struct core *core);
+bool private_cache_misses(CPUARMState *env, bool store);
+void cache_evict(CPUARMState *env, uint64_t address);
 
 /* core-pmu.c */
 void core_pmu_init(ARMCPU *cpu, DeviceState *gic);
 void core_pmu_fdt(void *fdt);
 void core_pmu_event(CPUARMState *env, int code, uint64_t n);
+void core_pmu_instruction(CPUARMState *env);
 
 /* cluster.c */
 void cluster_init(struct cluster *c);
