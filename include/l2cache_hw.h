@@ -62,7 +62,7 @@ struct l2c_named_event {
  * @name: in sysfs
  * @word: "config" or "config2"; config1 is the same for all families. The kernel's
  *	own drivers use config1 for their settings, so names=kernel swaps the two.
- * @mask: its bits, with no gap
+ * @mask: its bits; perf fills them with the value from the lowest upwards
  * @kernel_mask: further bits that the kernel's own driver shows; they must be zero
  */
 struct l2c_format {
@@ -156,6 +156,8 @@ struct l2c_ops {
  * @kernel_opens_anywhere: the kernel's own driver takes CPUs outside the cluster too
  * @declines: optional; why a device with one of these names is not for us, or NULL.
  *	It is logged unless it is empty.
+ * @blocked: optional; why no event may be opened on this machine, or NULL. The driver
+ *	keeps the device all the same, so that no other driver writes to it.
  * @probe: add each unit of the device to the list
  * @decode: fill in a selector, or return an errno
  * @source: optional; the L2C_SOURCE_* that follows from config2, or 0
@@ -177,12 +179,18 @@ struct l2c_family {
 	bool kernel_opens_anywhere;
 
 	const char *(*declines)(struct device *dev);
+	const char *(*blocked)(void);
 	int (*probe)(struct platform_device *pdev, struct list_head *units);
 	int (*decode)(u64 config, u64 config2, struct l2c_selector *sel);
 	u16 (*source)(u64 config2);
 	bool (*has_event)(const struct l2c_unit *unit, u64 code);
 	const struct l2c_ops *ops;
 };
+
+static inline const char *l2c_why_blocked(const struct l2c_unit *unit)
+{
+	return unit->family->blocked ? unit->family->blocked() : NULL;
+}
 
 /* Kbuild makes this from its list, and L2C_FAMILIES from those that are configured in. */
 #ifdef L2C_ALL_FAMILIES

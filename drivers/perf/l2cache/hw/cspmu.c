@@ -370,16 +370,15 @@ static void identify(struct cspmu *c, struct device *dev, u32 id)
 {
 	struct l2c_unit *unit = &c->unit;
 	int socket = cpumask_empty(&unit->cpus) ? 0 : cpu_to_node(cpumask_first(&unit->cpus));
-	bool nvidias = FIELD_GET(PMIIDR_MAKER, id) == NVIDIA;
 
 	unit->family = id == NVIDIA_SCF ? &scf : id == NVIDIA_UCF ? &ucf : &other;
 	c->unknown_maker = unit->family == &other;
 	snprintf(unit->revision, sizeof(unit->revision), "%x", id);
 	snprintf(unit->kernel_identifier, sizeof(unit->kernel_identifier), "%x", id);
 	if (c->unknown_maker)
-		snprintf(unit->kernel_name, sizeof(unit->kernel_name), "%s_%u",
-			 nvidias ? "nvidia_uncore_pmu" : "arm_cspmu_cache",
-			 l2c_probe_order(dev, any_cache));
+		snprintf(unit->kernel_name, sizeof(unit->kernel_name), "arm_cspmu_cache_%u",
+			 L2C_CSPMU_NAMED_BY_INSTANCE ? cache_node(dev)->inst_secondary :
+						       l2c_probe_order(dev, any_cache));
 	else
 		snprintf(unit->kernel_name, sizeof(unit->kernel_name), "%s_pmu_%d",
 			 unit->family->name, socket);
@@ -423,6 +422,7 @@ static int cspmu_probe(struct platform_device *pdev, struct list_head *units)
 	struct cspmu *c = devm_kzalloc(dev, sizeof(*c), GFP_KERNEL);
 	const struct acpi_apmt_node *node = cache_node(dev);
 	int rank = l2c_rank(dev, affinity_of);
+	u32 id;
 
 	if (rank < 0 || !c)
 		return -ENOMEM;
@@ -439,7 +439,13 @@ static int cspmu_probe(struct platform_device *pdev, struct list_head *units)
 	c->unit.irq = platform_get_irq_optional(pdev, 0);
 	l2c_acpi_cpus(node->proc_affinity, node->flags & ACPI_APMT_FLAGS_AFFINITY, &c->unit.cpus);
 	c->unit.cache_level = l2c_shared_cache_level(&c->unit.cpus);
-	identify(c, dev, node->impl_id ?: read_identity(c));
+	id = node->impl_id ?: read_identity(c);
+	identify(c, dev, id);
+	/* NVIDIA's firmware may call a link's PMU a cache, and those need other filters. */
+	if (c->unknown_maker && FIELD_GET(PMIIDR_MAKER, id) == NVIDIA) {
+		dev_info(dev, "it is neither NVIDIA's SCF nor its UCF; use the kernel's arm_cspmu\n");
+		return -ENODEV;
+	}
 	if (c->unknown_maker && has_64_bit_layout(c)) {
 		dev_info(dev, "it has the 64-bit register layout; use the kernel's arm_cspmu\n");
 		return -ENODEV;

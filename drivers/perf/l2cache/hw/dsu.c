@@ -14,7 +14,9 @@
 #include <linux/platform_device.h>
 #include <linux/string.h>
 #include <asm/barrier.h>
+#include <asm/cputype.h>
 #include <asm/sysreg.h>
+#include <asm/virt.h>
 
 #include "../fw/fw.h"
 #include "l2cache_hw.h"
@@ -41,6 +43,8 @@
 #define CLUSTERPMCEID0		sys_reg(3, 0, 15, 6, 4)
 #define CLUSTERPMCEID1		sys_reg(3, 0, 15, 6, 5)
 
+#define PFR0_EL2		GENMASK_ULL(11, 8)
+
 #define DSU_CYCLES		0x11
 #define DSU_CHAIN		0x1e
 #define DSU_COMMON_EVENTS	64
@@ -60,6 +64,26 @@ struct dsu {
 };
 
 #define to_dsu(u)	container_of(u, struct dsu, unit)
+
+static bool allow_dsu_writes;
+module_param(allow_dsu_writes, bool, 0644);
+MODULE_PARM_DESC(allow_dsu_writes, "use a DSU even where firmware may trap writes to it, which can crash the machine");
+
+/*
+ * NVIDIA's firmware allows the writes only on a chip that is not fused for production
+ * (seen in its source). A kernel at EL1 also needs the permission of EL2, and KVM
+ * never gives it (seen). Linux cannot recover from either trap, so no trial is safe.
+ */
+static const char *dsu_blocked(void)
+{
+	if (READ_ONCE(allow_dsu_writes))
+		return NULL;
+	if (of_machine_is_compatible("nvidia,tegra234"))
+		return "the firmware of a Tegra234 that is fused for production traps writes to the DSU; allow_dsu_writes=1 overrides this check";
+	if (!is_kernel_in_hyp_mode() && FIELD_GET(PFR0_EL2, read_cpuid(ID_AA64PFR0_EL1)))
+		return "the kernel runs at EL1 under a hypervisor, which may trap writes to the DSU; allow_dsu_writes=1 overrides this check";
+	return NULL;
+}
 
 static int dsu_decode(u64 config, u64 config2, struct l2c_selector *sel)
 {
@@ -292,6 +316,7 @@ const struct l2c_family l2c_dsu = {
 	.remedy		= "run rmmod arm_dsu_pmu, then load this module again",
 	.events		= dsu_events,
 	.formats	= dsu_formats,
+	.blocked	= dsu_blocked,
 	.probe		= dsu_probe,
 	.decode		= dsu_decode,
 	.has_event	= dsu_has_event,

@@ -47,7 +47,10 @@
 
 /* The settings of v2, in config2. The first two belong to the whole unit. */
 #define CONFIG_EVENT		GENMASK_ULL(7, 0)
-#define SETTING_CORES		GENMASK_ULL(7, 0)
+#define SETTING_CORES		(SETTING_CORES_LOW | SETTING_CORES_HIGH)
+#define  SETTING_CORES_LOW	GENMASK_ULL(7, 0)
+/* v2 documents 8 bits, but the driver of Linux 7 takes and writes 16 (seen). */
+#define  SETTING_CORES_HIGH	GENMASK_ULL(39, 32)
 #define SETTING_REQUEST		GENMASK_ULL(10, 8)
 #define  REQUEST_READ		4
 #define  REQUEST_WRITE		5
@@ -133,7 +136,9 @@ static u16 v2_source(u64 config2)
 /* The marks travel on to other PMUs, so a filter is on only while a counter wants it. */
 static void set_filter(struct kunpeng *k, u64 filter)
 {
-	u32 cores = FIELD_GET(SETTING_CORES, filter), request = FIELD_GET(SETTING_REQUEST, filter);
+	u32 cores = FIELD_GET(SETTING_CORES_HIGH, filter) << 8 |
+		    FIELD_GET(SETTING_CORES_LOW, filter);
+	u32 request = FIELD_GET(SETTING_REQUEST, filter);
 
 	k->filter = filter;
 	writel_relaxed(cores, k->base + CORE_CTRL);
@@ -427,7 +432,7 @@ static int kunpeng_probe(struct platform_device *pdev, struct list_head *units)
 const struct l2c_family l2c_kunpeng = {
 	.name		= "hisi_l3c",
 	.acpi_ids	= kunpeng_acpi_ids,
-	.remedy		= "if built in, boot with initcall_blacklist=hisi_l3c_pmu_module_init",
+	.remedy		= "run rmmod hisi_uncore_l3c_pmu and load this module again or, if that driver is built in, boot with initcall_blacklist=hisi_l3c_pmu_module_init",
 	.declines	= kunpeng_declines,
 	.probe		= kunpeng_probe,
 };

@@ -30,11 +30,15 @@ static void l2c_cluster_event_destroy(struct perf_event *event)
 
 static int open_on_cluster(struct l2c_cluster *cl, struct perf_event *event)
 {
+	const char *blocked = l2c_why_blocked(cl->pmu.unit);
 	struct l2c_event *ev = to_l2c_event(event);
 	int err;
 
 	if (!cl->published)
 		return refuse(-ENODEV, "the device is still being probed");
+	/* The first event would reset the unit, and that takes register writes. */
+	if (blocked)
+		return refuse(-EOPNOTSUPP, "%s", blocked);
 	/* The kernel's drivers redirect, although "perf stat -C 0,1" then counts twice. */
 	if (cl->pmu.as_kernels && event->cpu >= 0 &&
 	    (cl->pmu.unit->family->kernel_opens_anywhere ||
@@ -147,10 +151,12 @@ static void withdraw(void *data)
 int l2c_cluster_register(struct device *dev, struct l2c_unit *unit, const char **flaw)
 {
 	struct l2c_cluster *cl = devm_kzalloc(dev, sizeof(*cl), GFP_KERNEL);
-	const char *name;
+	const char *name, *blocked = l2c_why_blocked(unit);
 
 	if (!cl)
 		return -ENOMEM;
+	if (blocked)
+		pr_warn_once("refusing all events: %s\n", blocked);
 	unit->core_filter &= L2C_OWN_SAMPLES;
 	l2c_pmu_init(&cl->pmu, dev, unit);
 	name = l2c_choose_name(dev, &cl->pmu);

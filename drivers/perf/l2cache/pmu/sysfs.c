@@ -69,7 +69,14 @@ static ssize_t identifier_show(struct device *dev, struct device_attribute *attr
 }
 static DEVICE_ATTR_RO(identifier);
 
+static ssize_t blocked_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%s\n", l2c_why_blocked(unit_of(dev)) ?: "");
+}
+static DEVICE_ATTR_RO(blocked);
+
 static struct attribute *cluster_attrs[] = {
+	&dev_attr_blocked.attr,
 	&dev_attr_cpumask.attr,
 	&dev_attr_associated_cpus.attr,
 	&dev_attr_cluster_id.attr,
@@ -165,15 +172,12 @@ static void *entry_of(struct device_attribute *attr)
 static ssize_t format_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	const struct l2c_format *format = entry_of(attr);
-	u64 mask = format->mask | (pmu_of(dev)->as_kernels ? format->kernel_mask : 0);
-	unsigned long low = __ffs64(mask), high = fls64(mask) - 1;
+	unsigned long mask = format->mask | (pmu_of(dev)->as_kernels ? format->kernel_mask : 0);
 	const char *word = format->word;
 
 	if (pmu_of(dev)->swapped && strcmp(word, "config"))
 		word = strcmp(word, "config1") ? "config1" : "config2";
-	if (low == high)
-		return sysfs_emit(buf, "%s:%lu\n", word, low);
-	return sysfs_emit(buf, "%s:%lu-%lu\n", word, low, high);
+	return sysfs_emit(buf, "%s:%*pbl\n", word, BITS_PER_LONG, &mask);
 }
 
 static ssize_t event_show(struct device *dev, struct device_attribute *attr, char *buf)
