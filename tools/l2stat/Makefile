@@ -5,7 +5,7 @@ SRC	:= $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 O	?= $(SRC)/build
 PREFIX	?= /usr/local
 CFLAGS	?= -O2 -g
-# The plotting library that goes into HTML reports.
+# The plotting library that goes into HTML reports. Without it, only those are missing.
 DYGRAPHS ?= /usr/share/javascript/dygraphs
 ifeq ($(origin CC),default)
 CC	:= $(CROSS_COMPILE)gcc
@@ -18,8 +18,12 @@ LIBS	:= -ljansson -lpcre2-8 -lncursesw -ltinfo -lm $(if $(filter 1,$(STATIC)),-s
 STAGES	:= base catalog machine plan source derive sink cmd
 SOURCES	:= $(sort $(wildcard $(STAGES:%=$(SRC)/%/*.c)))
 OBJECTS	:= $(patsubst %.c,$(O)/%.o,$(notdir $(SOURCES)))
-LISTS	:= $(sort $(wildcard $(SRC)/events/*.json))
-MADE	:= built_in.h hardware.h standard-events.h page-script.h page-style.h
+# The portable names come last, since a cluster's list may define them too.
+PORTABLE := $(SRC)/events/portable.json
+LISTS	:= $(filter-out $(PORTABLE),$(sort $(wildcard $(SRC)/events/*.json))) $(PORTABLE)
+MADE	:= built_in.h core-types.h hardware.h platforms.h standard-events.h page-script.h \
+	   page-style.h page-flags
+PLOTS	:= $(wildcard $(DYGRAPHS)/dygraph.min.js $(DYGRAPHS)/dygraph.min.css)
 
 BIN	:= $(DESTDIR)$(PREFIX)/bin/l2stat
 MAN	:= $(DESTDIR)$(PREFIX)/share/man/man1/l2stat.1
@@ -37,6 +41,8 @@ $(O)/%.o: %.c $(wildcard $(STAGES:%=$(SRC)/%/*.h)) $(O)/compile-flags
 
 $(O)/lists.o: $(O)/built_in.h
 $(O)/family.o: $(O)/hardware.h
+$(O)/coretype.o: $(O)/core-types.h
+$(O)/platform.o: $(O)/platforms.h
 $(O)/entry.o: $(O)/standard-events.h
 $(O)/html.o: $(O)/page-script.h $(O)/page-style.h
 
@@ -45,14 +51,17 @@ as-c-string = sed 's/[\\"]/\\&/g; s/.*/"&\\n"/'
 $(O)/%.h: $(SRC)/%.json | $(O)
 	$(as-c-string) $< >$@
 
-$(O)/page-script.h: $(DYGRAPHS)/dygraph.min.js $(SRC)/page/report.js
-$(O)/page-style.h: $(DYGRAPHS)/dygraph.min.css $(SRC)/page/report.css
+$(O)/page-script.h: $(filter %.js,$(PLOTS)) $(SRC)/page/report.js $(O)/page-flags
+$(O)/page-style.h: $(filter %.css,$(PLOTS)) $(SRC)/page/report.css $(O)/page-flags
 $(O)/page-script.h $(O)/page-style.h: | $(O)
-	grep -hv '# sourceMappingURL=' $^ | od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@
-
-$(DYGRAPHS)/%:
-	@echo >&2 'No $@: install libjs-dygraphs, or set DYGRAPHS to the folder that has it.'
-	@false
+ifeq ($(words $(PLOTS)),2)
+	grep -hv '# sourceMappingURL=' $(filter-out %-flags,$^) | od -An -v -tu1 | \
+		sed 's/[0-9][0-9]*/&,/g' >$@
+else
+	@test $(@F) != page-script.h || \
+		echo >&2 'There is no dygraphs in $(DYGRAPHS), so "l2stat report --html" is left out.'
+	: >$@
+endif
 
 # Each list as a C string.
 $(O)/built_in.h: $(LISTS) | $(O)
@@ -65,7 +74,8 @@ $(O)/built_in.h: $(LISTS) | $(O)
 # So that another compiler or other flags build again. Exported, as flags may hold quotes.
 $(O)/compile-flags: export USED = $(CC) $(CPPFLAGS) $(CFLAGS)
 $(O)/link-flags: export USED = $(LDFLAGS) $(LIBS) $(LDLIBS)
-$(O)/compile-flags $(O)/link-flags: FORCE | $(O)
+$(O)/page-flags: export USED = $(PLOTS)
+$(O)/compile-flags $(O)/link-flags $(O)/page-flags: FORCE | $(O)
 	@printf '%s\n' "$$USED" | cmp -s - $@ || printf '%s\n' "$$USED" >$@
 
 $(O):

@@ -20,7 +20,7 @@ _l2stat() {
 	done
 
 	case $prev:$cur:$command in
-	-o:* | --output:* | --events:* | --cpu-events:* | --cgroup:*)
+	-o:* | --output:* | --events:* | --cpu-events:* | --cgroup:* | --dump:*)
 		compopt -o default ;;
 	--command-output:*)
 		compopt -o default
@@ -32,6 +32,7 @@ _l2stat() {
 	-[inctpF]:* | --interval:* | --count:* | --cluster:* | --top:* | --pid:* | --frequency:*) ;;
 	--bytes-per-beat:* | --codes:* | --time:* | -[rw]:* | --runs:* | --warmup:* | --fail-if:*) ;;
 	*:-*:list)	words="$lists --identifier --bytes-per-beat --json" ;;
+	*:-*:doctor)	words="--dump" ;;
 	*:-*:topology)	words="--cluster --json" ;;
 	*:-*:encode)	words="--cluster --per-core $lists --bytes-per-beat" ;;
 	*:-*:scan)	words="--cluster --output --events --codes --time" ;;
@@ -42,7 +43,7 @@ _l2stat() {
 				--markdown --output --command-output --bytes-per-beat $lists" ;;
 	*:-*:record)	words="$counting $rows --by" ;;
 	*:-*:report)	words="--event --interval --cluster --output $view --html --trace" ;;
-	*:-*:)		words="$counting $view $rows --prometheus --help --version" ;;
+	*:-*:)		words="$counting $view $rows --per-kind --prometheus --help --version" ;;
 	-e:* | --event:* | --sort:* | *:encode | *:list)
 		before=${cur%"${cur##*,}"}
 		words=$("$1" list 2>/dev/null | sed -n 's/^  \([a-z][a-z0-9_.-]*\) .*/\1/p') ;;

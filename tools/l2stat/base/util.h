@@ -18,7 +18,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#define L2STAT_VERSION	"1.0"
+#define L2STAT_VERSION	"1.1"
 
 #define ARRAY_SIZE(a)	((int)(sizeof(a) / sizeof((a)[0])))
 #define __printf(a, b)	__attribute__((format(printf, a, b)))

@@ -123,6 +123,10 @@ static const char *foreign_input(const struct catalog *c, struct entry *e)
 
 		if (is_variable(*name))
 			continue;
+		/* A user's list may have a metric of its own that is called llc_miss. */
+		event = catalog_find(c, *name);
+		if (e->portable && event && event->expr)
+			return *name;
 		if (!e->of_cpu_list) {
 			if (!catalog_find(c, *name) &&
 			    json_object_get(c->passed_over, fold_name(key, *name)))
@@ -209,6 +213,24 @@ int catalog_link(struct catalog *c)
 					 last_error());
 	}
 	return 0;
+}
+
+/* The name of the event that counts the accesses to which @misses belong, or NULL. */
+char *accesses_for(const char *misses)
+{
+	static const char *const endings[][2] = {
+		{ "_cache_refill", "_cache" },
+		{ "ll_cache_miss_rd", "ll_cache_rd" },
+		{ LLC_MISS, LLC_ACCESS },
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(endings); i++) {
+		int start = strlen(misses) - strlen(endings[i][0]);
+
+		if (start >= 0 && same_name(misses + start, endings[i][0]))
+			return format("%.*s%s", start, misses, endings[i][1]);
+	}
+	return NULL;
 }
 
 void catalog_free(struct catalog *c)

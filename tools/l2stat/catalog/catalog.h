@@ -25,6 +25,13 @@
 #define DURATION_TIME		"duration_time"
 #define BYTES_PER_BEAT		"#bytes_per_beat"
 
+/* The events whose names mean the same on every machine. */
+#define LLC_ACCESS		"llc_access"
+#define LLC_MISS		"llc_miss"
+
+/* For a CPU's event with one of those names, the code depends on the core. */
+enum role { NO_ROLE, ROLE_ACCESS, ROLE_MISS };
+
 /* A MetricExpr, as steps for a stack machine. */
 struct expr {
 	struct step *steps;
@@ -42,6 +49,10 @@ struct entry {
 	bool of_cpu;		/* an event of the CPU's own PMU */
 	bool of_cpu_list;
 	bool by_default;
+	bool built_in;
+	bool portable;		/* its name means the same on every machine */
+	bool in_table;		/* a built-in default that a table shows beside the portable ones */
+	enum role role;
 	int cache_level;	/* that it is about, or 0 */
 	char *terms;		/* NAME=VALUE, with colons between; or NULL */
 	char *generation;	/* the only one that is known to have the event, or NULL */
@@ -72,13 +83,14 @@ struct event {
 	uint64_t config, config1, config2;
 };
 
-/* A kind of hardware, from hardware.json. Documentation/l2stat.rst describes the keys. */
+/* A kind of hardware, from hardware.json. Documentation/architecture.rst describes the keys. */
 struct family {
 	const char *name;		/* the identifier's stem */
 	const char *driver;		/* ours, as the device links to it */
 	json_t *firmware_ids, *overlay_for;
 	bool ids_are_shared;		/* PMUs of other kinds have them too */
 	json_t *traps_on;		/* chips whose firmware may trap writes; NULL if none can */
+	json_t *fuse;			/* where those chips show that it does */
 	json_t *generations;
 	const char *remedy;		/* if the kernel's own driver has the device */
 	const char *kernel_pmu;		/* a pattern for that driver's PMUs */
@@ -128,6 +140,8 @@ real_t expr_eval(const struct expr *e, const real_t *values);
 void expr_free(struct expr *e);
 
 /* family.c */
+json_t *json_built_in(const char *file, const char *text);
+uint64_t json_code(json_t *value, uint64_t fallback);
 struct families families_load(void);
 struct family family_without_rules(const char *name);
 const struct family *family_of(const struct families *families, const char *identifier);
@@ -151,11 +165,13 @@ json_t *listfile_parse(const char *file, const char *bytes, size_t size, int *li
 
 /* load.c and catalog.c: an int is 0, or -1 and sets last_error(). */
 int catalog_add(struct catalog *c, const struct list *list, const char *identifier);
+void catalog_add_listed(struct catalog *c, const char *name, uint64_t code);
 int catalog_link(struct catalog *c);
 const struct entry *catalog_find(const struct catalog *c, const char *name);
 const struct entry *catalog_find_of_cpu(const struct catalog *c, const char *name);
 const struct entry *catalog_find_code(const struct catalog *c, uint64_t code);
 int catalog_unknown(const struct catalog *c, const char *name);
+char *accesses_for(const char *misses);
 void catalog_free(struct catalog *c);
 
 #endif /* L2STAT_CATALOG_H */

@@ -153,6 +153,8 @@ static int interpret(char **field, struct entry *e)
 		.generation = field[GENERATION],
 		.scale = 1,
 		.by_default = in_group(field[METRIC_GROUP], "Default"),
+		.portable = in_group(field[METRIC_GROUP], "Portable"),
+		.in_table = in_group(field[METRIC_GROUP], "Table"),
 	};
 	if (!field[EVENT_NAME] == !field[METRIC_NAME])
 		return set_error("an entry needs either EventName or MetricName");

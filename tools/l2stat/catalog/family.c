@@ -6,12 +6,24 @@ static const char hardware[] =
 #include "hardware.h"
 	;
 
-static uint64_t code_at(json_t *value, uint64_t fallback)
+/* Parses one of the data files that are built into the program. */
+json_t *json_built_in(const char *file, const char *text)
+{
+	json_error_t error;
+	json_t *value = json_loads(text, 0, &error);
+
+	if (!value)
+		die("%s:%d: %s", file, error.line, error.text);
+	return value;
+}
+
+/* JSON has no hexadecimal numbers, so those files give each code as a string. */
+uint64_t json_code(json_t *value, uint64_t fallback)
 {
 	uint64_t code = fallback;
 
 	if (value && parse_number(json_string_value(value) ?: "", UINT64_MAX, &code))
-		die("hardware.json: %s", last_error());
+		die("a built-in data file: %s", last_error());
 	return code;
 }
 
@@ -35,6 +47,7 @@ static void read_family(struct family *f, json_t *object)
 	f->firmware_ids = GET("FirmwareIds");
 	f->ids_are_shared = json_is_true(GET("IdsAreShared"));
 	f->traps_on = GET("TrapsOn");
+	f->fuse = GET("ProductionFuse");
 	f->generations = GET("Generations");
 	f->shared_terms = GET("SharedTerms");
 	f->core_bitmap = json_string_value(GET("CoreBitmap"));
@@ -43,23 +56,23 @@ static void read_family(struct family *f, json_t *object)
 	f->remedy = json_string_value(GET("Remedy"));
 	f->kernel_pmu = json_string_value(GET("KernelPmu"));
 	f->kernel_counters = json_integer_value(GET("KernelCounters"));
-	f->cycles = code_at(GET("Cycles"), f->cycles);
-	f->max_code = code_at(GET("MaxCode"), f->max_code);
-	f->listed_below = code_at(GET("ListedBelow"), 0);
-	f->column_mask = code_at(GET("ColumnMask"), 0);
-	f->settings_from = code_at(GET("SettingsFrom"), NO_CODE);
+	f->cycles = json_code(GET("Cycles"), f->cycles);
+	f->max_code = json_code(GET("MaxCode"), f->max_code);
+	f->listed_below = json_code(GET("ListedBelow"), 0);
+	f->column_mask = json_code(GET("ColumnMask"), 0);
+	f->settings_from = json_code(GET("SettingsFrom"), NO_CODE);
 	f->cycle_counter = json_is_true(GET("CycleCounter"));
 	f->fixed_counters = json_is_true(GET("FixedCounters"));
 	f->core_filter = json_is_true(GET("CoreFilter"));
 	f->optional_l3 = json_is_true(GET("OptionalL3"));
 	f->probe_is_exact = json_is_true(GET("ProbeIsExact"));
 	f->probe_is_a_guess = json_is_true(GET("ProbeIsAGuess"));
-	f->probes[0] = code_at(json_array_get(GET("Probes"), 0), NO_CODE);
-	f->probes[1] = code_at(json_array_get(GET("Probes"), 1), f->probes[0]);
+	f->probes[0] = json_code(json_array_get(GET("Probes"), 0), NO_CODE);
+	f->probes[1] = json_code(json_array_get(GET("Probes"), 1), f->probes[0]);
 	json_array_foreach(GET("Refused"), i, item) {
 		*APPEND(f->refusals, f->nr_refusals) = (struct refusal){
-			code_at(json_object_get(item, "Mask"), 0),
-			code_at(json_object_get(item, "Value"), 0),
+			json_code(json_object_get(item, "Mask"), 0),
+			json_code(json_object_get(item, "Value"), 0),
 			json_string_value(json_object_get(item, "Why")),
 		};
 	}
@@ -75,13 +88,10 @@ static void read_family(struct family *f, json_t *object)
 
 struct families families_load(void)
 {
-	json_error_t error;
-	struct families families = { json_loads(hardware, 0, &error) };
+	struct families families = { json_built_in("hardware.json", hardware) };
 	json_t *object;
 	size_t i;
 
-	if (!families.file)
-		die("hardware.json:%d: %s", error.line, error.text);
 	json_array_foreach(families.file, i, object)
 		read_family(APPEND(families.all, families.n), object);
 	return families;

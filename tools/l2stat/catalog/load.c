@@ -69,7 +69,14 @@ static int store(struct load *l, struct entry *e)
 	const struct entry *known;
 
 	e->origin = must(strdup(l->origin));
-	if (e->of_cpu_list) {
+	e->built_in = l->list->kind == OWN_LIST;
+	e->portable &= e->built_in;
+	if (e->portable && e->of_cpu && !e->expr) {
+		e->role = same_name(e->name, LLC_MISS) ? ROLE_MISS : ROLE_ACCESS;
+		e->by_default = !catalog_find(l->catalog, e->name);
+		if (name_for_cpu(l, e))
+			return -1;
+	} else if (e->of_cpu_list) {
 		/* There, "Default" is about perf stat's columns. */
 		e->by_default = false;
 		if (name_for_cpu(l, e))
@@ -175,4 +182,22 @@ int catalog_add(struct catalog *c, const struct list *list, const char *identifi
 	json_decref(l.seen);
 	json_decref(entries);
 	return err;
+}
+
+/* An event that sysfs lists for the cores. What any list says of that name comes first. */
+void catalog_add_listed(struct catalog *c, const char *name, uint64_t code)
+{
+	struct entry e = { .code = code, .scale = 1, .of_cpu = true, .built_in = true };
+
+	if (catalog_find_of_cpu(c, name))
+		return;
+	e.name = format("%s%s", catalog_find(c, name) ? CORE_PREFIX : "", name);
+	if (catalog_find(c, e.name)) {
+		free(e.name);
+		return;
+	}
+	e.description = must(strdup(""));
+	e.unit = must(strdup(""));
+	e.origin = must(strdup("sysfs"));
+	catalog_store(c, &e);
 }

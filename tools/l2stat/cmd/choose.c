@@ -4,18 +4,17 @@
 
 #include "cmd/cmd.h"
 
-static int shown_column(const struct schema *s, const char *name)
-{
-	for_each_shown_column(i, s)
-		if (same_name(s->columns[i].name, name))
-			return i;
-	return -1;
-}
-
+/* Users are ranked by their misses, or by their accesses where misses cannot be told. */
 struct ranking choose_ranking(const struct schema *s, bool by_user, const struct options *opt)
 {
-	struct ranking r = { opt->top || by_user ? next_shown(s, -1) : -1, .most = opt->top };
+	int misses = shown_column(s, LLC_MISS), accesses = shown_column(s, LLC_ACCESS);
+	struct ranking r = {
+		.column = opt->top || by_user ? next_shown(s, -1) : -1,
+		.most = opt->top, .second = accesses,
+	};
 
+	if (by_user && (misses >= 0 || accesses >= 0))
+		r.column = misses >= 0 ? misses : accesses;
 	if (!opt->sort)
 		return r;
 	r.column = shown_column(s, opt->sort);
@@ -29,12 +28,14 @@ enum scope choose_scope(const struct options *opt)
 	if (!!opt->pid + opt->task + !!opt->cgroup > 1)
 		die("choose one of --pid, --task and --cgroup");
 	if ((opt->pid || opt->task) && (opt->per_core || opt->clusters.n))
-		die("--%s follows a process everywhere, so not with --per-core or --cluster",
-		    opt->task ? "task" : "pid");
+		die("--%s follows a process everywhere, so not with --per-core or --cluster; "
+		    "--per-kind splits it by kind of core", opt->task ? "task" : "pid");
+	if (opt->per_kind && (opt->per_core || opt->cgroup || opt->clusters.n))
+		die("--per-kind does not go with --per-core, --cgroup or --cluster");
 	if (opt->cgroup && opt->per_core)
 		die("--cgroup gives one row, so not with --per-core");
 	return opt->pid || opt->task ? ONE_TASK : opt->cgroup ? ONE_CGROUP :
-	       opt->per_core ? EACH_CORE : EACH_CLUSTER;
+	       opt->per_core || opt->per_kind ? EACH_CORE : EACH_CLUSTER;
 }
 
 void show_column(struct schema *s, const char *name, const char *file)
@@ -67,6 +68,13 @@ void show_chosen_columns(struct schema *s, const struct options *opt, const char
 	}
 	if (next_shown(s, -1) == s->n)
 		die("an event's name is empty");
+}
+
+/* Leaves a recording's defaults as a live table has them. */
+void hide_details(struct schema *s)
+{
+	for (int i = 0; i < s->n; i++)
+		s->columns[i].shown &= !s->columns[i].detail;
 }
 
 void refuse_to_overwrite(const struct options *opt, const char *input)

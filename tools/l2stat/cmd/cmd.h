@@ -13,7 +13,7 @@ struct options {
 	char **words;		/* arguments before "--" */
 	int nr_words;
 	char **command;		/* after it, or NULL */
-	const char *output, *identifier, *cgroup, *sort, *command_output;
+	const char *output, *identifier, *cgroup, *sort, *command_output, *dump;
 	struct ranges clusters, codes;
 	double interval, time;
 	uint64_t count, top, pid, bytes_per_beat, runs, warmup, frequency;
@@ -21,7 +21,7 @@ struct options {
 	int nr_rules;
 	enum style style;
 	enum row_kind by;
-	bool per_core, task, call_graph, append, rate, has_warmup, save;
+	bool per_core, per_kind, task, call_graph, append, rate, has_warmup, save;
 };
 
 /* All that is known of the machine, and what is to be counted on it. */
@@ -32,8 +32,10 @@ struct setup {
 };
 
 /* setup.c */
+void setup_clusters(struct setup *s, const struct options *opt);
 void setup_machine(struct setup *s, const struct options *opt);
 void setup_lists(struct setup *s, const struct options *opt, enum scope scope);
+void setup_cores(struct setup *s);
 void setup_columns(struct setup *s, const struct options *opt);
 json_t *describe_run(const struct setup *s, const struct options *opt);
 void require_cluster_pmu(const struct setup *s, const char *command);
@@ -43,6 +45,7 @@ struct ranking choose_ranking(const struct schema *s, bool by_user, const struct
 enum scope choose_scope(const struct options *opt);
 void show_column(struct schema *s, const char *name, const char *file);
 void show_chosen_columns(struct schema *s, const struct options *opt, const char *file);
+void hide_details(struct schema *s);
 void refuse_to_overwrite(const struct options *opt, const char *input);
 
 int cmd_stat(struct setup *s, const struct options *opt);

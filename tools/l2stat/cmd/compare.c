@@ -60,6 +60,8 @@ static void choose_columns(const struct compare *c, const struct recording *r, s
 {
 	*s = r->schema;
 	show_chosen_columns(s, c->opt, r->lines.path);
+	if (c->for_table && !c->opt->nr_events)
+		hide_details(s);
 	for (int i = 0; i < c->opt->nr_rules; i++)
 		if (!same_name(c->opt->rules[i].name, DURATION_TIME))
 			show_column(s, c->opt->rules[i].name, r->lines.path);
@@ -142,6 +144,7 @@ static bool open_subjects(struct compare *c)
 	c->comparison = (struct comparison){
 		must(calloc(opt->nr_words, sizeof(struct subject))), opt->nr_words
 	};
+	c->for_table = opt->style == TABLE || opt->style == MARKDOWN;
 	for (int i = 0; i < opt->nr_words; i++) {
 		c->comparison.subjects[i].name = printable(must(strdup(opt->words[i])));
 		if (!is_recording(opt->words[i])) {
@@ -152,6 +155,8 @@ static bool open_subjects(struct compare *c)
 		c->recordings[i] = recording_open(opt->words[i], &opt->clusters);
 		/* With no command, a recording's length is a matter of chance. */
 		c->per_second |= !has_command(c->recordings[i]);
+		/* A recording without the portable names has only details in common with others. */
+		c->for_table &= shown_column(&c->recordings[i]->schema, LLC_ACCESS) >= 0;
 	}
 	return commands;
 }

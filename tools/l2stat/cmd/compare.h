@@ -10,6 +10,7 @@ struct compare {
 	struct comparison comparison;
 	struct recording *recordings[MAX_SUBJECTS];	/* NULL for a command */
 	bool per_second;				/* events are compared as rates */
+	bool for_table;					/* of the defaults, only a table's */
 	json_t *said;					/* notes */
 };
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The part of l2stat doctor that looks at firmware's devices, and at who has taken them. */
-#include <sys/utsname.h>
-
 #include "cmd/doctor.h"
 
 #define DEVICE_TREE_ROOT	"/sys/firmware/devicetree/base/compatible"
@@ -27,19 +25,13 @@ static const struct family *family_of_device(const struct families *families, co
 
 static bool chip_is_among(json_t *chips)
 {
-	FILE *file = fopen(DEVICE_TREE_ROOT, "re");
-	char *compatible = NULL;
-	bool found = false;
-	size_t size = 0, i;
 	json_t *chip;
+	size_t i;
 
-	while (file && getdelim(&compatible, &size, '\0', file) > 0)
-		json_array_foreach(chips, i, chip)
-			found |= !strcmp(compatible, json_string_value(chip));
-	if (file)
-		fclose(file);
-	free(compatible);
-	return found;
+	json_array_foreach(chips, i, chip)
+		if (file_has(DEVICE_TREE_ROOT, json_string_value(chip), true))
+			return true;
+	return false;
 }
 
 /* On these chips the PMU is open to Linux, and only the board's device tree leaves it out. */
@@ -60,47 +52,17 @@ static char *driver_of(const char *device)
 	return bound ? format("%s", basename(target)) : NULL;
 }
 
-static const char *guest_sign(void)
+/* A node for a DSU whose firmware traps its PMU can hang the machine, so we never suggest one. */
+static void explain_no_device(const struct doctor *d)
 {
-	static const char *const files[] = {
-		"/sys/hypervisor/type", "/sys/class/dmi/id/sys_vendor",
-		"/sys/class/dmi/id/product_name", DEVICE_TREE_ROOT,
-	};
-	static const char *const signs[] = {
-		"KVM", "QEMU", "Xen", "VMware", "Parallels", "Virtual", "dummy-virt",
-		"Cloud Hypervisor", "Google Compute Engine",
-	};
-
-	for (int i = 0; i < ARRAY_SIZE(files); i++) {
-		const char *text = read_line("%s", files[i]);
-
-		for (int j = 0; j < ARRAY_SIZE(signs); j++)
-			if (strcasestr(text, signs[j]))
-				return text;
-	}
-	return NULL;
-}
-
-static void explain_no_device(struct doctor *d)
-{
-	const char *level = d->cores_will_do ? "warning" : "problem", *sign;
-	struct utsname system;
-
-	uname(&system);
-	if (strncmp(system.machine, "aarch64", 7) && !d->machine->nr_cpu_pmus) {
-		report(d, "problem", format("this is %s; the driver is for arm64", system.machine),
-		       "run l2stat on the arm64 machine");
-		return;
-	}
-	/* A node for a DSU whose firmware traps its PMU can hang the machine. */
-	report(d, level, format("no firmware node describes a supported PMU"),
-	       has_overlay(&d->machine->families) ?
-	       "apply this board's device tree overlay, from Documentation/devicetree/overlays" :
-	       "none is safe: only the firmware's maker can open a cluster's PMU to Linux");
-	sign = guest_sign();
-	if (sign)
-		report(d, level, format("this is a virtual machine (%s)", sign),
-		       "measure on the host: hypervisors do not pass these PMUs to guests");
+	if (has_overlay(&d->machine->families))
+		report(d->has_events ? "note" : "problem",
+		       format("no firmware node describes the clusters' PMUs, which this chip has"),
+		       "apply this board's device tree overlay, from "
+		       "Documentation/devicetree/overlays");
+	else if (d->machine->nr_cpu_pmus)
+		report("note", format("no firmware node describes a cluster's PMU, so the module "
+				      "l2cache_pmu would add nothing here"), NULL);
 }
 
 /* Why a write to the unit may hang this machine, or NULL. */
@@ -125,17 +87,49 @@ static bool has_been_written(const struct machine *m)
 	return m->driver == KERNELS_DRIVER;
 }
 
-static void check_writes(struct doctor *d, const struct family *f)
+/*
+ * Only these four bytes are read, since reading all fuses causes bus errors on some kernels.
+ * A fuse that the kernel hides reads as 0, so only a fuse that is set proves anything.
+ */
+static const char *fuse_advice(const struct family *f)
 {
-	const char *risk = trap_risk(f);
+	FILE *file = fopen(json_string_value(json_object_get(f->fuse, "File")), "re");
+	off_t offset = json_code(json_object_get(f->fuse, "Offset"), 0);
+	bool known = false;
+	uint32_t fuse;
 
-	if (risk && has_been_written(d->machine))
-		report(d, "ok", format("writes to the PMU are allowed: this boot has made some"),
+	if (file) {
+		known = pread(fileno(file), &fuse, sizeof(fuse), offset) == sizeof(fuse);
+		fclose(file);
+	}
+	if (!known)
+		return "the production fuse cannot be read; try again as root, and until you know "
+		       "that it is clear, do not set allow_dsu_writes";
+	if (fuse)
+		return "the production fuse is set, so a write would crash this machine; never set "
+		       "allow_dsu_writes, and never load arm_dsu_pmu";
+	return "the production fuse reads as clear, as on a developer kit, but that is no proof; "
+	       "if this machine may crash, try: modprobe l2cache_pmu allow_dsu_writes=1";
+}
+
+static void check_writes(const struct doctor *d, const struct family *f)
+{
+	const char *risk = d->machine->blocked ?: trap_risk(f);
+	const char *advice = "if the kernel's own driver has ever loaded here, with this firmware "
+			     "and command line, writes are allowed and allow_dsu_writes=1 is safe; "
+			     "if not, try it only on a machine that may crash";
+
+	if (!risk)
+		return;
+	if (f->fuse && chip_is_among(f->traps_on))
+		advice = fuse_advice(f);
+	if (has_been_written(d->machine))
+		report("ok", format("writes to the PMU are allowed: this boot has made some"),
 		       NULL);
-	else if (risk)
-		report(d, "warning", format("%s; the first event may hang the machine", risk),
-		       "if the kernel's own driver has ever loaded here, with this firmware and "
-		       "command line, writes are allowed; if not, try on a machine that may crash");
+	else if (d->machine->driver)
+		report("warning", format("%s; the first event may hang the machine", risk), advice);
+	else
+		report("note", format("the clusters' PMUs are not used: %s", risk), advice);
 }
 
 struct survey {
@@ -143,7 +137,7 @@ struct survey {
 	int found, unbound;
 };
 
-static void look_at(struct doctor *d, struct survey *s, const char *device, bool loaded)
+static void look_at(const struct doctor *d, struct survey *s, const char *device, bool loaded)
 {
 	const struct family *f = family_of_device(&d->machine->families, device);
 	char *driver = f ? driver_of(device) : NULL;
@@ -159,35 +153,39 @@ static void look_at(struct doctor *d, struct survey *s, const char *device, bool
 		s->unbound += !driver;
 	}
 	if (f && theirs && s->held != f) {
-		report(d, "problem", format("the kernel's driver %s holds the device %s", driver,
-					    basename(device)),
+		report(d->has_events ? "note" : "problem",
+		       format("the kernel's driver %s holds the device %s; l2cache_pmu would add "
+			      "shared counters and perf record", driver, basename(device)),
 		       f->remedy ?: "unload that driver, then load l2cache_pmu again");
 		s->held = f;
 	}
 	free(driver);
 }
 
-void check_devices(struct doctor *d)
+void check_devices(const struct doctor *d)
 {
 	glob_t devices = find_paths("/sys/bus/platform/devices/*");
 	bool loaded = *read_line("/sys/module/l2cache_pmu/initstate");
-	bool ours = d->machine->driver == OUR_DRIVER;
+	bool ours = d->machine->driver == OUR_DRIVER || d->machine->blocked;
+	const char *level = d->has_events ? "warning" : "problem";
 	struct survey s = {};
 
 	for (size_t i = 0; i < devices.gl_pathc; i++)
 		look_at(d, &s, devices.gl_pathv[i], loaded);
 	globfree(&devices);
 
-	if (!s.found && !ours)
+	if (!s.found && !ours && !d->machine->driver)
 		explain_no_device(d);
 	else if (!ours && !strcmp(read_line("/sys/hypervisor/type"), "xen"))
-		report(d, "problem", format("Xen faults on these registers, even in dom0"),
+		report(level, format("Xen faults on these registers, even in dom0"),
 		       "boot without Xen to measure the clusters");
-	else if (!loaded && !ours)
-		report(d, "problem", format("the module l2cache_pmu is not loaded"),
+	else if (!loaded && !ours && s.unbound)
+		report(d->has_events ? "note" : "problem",
+		       format("the module l2cache_pmu is not loaded; it would add the clusters' "
+			      "own events"),
 		       "modprobe l2cache_pmu, or insmod l2cache_pmu.ko where you built it");
-	else if (s.unbound || (!s.held && !ours))
-		report(d, ours ? "warning" : "problem",
+	else if (s.unbound)
+		report(level,
 		       format("the module is loaded, but has not taken %d of %d devices",
 			      s.unbound, s.found),
 		       "rmmod l2cache_pmu; modprobe l2cache_pmu; if that does not help, "

@@ -49,6 +49,10 @@ static void put_all(const struct plan *p)
 		if (c->pmu.name != last)
 			put_groups(p, &s, c->pmu.counters, &printed);
 		last = c->pmu.name;
+		for (int i = 0; i < c->nr_siblings; i++) {
+			share_of_cluster(p, &c->siblings[i], &s);
+			put_groups(p, &s, c->pmu.counters, &printed);
+		}
 	}
 	share_of_l2core(p, &s);
 	put_groups(p, &s, counters_for_a_core(p, NULL), &printed);
@@ -72,7 +76,7 @@ int cmd_encode(struct setup *s, const struct options *opt)
 		columns_add(&s->plan, opt->words[i]);
 	setup_columns(s, opt);
 	for (const struct column *c = schema->columns; c < schema->columns + schema->n; c++)
-		if (c->of_cpu && !c->formula && s->machine.driver)
+		if (c->of_cpu && !c->formula && s->machine.driver && !(c->entry && c->entry->role))
 			die("%s is an event of the CPU's own PMU, which perf knows by name",
 			    c->name);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* l2stat list: the events and metrics of this machine. */
 #include "cmd/cmd.h"
+#include "source/trial.h"
 
 /* To name them all would make a long list's output grow as its square. */
 #define MAX_CONFLICTS	16
@@ -20,7 +21,7 @@ static void print_conflicts(const struct plan *p, const struct entry *e)
 	if (!f->column_mask && !f->nr_settings)
 		return;
 	for_each_entry(other, p->catalog) {
-		if (other->expr || other->of_cpu ||
+		if (other->expr || other->of_cpu || other->portable ||
 		    !events_conflict(f, &event, &(struct event){ other->code }))
 			continue;
 		if (n == MAX_CONFLICTS) {
@@ -38,18 +39,67 @@ static void print_conflicts(const struct plan *p, const struct entry *e)
 	puts(", one choice at a time");
 }
 
+/* The code that most machines use says nothing about a portable name on this one. */
+static uint64_t code_here(const struct plan *p, const struct entry *e)
+{
+	uint64_t code = e->role ? usual_code(p->machine, e) : NO_CODE;
+
+	return code == NO_CODE ? e->code : code;
+}
+
+/* For a portable name: each kind of core that can count it, and the event that it uses. */
+static json_t *choices_of(const struct plan *p, const struct entry *e)
+{
+	json_t *choices = must(json_object());
+
+	for_each_kind(k, p->machine) {
+		for_each_cpu(cpu, &k->cpus) {
+			uint64_t code = e->role ? code_on_cpu(p->machine, e, cpu) : NO_CODE;
+			const char *name = code == NO_CODE ? NULL : kind_event_name(k, code);
+
+			if (code != NO_CODE)
+				json_object_set_new(choices, k->name ?: "these cores",
+						    name ? json_string(name) :
+							   json_sprintf("0x%" PRIx64, code));
+		}
+	}
+	return choices;
+}
+
+static void print_choices(const struct plan *p, const struct entry *e)
+{
+	json_t *choices = choices_of(p, e), *event;
+	const char *kind;
+
+	json_object_foreach(choices, kind, event)
+		printf("      on %s: %s\n", kind, json_string_value(event));
+	json_decref(choices);
+}
+
+/* Why a user cannot name @e. A portable name that the cores count instead is available. */
+static const char *why_unavailable(const struct plan *p, const struct entry *e)
+{
+	return entry_obstacle(p, e->portable ? entry_or_twin(p, e) : e);
+}
+
+static bool is_default(const struct plan *p, const struct entry *e)
+{
+	return e->by_default && !describes_no_shared_cache(p->machine, e);
+}
+
 static void print_entry(const struct plan *p, const struct entry *e)
 {
 	printf("  %-28s ", e->name);
 	if (e->expr)
 		printf("= %s", e->expr);
 	else
-		printf("0x%02" PRIx64 "%s%s", e->code, e->terms ? ":" : "", e->terms ?: "");
+		printf("0x%02" PRIx64 "%s%s", code_here(p, e), e->terms ? ":" : "",
+		       e->terms ?: "");
 	if (e->scale != 1)
 		printf("  [x%g%s%s]", e->scale, *e->unit ? " " : "", e->unit);
 	else if (*e->unit)
 		printf("  [%s]", e->unit);
-	puts(e->by_default ? "  (default)" : "");
+	puts(is_default(p, e) ? "  (default)" : "");
 	if (*e->description)
 		printf("      %s\n", e->description);
 	if (!e->expr && !e->of_cpu)
@@ -57,8 +107,11 @@ static void print_entry(const struct plan *p, const struct entry *e)
 	for (int i = 0; e->core[i]; i++)
 		printf("%s%s%s", i ? " or " : "      for a task or core: ", e->core[i]->name,
 		       e->core[i + 1] ? "" : "\n");
-	if (entry_obstacle(p, e))
-		printf("      unavailable: %s\n", entry_obstacle(p, e));
+	print_choices(p, e);
+	if (why_unavailable(p, e))
+		printf("      unavailable: %s\n", why_unavailable(p, e));
+	else if (entry_obstacle(p, e))
+		printf("      the cores count it instead: %s\n", entry_obstacle(p, e));
 }
 
 static json_t *entry_as_json(const struct plan *p, const struct entry *e)
@@ -67,12 +120,13 @@ static json_t *entry_as_json(const struct plan *p, const struct entry *e)
 
 	for (int i = 0; e->core[i]; i++)
 		json_array_append_new(core, json_string(e->core[i]->name));
-	return json_pack("{ss,ss,so?,ss?,sf,ss,sb,ss,so,ss?}", "name", e->name,
+	return json_pack("{ss,ss,so?,ss?,sf,ss,sb,ss,so,ss?,so*}", "name", e->name,
 			 "kind", e->expr ? "metric" : e->of_cpu ? "cpu" : "cluster",
-			 "code", e->expr ? NULL : json_integer(e->code), "formula", e->expr,
-			 "scale", e->scale, "unit", e->unit, "default", e->by_default,
+			 "code", e->expr ? NULL : json_integer(code_here(p, e)), "formula", e->expr,
+			 "scale", e->scale, "unit", e->unit, "default", is_default(p, e),
 			 "description", e->description, "core_events", core,
-			 "unavailable", entry_obstacle(p, e));
+			 "unavailable", why_unavailable(p, e),
+			 "chosen", e->role ? choices_of(p, e) : NULL);
 }
 
 /* A machine that is only a name: it has no clusters, and lacks nothing. */
@@ -107,6 +161,7 @@ int cmd_list(struct setup *s, const struct options *opt)
 	else
 		setup_machine(s, opt);
 	setup_lists(s, opt, EACH_CLUSTER);
+	trial_check_events(&s->machine);
 
 	for (int kind = 0; kind < ARRAY_SIZE(titles); kind++) {
 		int before = found;

@@ -19,7 +19,7 @@ static const char usage[] =
 	"       l2stat list [WORD]                events and metrics\n"
 	"       l2stat topology                   clusters, CPUs and counters\n"
 	"       l2stat encode EVENT...            the argument of perf's -e\n"
-	"       l2stat doctor                     why there is no PMU or no permission\n"
+	"       l2stat doctor                     what works here, and how to get the rest\n"
 	"       l2stat scan -- COMMAND            find the codes that COMMAND moves\n"
 	"       l2stat selftest                   check the driver's assumptions\n"
 	"\n"
@@ -31,6 +31,7 @@ static const char usage[] =
 	"      --sort COLUMN       rank by that column\n"
 	"      --by KIND           top, record: process, thread or cgroup\n"
 	"      --per-core          a row for each CPU; with encode, the cores' events\n"
+	"      --per-kind          a row for each kind of core; also with --task or --pid\n"
 	"      --task              COMMAND alone, with its threads and children\n"
 	"  -p, --pid PID           one process, wherever it runs\n"
 	"      --cgroup PATH       one cgroup, with those below it\n"
@@ -41,6 +42,7 @@ static const char usage[] =
 	"      --fail-if RULE      compare: status 1 if, say, 'l3_miss > +5%'\n"
 	"      --bytes-per-beat N  the bus's width, to show MB/s\n"
 	"      --save              selftest: keep the width that it measures\n"
+	"      --dump FILE         doctor: save what l2stat sees here, for a bug report\n"
 	"      --rate              events per second, not per interval\n"
 	"      --csv, --json, --prometheus\n"
 	"      --markdown          compare: a table to paste\n"
@@ -62,6 +64,8 @@ static const struct option long_options[] = {
 	{ "cluster",		required_argument,	NULL, 'c' },
 	{ "top",		required_argument,	NULL, 't' },
 	{ "per-core",		no_argument,		NULL, 'A' },
+	{ "per-kind",		no_argument,		NULL, 'k' },
+	{ "dump",		required_argument,	NULL, 'D' },
 	{ "pid",		required_argument,	NULL, 'p' },
 	{ "task",		no_argument,		NULL, 'K' },
 	{ "cgroup",		required_argument,	NULL, 'G' },
@@ -100,7 +104,7 @@ static const struct command {
 	const char *options;	/* '-' stands for a command after "--" */
 	int max_words;
 } commands[] = {
-	{ "stat",	cmd_stat,	"einctSApKGBCJPoaOZLU-" },
+	{ "stat",	cmd_stat,	"einctSAkpKGBCJPoaOZLU-" },
 	{ "top",	cmd_top,	"einctSYBCJPoaOZLU-" },
 	{ "profile",	cmd_profile,	"egFoLU-" },
 	{ "compare",	cmd_compare,	"ecrwQKBCJMoOZLU", INT_MAX },
@@ -109,7 +113,7 @@ static const struct command {
 	{ "list",	cmd_list,	"LUIBJ", 1 },
 	{ "topology",	cmd_topology,	"cJ" },
 	{ "encode",	cmd_encode,	"ecALUB", INT_MAX },
-	{ "doctor",	cmd_doctor,	"" },
+	{ "doctor",	cmd_doctor,	"D" },
 	{ "scan",	cmd_scan,	"coLRT-" },
 	{ "selftest",	cmd_selftest,	"ecLW" },
 };
@@ -163,6 +167,12 @@ static int set_option(struct options *opt, int key, char *arg)
 		break;
 	case 'A':
 		opt->per_core = true;
+		break;
+	case 'k':
+		opt->per_kind = true;
+		break;
+	case 'D':
+		opt->dump = arg;
 		break;
 	case 'a':
 		opt->append = true;

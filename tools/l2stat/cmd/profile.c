@@ -84,7 +84,7 @@ static void add_events(struct command_line *c, const struct plan *p)
 		return;
 	for (int i = 0; i < m->nr_cpu_pmus; i++) {
 		share_of_kind(p, &m->cpu_pmus[i], &s);
-		if (!add_event(c, p, &s))
+		if (!add_event(c, p, &s) && !p->schema.columns->pmu)
 			note("%s lacks %s, so the profile misses what runs on its cores",
 			     m->cpu_pmus[i].name, p->schema.columns->name);
 	}
@@ -110,12 +110,15 @@ int cmd_profile(struct setup *s, const struct options *opt)
 	if (!opt->command)
 		die("profile needs a command to run: l2stat profile -- COMMAND");
 	setup_machine(s, opt);
-	/* By default, the event that "top" ranks by. */
 	setup_lists(s, opt, EACH_USER);
 	setup_columns(s, opt);
 	if (schema->columns->formula || (opt->nr_events && schema->n > 1))
 		die("profile takes one event, and no metric");
+	/* By default, the event that "top" ranks by. */
+	schema->columns[0] = schema->columns[choose_ranking(schema, true, opt).column];
 	schema->n = 1;
+	for (int i = 0; i < s->plan.nr_notes; i++)
+		note("%s", s->plan.notes[i]);
 
 	ADD(&record, "perf", "record", "-o", data);
 	if (opt->call_graph)

@@ -23,6 +23,11 @@ static void prepare(struct report *r)
 {
 	r->schema = r->recording->schema;
 	show_chosen_columns(&r->schema, r->opt, r->recording->lines.path);
+	if (!r->opt->nr_events && (r->opt->style == TABLE || r->opt->style == HTML)) {
+		hide_details(&r->schema);
+		if (r->opt->sort && shown_column(&r->recording->schema, r->opt->sort) >= 0)
+			show_column(&r->schema, r->opt->sort, r->recording->lines.path);
+	}
 	/* A track's height must not depend on the length of an interval. */
 	if (r->opt->rate || r->opt->style == TRACE)
 		show_as_rates(&r->schema);
@@ -88,6 +93,9 @@ int cmd_report(struct setup *s, const struct options *opt)
 
 	if (!opt->nr_words)
 		die("report needs a recording: l2stat report FILE");
+	if (opt->style == HTML && !html_is_built_in())
+		die("--html needs the plotting library dygraphs, which this l2stat was built "
+		    "without; install libjs-dygraphs or set DYGRAPHS=FOLDER, and build it again");
 	if (opt->style == HTML && opt->interval)
 		die("--interval does not go with --html, which chooses its own");
 	if ((opt->style == HTML || opt->style == TRACE) && !opt->output && isatty(STDOUT_FILENO))

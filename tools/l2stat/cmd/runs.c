@@ -30,7 +30,10 @@ void runs_plan(struct compare *c, struct setup *s)
 
 	setup_machine(s, opt);
 	setup_lists(s, opt, choose_scope(opt));
+	s->plan.for_table = c->for_table;
 	setup_columns(s, opt);
+	for (int i = 0; i < s->plan.nr_notes; i++)
+		note("%s", s->plan.notes[i]);
 	if (c->per_second)
 		show_as_rates(&s->plan.schema);
 	origins = plan_origins(&s->plan);

@@ -5,10 +5,10 @@
 #include <sys/utsname.h>
 
 #include "cmd/cmd.h"
-#include "cmd/workload.h"
 #include "machine/bus.h"
 #include "machine/describe.h"
 #include "source/group.h"
+#include "source/workload.h"
 
 #define FILTER_PARAMETER	"/sys/module/l2cache_pmu/parameters/core_filter"
 #define SHORT_PERIOD		8192
@@ -181,7 +181,7 @@ static real_t count_beats(struct target *s, uint64_t code)
 
 	move(s, s->cpus[0]);
 	for (int i = 0; i < TRIES; i++) {
-		workload_evict(s->test->lines);
+		workload_evict(s->test->lines, WORKLOAD_LINES);
 		take(s, &g);
 		workload_read(s->test->lines);
 		least = fminl(least, take(s, &g));
@@ -524,7 +524,7 @@ int cmd_selftest(struct setup *s, const struct options *opt)
 			       c->pmu.counters);
 	putchar('\n');
 
-	t.lines = workload_prepare();
+	t.lines = workload_prepare(WORKLOAD_LINES);
 	for_each_cluster(c, &s->machine)
 		check_cluster(&t, c);
 	printf("\n%d passed, %d failed, %d skipped\n", t.verdicts[PASS], t.verdicts[FAIL],

@@ -3,18 +3,46 @@
 #include "cmd/cmd.h"
 #include "machine/bus.h"
 #include "machine/describe.h"
+#include "source/trial.h"
+
+static void choose_clusters(struct machine *m, const struct options *opt)
+{
+	if (m->blocked)
+		note("the clusters' PMUs are not used: %s", m->blocked);
+	if (m->guess)
+		note("%s", m->guess);
+	if (opt->clusters.n)
+		machine_keep_clusters(m, &opt->clusters);
+}
+
+/* For a command that counts nothing, and so needs no PMU. */
+void setup_clusters(struct setup *s, const struct options *opt)
+{
+	machine_discover(&s->machine);
+	if (!s->machine.nr_clusters)
+		die("sysfs shows no CPU; is /sys mounted?");
+	choose_clusters(&s->machine, opt);
+}
 
 void setup_machine(struct setup *s, const struct options *opt)
 {
 	struct machine *m = &s->machine;
 
 	machine_discover(m);
-	if (!m->nr_clusters)
-		die("this machine has no PMU for its clusters or cores; 'l2stat doctor' says why");
-	if (m->guess)
-		note("%s", m->guess);
-	if (opt->clusters.n)
-		machine_keep_clusters(m, &opt->clusters);
+	if (!m->nr_clusters || (!m->driver && !m->nr_cpu_pmus))
+		die("this machine has no PMU with cache events; 'l2stat doctor' says why");
+	choose_clusters(m, opt);
+}
+
+static void add_listed_events(struct catalog *c, const struct machine *m)
+{
+	const char *name;
+	json_t *code;
+
+	for (int i = 0; i < m->nr_cpu_pmus; i++)
+		json_object_foreach(m->cpu_pmus[i].events, name, code)
+			if (!cpu_code_flaw(json_integer_value(code)))
+				catalog_add_listed(c, name, json_integer_value(code));
 }
 
 void setup_lists(struct setup *s, const struct options *opt, enum scope scope)
@@ -32,6 +60,7 @@ void setup_lists(struct setup *s, const struct options *opt, enum scope scope)
 	}
 	lists_add_users(&s->catalog, m->identifier, CLUSTER_LIST, opt->lists, opt->nr_lists);
 	lists_add_users(&s->catalog, m->identifier, CPU_LIST, opt->cpu_lists, opt->nr_cpu_lists);
+	add_listed_events(&s->catalog, m);
 	lists_finish(&s->catalog, &m->family);
 	s->plan.machine = m;
 	s->plan.catalog = &s->catalog;
@@ -42,16 +71,33 @@ void setup_lists(struct setup *s, const struct options *opt, enum scope scope)
 		s->plan.schema.bytes_per_beat = bus_width_load();
 }
 
+/* Finds out what sysfs does not say about the cores' PMUs, by trying them. */
+void setup_cores(struct setup *s)
+{
+	trial_measure_counters(&s->machine, s->plan.scope == ONE_TASK);
+	trial_check_events(&s->machine);
+}
+
 void setup_columns(struct setup *s, const struct options *opt)
 {
+	struct plan *p = &s->plan;
+
+	p->per_kind = opt->per_kind;
 	for (int i = 0; i < opt->nr_events; i++)
-		columns_add(&s->plan, opt->events[i]);
-	if (!s->plan.schema.n)
-		columns_add_defaults(&s->plan);
+		columns_add(p, opt->events[i]);
+	if (!p->schema.n || opt->nr_rules || columns_need_cores(p))
+		setup_cores(s);
+	if (!p->schema.n)
+		columns_add_defaults(p);
+	if (p->by_default && opt->sort && shown_column(&p->schema, opt->sort) < 0)
+		columns_add(p, opt->sort);
 	for (int i = 0; i < opt->nr_rules; i++)
 		if (!same_name(opt->rules[i].name, DURATION_TIME))
-			columns_add(&s->plan, opt->rules[i].name);
-	columns_finish(&s->plan);
+			columns_add(p, opt->rules[i].name);
+	columns_finish(p);
+	/* A neighbour matters wherever it shares the cache, whichever unit its CPU belongs to. */
+	if (p->scope == EACH_USER && s->machine.driver && !plan_uses(p, on_cluster_pmu))
+		join_clusters_by_cache(&s->machine);
 }
 
 static json_t *json_text(const char *text)

@@ -5,6 +5,7 @@
 struct run {
 	const struct options *opt;
 	const struct schema *schema;
+	const struct plan *plan;
 	struct process process;
 	struct source *source;
 	struct frame frame;
@@ -74,6 +75,8 @@ static int take_frames(struct run *r)
 		why = wait_for_frame(r, deadline);
 
 		r->source->read(r->source, &r->frame);
+		for (int i = 0; i < r->plan->nr_notes; i++)
+			frame_add_note(&r->frame, must(strdup(r->plan->notes[i])));
 		derive(&r->view, r->schema, &r->frame);
 		if (r->on_screen) {
 			draw(r);
@@ -99,7 +102,7 @@ static struct source *open_source(struct run *r, const struct plan *p)
 
 static int measure(struct setup *s, const struct options *opt, enum scope scope)
 {
-	struct run r = { opt, &s->plan.schema };
+	struct run r = { .opt = opt, .schema = &s->plan.schema, .plan = &s->plan };
 	int failure;
 
 	if (opt->append && (!opt->output || opt->style == PROMETHEUS))
@@ -110,6 +113,7 @@ static int measure(struct setup *s, const struct options *opt, enum scope scope)
 		die("--command-output needs a command, after '--'");
 	setup_machine(s, opt);
 	setup_lists(s, opt, scope);
+	s->plan.for_table = opt->style == TABLE;
 	setup_columns(s, opt);
 	if (opt->rate)
 		show_as_rates(&s->plan.schema);

@@ -21,12 +21,12 @@ int cmd_topology(struct setup *s, const struct options *opt)
 {
 	struct grid grid = {};
 
-	setup_machine(s, opt);
+	setup_clusters(s, opt);
 	for_each_cluster(c, &s->machine) {
 		if (opt->style == JSON)
-			put_json_line(stdout, describe_cluster(c), 9);
+			put_json_line(stdout, describe_cluster(&s->machine, c), 9);
 		else
-			add_row(&grid, describe_cluster(c));
+			add_row(&grid, describe_cluster(&s->machine, c));
 	}
 	grid_print(&grid, stdout);
 	return 0;

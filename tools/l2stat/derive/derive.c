@@ -149,8 +149,9 @@ void derive(struct view *v, const struct schema *s, const struct frame *f)
 	}
 	if (f->by_user)
 		derive_others(v);
+	find_doubtful_columns(v);
 	for (int i = 0; i < s->n; i++) {
-		if (s->columns[i].formula)
+		if (s->columns[i].formula && !v->history[i].doubtful)
 			derive_metric(v, i);
 		v->total.cells[i].estimated |= f->partial;
 	}
@@ -168,5 +169,6 @@ void view_free(struct view *v)
 	free(v->cells);
 	free(v->lines);
 	free(v->shown);
+	free(v->history);
 	*v = (struct view){};
 }

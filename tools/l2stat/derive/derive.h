@@ -22,6 +22,14 @@ struct ranking {
 	int column;	/* -1 leaves the rows in their order */
 	bool reverse;
 	int most;	/* rows, or users of each cluster; 0 for all */
+	int second;	/* the column that orders rows which are equal in @column, or -1 */
+};
+
+/* What a view remembers of a column from one frame to the next. */
+struct history {
+	int accesses;	/* for misses, the column of their accesses; or -1 */
+	real_t sum;	/* NaN until it has been counted */
+	bool doubtful;	/* misses whose accesses stay at 0, or a metric that is built on them */
 };
 
 struct view {
@@ -33,6 +41,7 @@ struct view {
 	struct row total_row;
 	const struct line **shown;	/* the total, if any, comes last */
 	int nr_shown, nr_hidden;
+	struct history *history;	/* for each column */
 	char stamp[40];
 	char **notes;			/* why values are missing or cannot be trusted */
 	int nr_notes;
@@ -45,6 +54,9 @@ void view_free(struct view *v);
 void add_reading(struct cell *cell, const struct reading *r);
 /* From now on, the events of @s are divided by each frame's seconds. */
 void show_as_rates(struct schema *s);
+
+/* doubt.c */
+void find_doubtful_columns(struct view *v);
 
 /* explain.c */
 void explain(struct view *v);

@@ -4,6 +4,8 @@
 
 /* No gap explains it: its inputs are all there. */
 #define DIVIDES_BY_ZERO	NO_GAP
+/* No real cache answers this many accesses without one miss. */
+#define SURELY_SOME_MISS	1000000
 
 static const char *const reasons[NR_GAPS] = {
 	[DIVIDES_BY_ZERO] = "no value where the formula divides by zero",
@@ -37,7 +39,7 @@ static void explain_gaps(struct view *v)
 	char *names[NR_GAPS] = {};
 
 	for_each_shown_column(i, v->schema) {
-		int gaps = gaps_in_column(v, i);
+		int gaps = v->history[i].doubtful ? 0 : gaps_in_column(v, i);
 
 		for (int gap = 0; gap < NR_GAPS; gap++)
 			if (gaps & 1 << gap && reasons[gap])
@@ -61,6 +63,31 @@ static void explain_excess(struct view *v, const struct line *other)
 				       other->row->cluster, v->schema->columns[i].name);
 }
 
+static void explain_silent_events(struct view *v)
+{
+	const struct column *columns = v->schema->columns;
+
+	for (int i = 0; i < v->schema->n; i++) {
+		const struct history *h = &v->history[i];
+		bool is_copy = false;
+
+		if (h->accesses < 0)
+			continue;
+		for (int j = 0; j < i; j++)
+			is_copy |= v->history[j].accesses == h->accesses;
+		if (h->doubtful && !is_copy)
+			*APPEND(v->notes, v->nr_notes) =
+				format("%s stays at 0 while %s moves, so these events do not work "
+				       "here, and no ratio of %s is shown",
+				       columns[h->accesses].name, columns[i].name, columns[i].name);
+		else if (!is_copy && same_name(columns[i].name, LLC_MISS) && h->sum == 0 &&
+			 v->history[h->accesses].sum > SURELY_SOME_MISS)
+			*APPEND(v->notes, v->nr_notes) =
+				format("%s is still 0 after a million accesses, so this machine "
+				       "may not count it", LLC_MISS);
+	}
+}
+
 void explain(struct view *v)
 {
 	while (v->nr_notes)
@@ -72,6 +99,7 @@ void explain(struct view *v)
 	for (int i = 0; i < v->frame->nr_notes; i++)
 		*APPEND(v->notes, v->nr_notes) = format("%s", v->frame->notes[i]);
 	explain_gaps(v);
+	explain_silent_events(v);
 	for (const struct line *line = v->lines; line < v->lines + v->nr_lines; line++)
 		if (line->row->kind == ROW_OTHER)
 			explain_excess(v, line);

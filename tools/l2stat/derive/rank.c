@@ -3,17 +3,26 @@
 #include "derive/derive.h"
 
 /* A row without a value comes last, either way round. */
-static int busiest_first(const void *a, const void *b, void *ranking)
+static int order_in(const struct line *x, const struct line *y, int column, bool reverse)
 {
-	const struct line *x = *(struct line *const *)a, *y = *(struct line *const *)b;
-	const struct ranking *r = ranking;
-	real_t p = x->cells[r->column].value, q = y->cells[r->column].value;
+	real_t p = x->cells[column].value, q = y->cells[column].value;
 
 	if (isnan(p) != isnan(q))
 		return isnan(p) ? 1 : -1;
 	if (p < q || p > q)
-		return (p < q) != r->reverse ? 1 : -1;
-	return x->row->id - y->row->id ?: (x > y) - (x < y);
+		return (p < q) != reverse ? 1 : -1;
+	return 0;
+}
+
+static int busiest_first(const void *a, const void *b, void *ranking)
+{
+	const struct line *x = *(struct line *const *)a, *y = *(struct line *const *)b;
+	const struct ranking *r = ranking;
+	int order = order_in(x, y, r->column, r->reverse);
+
+	if (!order && r->second >= 0)
+		order = order_in(x, y, r->second, r->reverse);
+	return order ?: x->row->id - y->row->id ?: (x > y) - (x < y);
 }
 
 static void show_ranked(struct view *v, const struct line *lines, int n, const struct ranking *r)
@@ -38,7 +47,7 @@ void rank(struct view *v, const struct ranking *r)
 	if (!v->frame->by_user) {
 		show_ranked(v, line, v->nr_lines, r);
 		/* A task or a cgroup has one row, over all clusters. */
-		if (line->row->cluster != NO_ID)
+		if (line->row->cluster != NO_ID || line->row->kind == ROW_CORE_KIND)
 			v->shown[v->nr_shown++] = &v->total;
 		return;
 	}

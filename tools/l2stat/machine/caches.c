@@ -59,22 +59,61 @@ bool lacks_l3(const struct cluster *c)
 	return described;
 }
 
-/* The last cache, unless the core has events only for a smaller one that is shared too. */
+/* A cache that only the threads of one core share is that core's private cache. */
+static cpu_set_t other_cores_sharing(int cpu, int level)
+{
+	cpu_set_t shared = sharers(cpu, level), threads;
+
+	threads = parse_cpus(read_line(CPUS "/cpu%d/topology/thread_siblings_list", cpu));
+	CPU_SET(cpu, &threads);
+	CPU_AND(&threads, &threads, &shared);
+	return CPU_EQUAL(&threads, &shared) ? (cpu_set_t){} : shared;
+}
+
+/* The last shared cache, unless the core has events only for a smaller one that is shared too. */
 static cpu_set_t by_cache(const struct machine *m, int cpu)
 {
-	const struct pmu *pmu = cpu_pmu_of(m, cpu);
+	const struct kind *k = kind_of(m, cpu);
 	cpu_set_t last = {};
 
 	for (int level = MAX_LEVEL; level > 1; level--) {
-		cpu_set_t shared = sharers(cpu, level);
+		cpu_set_t shared = other_cores_sharing(cpu, level);
 
-		if (CPU_COUNT(&shared) > 1 && pmu &&
-		    *read_line(PMUS "/%s/events/l%dd_cache", pmu->name, level))
+		if (CPU_COUNT(&shared) && k && k->pmu && !k->type.private_l2 &&
+		    *read_line(PMUS "/%s/events/l%dd_cache", k->pmu->name, level))
 			return shared;
 		if (!CPU_COUNT(&last))
 			last = shared;
 	}
 	return last;
+}
+
+static int socket_of(int cpu)
+{
+	return atoi(read_line(CPUS "/cpu%d/topology/physical_package_id", cpu));
+}
+
+static cpu_set_t by_socket(const struct machine *m, int cpu)
+{
+	int socket = socket_of(cpu);
+	cpu_set_t same = {};
+
+	for_each_kind(k, m)
+		for_each_cpu(other, &k->cpus)
+			if (cpu_online(other) && socket_of(other) == socket)
+				CPU_SET(other, &same);
+	return same;
+}
+
+/*
+ * The firmware of Altra and AmpereOne describes each core's own caches, but not the
+ * mesh's cache, which serves the whole socket. A hypervisor may describe no cache at all.
+ */
+static bool shares_its_socket(const struct machine *m, int cpu)
+{
+	const struct kind *k = kind_of(m, cpu);
+
+	return *cache_file(cpu, 2, "level") || (k && k->type.shares_socket);
 }
 
 static cpu_set_t by_topology(const struct machine *m, int cpu)
@@ -103,18 +142,61 @@ static bool divide(struct machine *m, const cpu_set_t *all,
 
 void clusters_from_caches(struct machine *m)
 {
-	cpu_set_t all = parse_cpus(read_line(CPUS "/online"));
+	cpu_set_t all = {};
 
-	for (int i = 0; i < m->nr_cpu_pmus; i++)
-		for_each_cpu(cpu, &m->cpu_pmus[i].cpus)
+	for_each_kind(k, m)
+		for_each_cpu(cpu, &k->cpus)
 			if (cpu_online(cpu))
 				CPU_SET(cpu, &all);
 	if (!CPU_COUNT(&all) || divide(m, &all, by_cache))
 		return;
-	m->guess = "sysfs shows no shared cache, so clusters are taken from cluster_cpus";
-	if (divide(m, &all, by_topology))
-		return;
-	m->guess = "sysfs shows no shared cache and no cluster_cpus, so all CPUs are one cluster";
+	if (shares_its_socket(m, next_cpu(&all, -1))) {
+		m->guess = "sysfs shows no shared cache, so each socket is one cluster";
+		if (divide(m, &all, by_socket))
+			return;
+	} else {
+		m->guess = "sysfs shows no shared cache, so clusters are taken from cluster_cpus";
+		if (divide(m, &all, by_topology))
+			return;
+	}
+	m->guess = "sysfs shows no shared cache and no larger group, so all CPUs are one cluster";
 	m->nr_clusters = 1;
 	m->clusters->cpus = all;
+}
+
+/* The CPUs that compete for a cache with those of @c. */
+static cpu_set_t competitors(const struct machine *m, const struct cluster *c)
+{
+	for_each_cpu(cpu, &c->cpus) {
+		cpu_set_t shared = by_cache(m, cpu);
+
+		if (cpu_online(cpu))
+			return CPU_COUNT(&shared) || !c->lacks_l3 ? shared : by_socket(m, cpu);
+	}
+	return c->cpus;
+}
+
+/*
+ * On Altra and Kunpeng, many clusters with a PMU each share one cache. This makes one
+ * cluster of them, with the id of the first. Its PMU must not be used afterwards.
+ */
+void join_clusters_by_cache(struct machine *m)
+{
+	for (struct cluster *c = m->clusters; c < m->clusters + m->nr_clusters; c++) {
+		struct cluster *end = m->clusters + m->nr_clusters, *kept = c + 1;
+		cpu_set_t wider = competitors(m, c), common;
+
+		for (struct cluster *other = c + 1; other < end; other++) {
+			CPU_AND(&common, &other->cpus, &wider);
+			if (CPU_COUNT(&common))
+				CPU_OR(&c->cpus, &c->cpus, &other->cpus);
+			else
+				*kept++ = *other;
+		}
+		m->nr_clusters = kept - m->clusters;
+		free(c->cpu_list);
+		c->cpu_list = format_cpus(&c->cpus);
+		if (kept < end)
+			c->cache_level = shared_cache_level(&c->cpus);
+	}
 }

@@ -6,7 +6,7 @@
 #include "machine/machine.h"
 
 /* The keys are the columns of "l2stat topology", in their order. */
-json_t *describe_cluster(const struct cluster *c);
+json_t *describe_cluster(const struct machine *m, const struct cluster *c);
 json_t *describe_machine(const struct machine *m);
 /* Or "". Valid until the next read_line(). */
 const char *machine_model(void);

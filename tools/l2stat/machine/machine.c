@@ -7,23 +7,6 @@
 /* Of hardware that no list describes, this many events are shown by default. */
 #define UNKNOWN_DEFAULTS	3
 
-/* A PMU may list only the CPUs that are online; one alone serves all. */
-const struct pmu *cpu_pmu_of(const struct machine *m, int cpu)
-{
-	for (int i = 0; i < m->nr_cpu_pmus; i++)
-		if (m->nr_cpu_pmus == 1 || (cpu >= 0 && CPU_ISSET(cpu, &m->cpu_pmus[i].cpus)))
-			return &m->cpu_pmus[i];
-	return NULL;
-}
-
-const struct cluster *cluster_of(const struct machine *m, int cpu)
-{
-	for_each_cluster(c, m)
-		if (cpu >= 0 && CPU_ISSET(cpu, &c->cpus))
-			return c;
-	return NULL;
-}
-
 /* Where the cluster's events open now, or -1. One PMU may list a CPU for each cluster. */
 int serving_cpu(const struct cluster *c)
 {
@@ -50,9 +33,13 @@ static struct pmu read_pmu(const char *name)
 	glob_t files = find_paths(PMUS "/%s/events/*", name);
 
 	pmu.cpus = parse_cpus(read_line(PMUS "/%s/cpus", name));
+	pmu.events = must(json_object());
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		uint64_t code = code_in(files.gl_pathv[i]);
 
+		if (code != NO_CODE)
+			json_object_set_new(pmu.events, basename(files.gl_pathv[i]),
+					    json_integer(code));
 		pmu.listed |= code < 64 ? 1ULL << code : 0;
 		pmu.cycle_counter |= code == MAX_CODE;
 	}
@@ -71,9 +58,14 @@ static struct cluster *add_cluster(struct machine *m, const char *name)
 
 static void add_our_cluster(struct machine *m, const char *name)
 {
-	struct cluster *c = add_cluster(m, name);
-	const char *counters;
+	const char *counters, *blocked = read_line(PMUS "/%s/blocked", name);
+	struct cluster *c;
 
+	if (*blocked) {
+		m->blocked = m->blocked ?: must(strdup(blocked));
+		return;
+	}
+	c = add_cluster(m, name);
 	/* With names=kernel, the identifier is that of the kernel's driver. */
 	c->identifier = must(strdup(read_line(PMUS "/%s/%s", name,
 					      *read_line(PMUS "/%s/hardware", name) ?
@@ -167,6 +159,24 @@ static bool is_kernels_pmu(const struct family *f, const char *name)
 			 FNM_EXTMATCH));
 }
 
+/* The L3 of a Kunpeng v3 has several units for each cluster, and a row adds them up. */
+static void join_siblings(struct machine *m)
+{
+	int kept = 0;
+
+	for (int i = 0; i < m->nr_clusters; i++) {
+		struct cluster *first = m->clusters, *c = &m->clusters[i];
+
+		while (first < m->clusters + kept && !CPU_EQUAL(&first->cpus, &c->cpus))
+			first++;
+		if (first < m->clusters + kept && CPU_COUNT(&c->cpus))
+			*APPEND(first->siblings, first->nr_siblings) = *c;
+		else
+			m->clusters[kept++] = *c;
+	}
+	m->nr_clusters = kept;
+}
+
 static bool use_kernels_driver(struct machine *m, const struct family *f, const glob_t *pmus)
 {
 	for (size_t i = 0; i < pmus->gl_pathc; i++)
@@ -187,23 +197,23 @@ static bool use_kernels_driver(struct machine *m, const struct family *f, const 
 	if (!m->nr_clusters)
 		return false;
 	m->driver = KERNELS_DRIVER;
+	join_siblings(m);
 	rank_clusters(m);
 	set_family(m, format("%s-unknown", f->name));
 	return true;
 }
 
-static void find_clusters(struct machine *m, const glob_t *pmus)
+static void find_cluster_pmus(struct machine *m, const glob_t *pmus)
 {
 	if (m->nr_clusters) {
 		use_our_driver(m);
 		return;
 	}
+	/* A blocked PMU of ours may have a name that the kernel's drivers use too. */
 	for_each_family(f, &m->families)
-		if (use_kernels_driver(m, f, pmus))
+		if (!m->blocked && use_kernels_driver(m, f, pmus))
 			return;
 	set_family(m, "cores-unknown");
-	if (m->nr_cpu_pmus)
-		clusters_from_caches(m);
 }
 
 /* The kernel's drivers do not all say which offline CPUs a cluster has. */
@@ -235,15 +245,18 @@ void machine_discover(struct machine *m)
 		else if (!strncmp(name, "armv", 4))
 			*APPEND(m->cpu_pmus, m->nr_cpu_pmus) = read_pmu(name);
 	}
-	find_clusters(m, &pmus);
+	find_cluster_pmus(m, &pmus);
 	globfree(&pmus);
+	find_kinds(m);
+	if (!m->driver)
+		clusters_from_caches(m);
 
 	for (int i = 0; i < m->nr_clusters; i++) {
 		struct cluster *c = &m->clusters[i];
 
 		c->cpu_list = format_cpus(&c->cpus);
 		c->cache_level = c->cache_level ?: shared_cache_level(&c->cpus);
-		c->lacks_l3 = m->family.optional_l3 && lacks_l3(c);
+		c->lacks_l3 = (m->family.optional_l3 || !m->driver) && lacks_l3(c);
 		c->pmu.cycle_counter |= m->family.cycle_counter;
 	}
 	if (!m->driver)
@@ -283,22 +296,17 @@ void machine_keep_clusters(struct machine *m, const struct ranges *ids)
 /* The events that the first cluster names in sysfs, as the text of an event list. */
 char *machine_event_list(const struct machine *m)
 {
-	glob_t files = find_paths(PMUS "/%s/events/*", m->clusters->pmu.name);
-	json_t *list = must(json_array());
+	json_t *list = must(json_array()), *code;
+	const char *name;
 	char *text;
 
-	for (size_t i = 0; i < files.gl_pathc; i++) {
-		uint64_t code = code_in(files.gl_pathv[i]);
+	json_object_foreach(m->clusters->pmu.events, name, code) {
 		bool shown = json_array_size(list) < UNKNOWN_DEFAULTS;
 
-		if (code != NO_CODE)
-			json_array_append_new(list, json_pack("{ss,sI,ss*}", "EventName",
-							      basename(files.gl_pathv[i]),
-							      "EventCode", (json_int_t)code,
-							      "MetricGroup",
-							      shown ? "Default" : NULL));
+		json_array_append_new(list, json_pack("{ss,sO,ss*}", "EventName", name,
+						      "EventCode", code,
+						      "MetricGroup", shown ? "Default" : NULL));
 	}
-	globfree(&files);
 	text = must(json_dumps(list, 0));
 	json_decref(list);
 	return text;

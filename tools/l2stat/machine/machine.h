@@ -3,7 +3,7 @@
 #ifndef L2STAT_MACHINE_H
 #define L2STAT_MACHINE_H
 
-#include "catalog/catalog.h"
+#include "catalog/coretype.h"
 
 #define PMUS	"/sys/bus/event_source/devices"
 
@@ -11,9 +11,12 @@ struct pmu {
 	char *name;		/* NULL if there is no such PMU */
 	int type;
 	cpu_set_t cpus;		/* of the cores' own PMU */
+	/* For the cores' PMU, these are what other users leave free, once they are measured. */
 	int counters;
 	bool cycle_counter;
-	uint64_t listed;	/* the codes below 64 that it names */
+	int all_counters;	/* of the cores' PMU, or 0 until they are measured */
+	json_t *events;		/* the code of each event that it names in sysfs */
+	uint64_t listed;	/* the codes below 64 among those */
 	bool cannot_tell;	/* which codes it has, since it has never been online */
 };
 
@@ -24,6 +27,20 @@ struct cluster {
 	int cache_level;	/* of the cache that its cores share, or 0 */
 	bool lacks_l3;		/* for certain */
 	struct pmu pmu;
+	/* Further units that watch other parts of the same CPUs' traffic. */
+	struct cluster *siblings;
+	int nr_siblings;
+};
+
+/* The CPUs that have one model of core and one PMU. */
+struct kind {
+	const char *name;	/* NULL if sysfs gives nothing to call it by */
+	uint32_t part;
+	struct core_type type;
+	cpu_set_t cpus;
+	const struct pmu *pmu;	/* NULL if these cores have none */
+	uint64_t misleading;	/* listed codes below 64 that were seen to count wrongly */
+	char *finding;		/* what was seen, as a sentence */
 };
 
 enum driver { NO_DRIVER, KERNELS_DRIVER, OUR_DRIVER };
@@ -36,7 +53,10 @@ struct machine {
 	enum driver driver;
 	struct cluster *clusters;
 	struct pmu *cpu_pmus, l2core;
-	int nr_clusters, nr_cpu_pmus;
+	struct kind *kinds;
+	int nr_clusters, nr_cpu_pmus, nr_kinds;
+	json_t *core_types;	/* the kinds' strings are in it */
+	const char *blocked;	/* why our driver refuses events, and so is not used; or NULL */
 	cpu_set_t isolated;
 	cpu_set_t missing;	/* the CPUs that firmware gives no cluster PMU */
 	const char *guess;	/* how the clusters were found, if not from PMUs or caches */
@@ -46,14 +66,24 @@ struct machine {
 	for (const struct cluster *(c) = (m)->clusters; \
 	     (c) && (c) < (m)->clusters + (m)->nr_clusters; (c)++)
 
+#define for_each_kind(k, m) \
+	for (const struct kind *(k) = (m)->kinds; (k) && (k) < (m)->kinds + (m)->nr_kinds; (k)++)
+
 /* machine.c */
 void machine_discover(struct machine *m);
 void machine_keep_clusters(struct machine *m, const struct ranges *ids);
-const struct pmu *cpu_pmu_of(const struct machine *m, int cpu);
-const struct cluster *cluster_of(const struct machine *m, int cpu);
 int serving_cpu(const struct cluster *c);
 char *machine_event_list(const struct machine *m);
 const char *cluster_generation(const struct machine *m, const struct cluster *c);
+
+/* kinds.c */
+void find_kinds(struct machine *m);
+const struct pmu *cpu_pmu_of(const struct machine *m, int cpu);
+const struct cluster *cluster_of(const struct machine *m, int cpu);
+const struct kind *kind_of(const struct machine *m, int cpu);
+bool kind_has(const struct kind *k, uint64_t code);
+const char *kind_event_name(const struct kind *k, uint64_t code);
+const struct llc_choice *llc_choice_of(const struct machine *m, int cpu);
 
 /* terms.c: the files in a PMU's format folder */
 bool term_exists(const struct pmu *pmu, const char *name);
@@ -62,6 +92,7 @@ struct event bits_of_terms(const struct pmu *pmu, json_t *names);
 
 /* caches.c */
 void clusters_from_caches(struct machine *m);
+void join_clusters_by_cache(struct machine *m);
 int shared_cache_level(const cpu_set_t *cpus);
 bool lacks_l3(const struct cluster *c);
 const char *cache_file(int cpu, int level, const char *name);

@@ -90,6 +90,7 @@ function drawHeatMap() {
 
 	choice.ariaLabel = 'What the heat map shows';
 	data.columns.forEach(column => add(choice, 'option', '', rateTitle(column)));
+	choice.selectedIndex = data.whole.rankedBy;
 	grid.style.gridTemplateRows = `repeat(${labels.length}, ${labels.length > 8 ? 14 : 30}px)`;
 	canvas.style.gridArea = `1 / 2 / span ${labels.length}`;
 	canvas.width = 2048;
@@ -195,7 +196,8 @@ function drawPlots() {
 function drawTable() {
 	const rows = data.whole.rows.map(unpack), hasUsers = rows.some(row => row.isUser);
 	const isPart = row => row.label !== 'total' && (row.isUser || !hasUsers);
-	const most = Math.max(...rows.filter(isPart).map(row => row.values[0]));
+	const size = row => row.values[data.whole.rankedBy];
+	const most = Math.max(...rows.filter(isPart).map(size));
 
 	add(document.body, 'h2', '', hasUsers ? 'Top users' : 'The whole recording');
 
@@ -212,7 +214,7 @@ function drawTable() {
 		if (hasUsers)
 			add(line, 'td', '', row.cluster);
 		add(add(line, 'td'), 'div', 'bar').style.width =
-			`${isPart(row) && most > 0 ? 100 * Math.max(row.values[0], 0) / most : 0}px`;
+			`${isPart(row) && most > 0 ? 100 * Math.max(size(row), 0) / most : 0}px`;
 		data.columns.forEach((column, i) => add(line, 'td', '', text(row, i, full)));
 	}
 	if (data.whole.hidden)

@@ -1,16 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From the names that the user gave, or the defaults, to what must be counted. */
+/* From the names that the user gave to what must be counted. */
 #include <fnmatch.h>
 
 #include "plan/plan.h"
 
-/* Each event of "top" holds a counter on every core, all the time. */
-#define DEFAULTS_OF_TOP	2
+void plan_note(struct plan *p, char *allocated)
+{
+	for (int i = 0; i < p->nr_notes; i++) {
+		if (!strcmp(p->notes[i], allocated)) {
+			free(allocated);
+			return;
+		}
+	}
+	*APPEND(p->notes, p->nr_notes) = allocated;
+}
 
-static struct column *find_column(struct schema *s, const char *name)
+static struct column *find_column(struct schema *s, const char *name, const char *pmu)
 {
 	for (struct column *c = s->columns; c < s->columns + s->n; c++)
-		if (same_name(c->name, name))
+		if (same_name(c->name, name) && !strcmp(c->pmu ?: "", pmu ?: ""))
 			return c;
 	return NULL;
 }
@@ -39,17 +47,18 @@ static void apply_terms(const struct machine *m, struct column *c, const char *t
 	free(copy);
 }
 
-static struct column *need_column(struct plan *p, const char *name, const struct entry *e)
+static struct column *need_column(struct plan *p, const char *name, const struct entry *e,
+				  const char *pmu)
 {
 	struct schema *s = &p->schema;
-	struct column *c = find_column(s, name);
+	struct column *c = find_column(s, name, pmu);
 
 	if (c)
 		return c;
 	if (s->n == MAX_COLUMNS)
 		die("more than %d events and metrics", MAX_COLUMNS);
 	c = &s->columns[s->n];
-	*c = (struct column){ must(strdup(name)), "", 1, .entry = e, .bundle = s->n };
+	*c = (struct column){ must(strdup(name)), "", 1, .entry = e, .pmu = pmu, .bundle = s->n };
 	s->n++;
 	if (e) {
 		c->unit = e->unit;
@@ -62,6 +71,14 @@ static struct column *need_column(struct plan *p, const char *name, const struct
 	return c;
 }
 
+/* A portable name labels its column, whichever PMU counts it. */
+struct column *column_for(struct plan *p, const struct entry *e)
+{
+	const struct entry *counted = e->portable ? entry_or_twin(p, e) : e;
+
+	return need_column(p, e->name, counted, NULL);
+}
+
 static void add_event(struct plan *p, struct spelling *s)
 {
 	const struct machine *m = p->machine;
@@ -72,19 +89,21 @@ static void add_event(struct plan *p, struct spelling *s)
 
 	/* With no cluster PMU, a raw code can only be the cores'. */
 	if (e)
-		obstacle = entry_obstacle(p, e);
+		obstacle = e->portable ? NULL : entry_obstacle(p, e);
 	else if (m->driver && !s->of_cpu)
 		obstacle = code_obstacle(p, s->code);
 	else
 		obstacle = cpu_code_flaw(s->code);
-	label = e ? format("%s", e->name) :
+	label = e ? format("%s", s->label ?: e->name) :
 		    format("%s0x%" PRIx64, s->of_cpu && m->driver ? CORE_PREFIX : "", s->code);
+	if (e && e->expr && s->pmu)
+		obstacle = "a metric cannot be limited to one PMU; use --cluster or --per-kind";
 	if (obstacle)
 		die("cannot measure %s: %s", label, obstacle);
 
 	if (terms)
 		join_text(&label, ":", terms);
-	c = need_column(p, label, e);
+	c = need_column(p, label, e, s->pmu);
 	free(label);
 	c->shown = true;
 	if (!e) {
@@ -103,74 +122,110 @@ void columns_add(struct plan *p, const char *list)
 
 		add_event(p, &s);
 		free(s.settings);
+		free(s.label);
 	}
 }
 
-/* How near an entry is to the shared cache. The first column ranks the rows. */
-enum nearness { OF_CLUSTER, OF_SHARED_LEVEL, OF_SOME_CACHE, OF_CORE, NEARNESSES };
-
-static enum nearness nearness(const struct plan *p, const struct entry *e)
+void columns_add_inputs(struct plan *p)
 {
-	if (!e->of_cpu)
-		return OF_CLUSTER;
-	if (!e->cache_level || (p->machine->driver && p->scope != EACH_USER))
-		return OF_CORE;
-	return e->cache_level == p->machine->clusters->cache_level ? OF_SHARED_LEVEL :
-		OF_SOME_CACHE;
-}
+	for (struct column *c = p->schema.columns; c < p->schema.columns + p->schema.n; c++) {
+		if (!c->formula)
+			continue;
+		c->inputs = must(calloc(c->formula->nr_names + 1, sizeof(*c->inputs)));
+		for (int i = 0; i < c->formula->nr_names; i++) {
+			const char *name = c->formula->names[i];
+			const struct entry *e = catalog_find(p->catalog, name);
 
-static bool has_inputs(struct schema *s, const struct expr *formula)
-{
-	for (int i = 0; i < formula->nr_names; i++)
-		if (!find_column(s, formula->names[i]))
-			return false;
-	return true;
-}
-
-void columns_add_defaults(struct plan *p)
-{
-	struct schema *s = &p->schema;
-	bool top = p->scope == EACH_USER;
-
-	p->by_default = true;
-	for (enum nearness n = 0; n < NEARNESSES && !(top && (s->n || n == OF_CORE)); n++) {
-		for_each_entry(e, p->catalog) {
-			const char *obstacle;
-
-			if (!e->by_default || nearness(p, e) != n)
-				continue;
-			obstacle = entry_obstacle(p, e);
-			if (obstacle && !top && !strcmp(obstacle, NEEDS_BUS_WIDTH))
-				note("%s is not shown: %s", e->name, obstacle);
-			if (obstacle)
-				continue;
-			if (!top ||
-			    (e->formula ? has_inputs(s, e->formula) : s->n < DEFAULTS_OF_TOP))
-				need_column(p, e->name, e)->shown = true;
+			if (e)
+				c->inputs[i] = column_for(p, e) - p->schema.columns;
+			else if (same_name(name, DURATION_TIME))
+				c->inputs[i] = INPUT_SECONDS;
+			else
+				c->inputs[i] = INPUT_BYTES;
 		}
 	}
-	if (s->n)
-		return;
-	for_each_entry(e, p->catalog)
-		if (e->by_default && !e->of_cpu && entry_obstacle(p, e))
-			die("cannot measure %s, or any other default: %s", e->name,
-			    entry_obstacle(p, e));
-	die("no default event can be measured this way; name some with -e, "
-	    "and see 'l2stat list' and 'l2stat doctor'");
 }
 
-static void add_inputs(struct plan *p, struct column *c)
+bool columns_need_cores(const struct plan *p)
 {
-	c->inputs = must(calloc(c->formula->nr_names + 1, sizeof(*c->inputs)));
-	for (int i = 0; i < c->formula->nr_names; i++) {
-		const char *name = c->formula->names[i];
-		const struct entry *e = catalog_find(p->catalog, name);
+	struct plan trial = *p;
 
-		if (e)
-			c->inputs[i] = need_column(p, e->name, e) - p->schema.columns;
-		else
-			c->inputs[i] = same_name(name, DURATION_TIME) ? INPUT_SECONDS : INPUT_BYTES;
+	columns_add_inputs(&trial);
+	return plan_uses(&trial, on_cpu_pmu);
+}
+
+/*
+ * A portable name that this machine cannot count gets an empty column and a note, so that
+ * one command serves a whole fleet. A request that has nothing else is refused.
+ */
+static void explain_portable_names(struct plan *p)
+{
+	const struct column *first = NULL;
+	bool any_counts = false;
+
+	for_each_shown_column(i, &p->schema) {
+		const struct column *c = &p->schema.columns[i];
+		const char *why = c->entry ? entry_obstacle(p, c->entry) : NULL;
+
+		any_counts |= !why;
+		if (!why)
+			continue;
+		first = first ?: c;
+		plan_note(p, format("%s has no value: %s", c->name, why));
 	}
+	if (!any_counts)
+		die("cannot measure %s: %s", first->name, entry_obstacle(p, first->entry));
+}
+
+static bool is_misleading(const struct machine *m, const struct entry *e)
+{
+	for_each_kind(k, m)
+		if (!e->role && e->code < 64 && k->misleading & 1ULL << e->code)
+			return true;
+	return describes_no_shared_cache(m, e);
+}
+
+/*
+ * Where the user asks for misses that are in doubt, their accesses are counted too.
+ * If those stay at 0, derive() shows no ratio that is built on the misses.
+ */
+static void watch_doubtful_events(struct plan *p)
+{
+	for (struct column *c = p->schema.columns; c < p->schema.columns + p->schema.n; c++) {
+		const struct entry *accesses = NULL;
+		char *name;
+
+		if (c->formula || !c->of_cpu || !c->entry)
+			continue;
+		if (c->entry->role) {
+			c->event.config = usual_code(p->machine, c->entry);
+			continue;
+		}
+		if (!is_misleading(p->machine, c->entry))
+			continue;
+		plan_note(p, format("%s does not describe the shared cache on these cores; "
+				    "see 'l2stat list llc'", c->name));
+		name = accesses_for(c->name);
+		if (name && !c->shown)
+			accesses = catalog_find_of_cpu(p->catalog, name);
+		if (accesses && !entry_obstacle(p, accesses))
+			column_for(p, accesses);
+		free(name);
+	}
+}
+
+/* Where one event is counted on different PMUs, each of its columns needs its own name. */
+static void name_columns_by_pmu(struct schema *s)
+{
+	bool ambiguous[MAX_COLUMNS] = {};
+
+	for (int i = 0; i < s->n; i++)
+		for (int j = 0; j < s->n && s->columns[i].pmu; j++)
+			ambiguous[i] |= i != j && same_name(s->columns[i].name, s->columns[j].name);
+	for (int i = 0; i < s->n; i++)
+		if (ambiguous[i])
+			s->columns[i].name = format("%s/%s/", s->columns[i].pmu,
+						    s->columns[i].name);
 }
 
 /* Ours lets such events take turns. The kernel's gives them all the last one's filter. */
@@ -191,9 +246,10 @@ static void refuse_mixed_filters(const struct plan *p)
 /* After the user's words or the defaults: what the metrics need. */
 void columns_finish(struct plan *p)
 {
-	for (int i = 0; i < p->schema.n; i++)
-		if (p->schema.columns[i].formula)
-			add_inputs(p, &p->schema.columns[i]);
+	explain_portable_names(p);
+	columns_add_inputs(p);
+	watch_doubtful_events(p);
+	name_columns_by_pmu(&p->schema);
 	if (p->machine->driver == KERNELS_DRIVER)
 		refuse_mixed_filters(p);
 	bundle_metrics(p);

@@ -5,8 +5,10 @@
  */
 #include "plan/plan.h"
 
-/* Arm's CPU PMUs have more, but other users, such as the watchdog, want some. */
-#define CPU_GROUP_SIZE	3
+/* A small bundle still finds room if another user, such as "top", pins some counters later. */
+#define LARGEST_BUNDLE	3
+/* No core is known to have fewer. It is assumed where the counters could not be measured. */
+#define FEWEST_COUNTERS	2
 
 /* Each core keeps to its share, so that none has to take turns. NULL: any core. */
 int counters_for_a_core(const struct plan *p, const struct cluster *wanted)
@@ -33,9 +35,30 @@ struct room {
 	bool cycle_counter;
 };
 
-static struct room room_of_a_cpu(void)
+static struct room room_of_a_cpu(const struct pmu *pmu)
 {
-	return (struct room){ family_without_rules("cores"), CPU_GROUP_SIZE };
+	struct room r = {
+		.rules = family_without_rules("cores"),
+		.counters = pmu->counters ?: FEWEST_COUNTERS,
+		.cycle_counter = pmu->cycle_counter,
+	};
+
+	r.rules.cycles = CPU_CYCLES;
+	return r;
+}
+
+/* A bundle must fit every kind of core. It relies on the cycle counter only where it has to. */
+static struct room room_for_a_bundle(const struct machine *m)
+{
+	struct room r = room_of_a_cpu(&(struct pmu){ .counters = LARGEST_BUNDLE });
+	bool cycle_counter = true;
+
+	for (int i = 0; i < m->nr_cpu_pmus; i++) {
+		r.counters = MIN(r.counters, room_of_a_cpu(&m->cpu_pmus[i]).counters);
+		cycle_counter &= m->cpu_pmus[i].cycle_counter;
+	}
+	r.cycle_counter = cycle_counter && r.counters < LARGEST_BUNDLE;
+	return r;
 }
 
 static bool fit(const struct room *r, const struct event *events, int n)
@@ -50,9 +73,15 @@ static bool columns_fit(const struct schema *s, const struct room *r, const bool
 	struct event events[MAX_COLUMNS];
 	int n = 0;
 
-	for (int i = 0; i < s->n; i++)
-		if (chosen[i])
-			events[n++] = s->columns[i].event;
+	for (const struct column *c = s->columns; c < s->columns + s->n; c++) {
+		if (!chosen[c - s->columns])
+			continue;
+		/* Its code differs between kinds of core, so it cannot be sure to share a counter. */
+		if (c->entry && c->entry->role)
+			events[n++] = (struct event){ MAX_CPU_CODE + c->entry->role };
+		else
+			events[n++] = c->event;
+	}
 	return fit(r, events, n);
 }
 
@@ -107,7 +136,8 @@ static void bundle_metric(struct plan *p, struct column *metric, bool of_cpu, co
 
 void bundle_metrics(struct plan *p)
 {
-	struct room cpu = room_of_a_cpu(), cluster = { p->machine->family, MAX_COLUMNS, true };
+	struct room cluster = { p->machine->family, MAX_COLUMNS, true };
+	struct room cpu = room_for_a_bundle(p->machine);
 
 	for_each_cluster(c, p->machine) {
 		cluster.counters = MIN(cluster.counters, MAX(c->pmu.counters, 1));
@@ -164,7 +194,7 @@ void share_pack(const struct plan *p, struct share *s, int counters)
 	struct room r = { p->machine->family, counters, s->pmu && s->pmu->cycle_counter };
 
 	if (is_cpu_pmu(p->machine, s->pmu))
-		r = room_of_a_cpu();
+		r = room_of_a_cpu(s->pmu);
 	s->nr_groups = pack(&r.rules, r.counters, r.cycle_counter, s->events, s->n, s->groups);
 	if (bundles_are_whole(p, s))
 		return;
@@ -175,4 +205,26 @@ void share_pack(const struct plan *p, struct share *s, int counters)
 	for (int i = 0; i < s->n; i++)
 		if (s->groups[i] < 0)
 			place_bundle(p, s, &r, i);
+}
+
+/*
+ * A task's group cannot be split later, since its children have inherited it. So each
+ * bundle is a group of its own, unless only larger groups let all events run at once.
+ */
+void share_pack_for_task(const struct plan *p, struct share *s)
+{
+	struct room r = room_of_a_cpu(s->pmu);
+	int needed = 0;
+
+	s->nr_groups = 0;
+	for (int i = 0; i < s->n; i++) {
+		int first = 0;
+
+		while (bundle_of(p, s, first) != bundle_of(p, s, i))
+			first++;
+		s->groups[i] = first < i ? s->groups[first] : s->nr_groups++;
+		needed += !r.cycle_counter || s->events[i].config != CPU_CYCLES;
+	}
+	if (is_cpu_pmu(p->machine, s->pmu) && needed > r.counters)
+		share_pack(p, s, 0);
 }

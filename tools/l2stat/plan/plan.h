@@ -16,7 +16,11 @@ struct plan {
 	const struct catalog *catalog;
 	enum scope scope;
 	bool by_default;	/* the user named no event */
+	bool for_table;		/* the defaults are only those that a table shows */
+	bool per_kind;		/* a row for each kind of core */
 	struct schema schema;
+	char **notes;		/* what holds for every interval */
+	int nr_notes;
 };
 
 /* Some columns on one PMU. */
@@ -28,12 +32,22 @@ struct share {
 	int groups[MAX_COLUMNS], nr_groups;
 };
 
-/* origins.c */
+/* available.c */
 bool cluster_has(const struct plan *p, const struct cluster *c, uint64_t code);
-bool on_cluster_pmu(const struct plan *p, const struct column *c);
-bool on_cpu_pmu(const struct plan *p, const struct column *c);
+uint64_t code_on_cpu(const struct machine *m, const struct entry *e, int cpu);
+uint64_t usual_code(const struct machine *m, const struct entry *e);
+const struct entry *stand_in(const struct machine *m, const struct entry *e, int cpu);
+const struct entry *entry_or_twin(const struct plan *p, const struct entry *e);
+const struct entry *input_of_metric(const struct plan *p, const char *name);
 const char *code_obstacle(const struct plan *p, uint64_t code);
 const char *entry_obstacle(const struct plan *p, const struct entry *e);
+bool describes_no_shared_cache(const struct machine *m, const struct entry *e);
+
+/* origins.c */
+bool names_pmu(const char *word, const char *pmu);
+bool on_cluster_pmu(const struct plan *p, const struct column *c);
+bool on_cpu_pmu(const struct plan *p, const struct column *c);
+bool plan_uses(const struct plan *p, bool (*on_pmu)(const struct plan *p, const struct column *c));
 void share_of_cluster(const struct plan *p, const struct cluster *c, struct share *s);
 void share_of_l2core(const struct plan *p, struct share *s);
 void share_of_cpu(const struct plan *p, int cpu, struct share *s);
@@ -45,6 +59,9 @@ struct spelling {
 	const struct entry *entry;	/* NULL for a raw code */
 	uint64_t code;
 	bool of_cpu;			/* the user named the CPU's PMU */
+	bool of_cluster;		/* or a cluster's */
+	char *pmu;			/* that name, unless it stands for all such PMUs */
+	char *label;			/* the column's name, unless it is the entry's */
 	char *settings;			/* NAME=VALUE, with colons between; or NULL */
 };
 
@@ -52,13 +69,20 @@ struct spelling spelling_take(const struct plan *p, const char **list);
 
 /* columns.c */
 void columns_add(struct plan *p, const char *list);
-void columns_add_defaults(struct plan *p);
+struct column *column_for(struct plan *p, const struct entry *e);
+void columns_add_inputs(struct plan *p);
+bool columns_need_cores(const struct plan *p);
 void columns_finish(struct plan *p);
+void plan_note(struct plan *p, char *allocated);
+
+/* defaults.c */
+void columns_add_defaults(struct plan *p);
 
 /* groups.c */
 int counters_for_a_core(const struct plan *p, const struct cluster *c);
 void bundle_metrics(struct plan *p);
 void share_pack(const struct plan *p, struct share *s, int counters);
+void share_pack_for_task(const struct plan *p, struct share *s);
 
 /* pack.c */
 int pack(const struct family *f, int counters, bool cycle_counter, const struct event *events,

@@ -16,12 +16,14 @@ struct column {
 	double scale;
 	bool per_second;		/* an event that is shown as a rate */
 	bool shown;			/* or only the input of a metric */
+	bool detail;			/* a default that a table leaves out, for its width */
 	const struct expr *formula;	/* of a metric */
 	int *inputs;			/* for each name in the formula */
 
 	const struct entry *entry;	/* NULL for a raw code that no list has */
 	struct event event;
 	bool of_cpu;			/* an event of the CPU's own PMU */
+	const char *pmu;		/* if the user named only some of the PMUs; or NULL */
 	int bundle;			/* events of one bundle take their turns together */
 };
 
@@ -40,6 +42,15 @@ static inline int next_shown(const struct schema *s, int i)
 		i++;
 	} while (i < s->n && !s->columns[i].shown);
 	return i;
+}
+
+/* The shown column of that name, or -1. */
+static inline int shown_column(const struct schema *s, const char *name)
+{
+	for_each_shown_column(i, s)
+		if (same_name(s->columns[i].name, name))
+			return i;
+	return -1;
 }
 
 /* Metrics and scaled events have fractions; counts must keep every digit. */

@@ -8,6 +8,27 @@
 
 #include "plan/plan.h"
 
+/* Without a PMU's name, a word means the cluster's event if that can be counted. */
+static void find_entry(const struct plan *p, struct spelling *s, const char *word)
+{
+	const struct entry *named = catalog_find(p->catalog, word);
+	bool has_cluster_rows = p->scope == EACH_CLUSTER || p->scope == EACH_USER;
+
+	if (s->of_cluster)
+		s->entry = named && (!named->of_cpu || named->expr) ? named : NULL;
+	else if (s->of_cpu || !named)
+		s->entry = catalog_find_of_cpu(p->catalog, word);
+	else
+		s->entry = entry_or_twin(p, named);
+	if (s->of_cluster && named && !s->entry)
+		die("%s is an event of the cores, and the cluster's PMU has none of that name",
+		    word);
+	/* In a cluster's row, the cluster's name for an event never labels the cores' count. */
+	if (s->entry && s->entry != named && !s->of_cpu &&
+	    (!named || named->portable || !has_cluster_rows))
+		s->label = must(strdup(named ? named->name : word));
+}
+
 static void read_event(const struct plan *p, struct spelling *s, const char *word)
 {
 	bool is_code = true;
@@ -15,8 +36,7 @@ static void read_event(const struct plan *p, struct spelling *s, const char *wor
 
 	if (!strncmp(word, "event=", 6) || !strncmp(word, "config=", 7))
 		word = strchr(word, '=') + 1;
-	s->entry = s->of_cpu ? catalog_find_of_cpu(p->catalog, word) :
-			       catalog_find(p->catalog, word);
+	find_entry(p, s, word);
 	if (s->entry)
 		return;
 	if (!fnmatch("r?(0x)+([0-9a-f])", word, FNM_EXTMATCH))
@@ -31,33 +51,24 @@ static void read_event(const struct plan *p, struct spelling *s, const char *wor
 	free(hex);
 }
 
-/* As in perf, a name without its number stands for all such PMUs. */
-static bool names_pmu(const char *word, const char *pmu)
-{
-	size_t n = strlen(word);
-
-	return pmu && !strncasecmp(word, pmu, n) &&
-	       (!pmu[n] || !fnmatch("_+([0-9])", pmu + n, FNM_EXTMATCH));
-}
-
 static void read_pmu(const struct plan *p, struct spelling *s, const char *word)
 {
 	const struct machine *m = p->machine;
+	int cores = 0, clusters = 0;
 
-	s->of_cpu = !strcmp(word, "cpu");
 	for (int i = 0; i < m->nr_cpu_pmus; i++)
-		s->of_cpu |= names_pmu(word, m->cpu_pmus[i].name);
-	if (s->of_cpu || names_pmu(word, m->l2core.name))
-		return;
-	for_each_cluster(c, m) {
-		if (!names_pmu(word, c->pmu.name))
-			continue;
-		if (m->nr_clusters > 1 && !strcasecmp(word, c->pmu.name))
-			note("%s: every cluster counts the event; for that one alone, add "
-			     "--cluster %d", word, c->id);
-		return;
-	}
-	die("no PMU '%.64s' is counted here; see 'l2stat topology'", word);
+		cores += names_pmu(word, m->cpu_pmus[i].name);
+	for_each_cluster(c, m)
+		clusters += names_pmu(word, c->pmu.name);
+	s->of_cpu = cores || !strcmp(word, "cpu");
+	s->of_cluster = clusters || names_pmu(word, m->l2core.name);
+	if (!s->of_cpu && !s->of_cluster)
+		die("no PMU '%.64s' is counted here; see 'l2stat topology'", word);
+	if ((cores && cores < m->nr_cpu_pmus) || (clusters && clusters < m->nr_clusters))
+		s->pmu = must(strdup(word));
+	if (clusters && p->scope != EACH_CLUSTER && (s->pmu || !m->l2core.name))
+		die("%s counts a whole cluster, and cannot tell its cores or tasks apart; "
+		    "give the event's name without the PMU", word);
 }
 
 /* perf's terms come in any order. Its name= is only a label, and we have our own. */

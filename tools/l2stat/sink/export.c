@@ -31,7 +31,7 @@ static void put_csv_value(FILE *out, const struct view *v, const struct line *li
 
 	fputs(scope_name(row->kind), out);
 	fputc(',', out);
-	if (row->kind == ROW_CGROUP)
+	if (has_name_as_id(row->kind))
 		put_csv(out, row->text);
 	else if (row->id != NO_ID)
 		fprintf(out, "%d", row->id);
@@ -73,7 +73,7 @@ static json_t *json_value(const struct column *c, real_t value)
 
 static json_t *json_id(const struct row *row)
 {
-	if (row->kind == ROW_CGROUP)
+	if (has_name_as_id(row->kind))
 		return json_string(row->text);
 	return row->id == NO_ID ? json_null() : json_integer(row->id);
 }
@@ -92,12 +92,13 @@ static json_t *json_line(const struct view *v, const struct line *line)
 		if (line->cells[i].estimated)
 			json_array_append_new(estimated, json_string(c->name));
 	}
-	return must(json_pack("{ss,sf,ss,so,so,so,so,so*,ss*,ss*}", "time", v->stamp,
+	return must(json_pack("{ss,sf,ss,so,so,so,so,so*,ss*,ss*,ss*}", "time", v->stamp,
 			      "seconds", v->frame->seconds, "scope", scope_name(row->kind),
 			      "id", json_id(row), "values", values, "units", units,
 			      "estimated", estimated,
 			      "cluster", v->frame->by_user ? json_integer(row->cluster) : NULL,
 			      "command", command_of(row),
+			      "kind", row->kind == ROW_CPU ? row->text : NULL,
 			      "mode", v->frame->user_mode_only ? "user" : NULL));
 }
 

@@ -23,6 +23,12 @@ static const char head[] =
 	"style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
 	"<meta name=\"viewport\" content=\"width=device-width\">\n<title>l2stat</title>\n";
 
+/* The Makefile leaves the script empty if it finds no dygraphs. */
+bool html_is_built_in(void)
+{
+	return *script;
+}
+
 /* Six digits are more than a plot can show, and keep the page small. */
 static json_t *rounded(double value)
 {
@@ -79,7 +85,12 @@ static json_t *encode_times(const struct view *v)
 static json_t *encode_whole(struct view *v, struct ranking ranking)
 {
 	json_t *whole = encode_times(v), *notes = json_array();
+	int column = ranking.column < 0 ? shown_column(v->schema, LLC_MISS) : ranking.column;
+	int ranked_by = 0;
 
+	/* The page knows only the columns that are shown. */
+	for_each_shown_column(i, v->schema)
+		ranked_by += i < column;
 	if (v->frame->by_user)
 		ranking.most = ranking.most ?: DEFAULT_USERS;
 	if (v->nr_lines)
@@ -90,6 +101,7 @@ static json_t *encode_whole(struct view *v, struct ranking ranking)
 	for (int i = 0; i < v->nr_notes; i++)
 		json_array_append_new(notes, json_string(v->notes[i]));
 	json_object_set_new(whole, "notes", notes);
+	json_object_set_new(whole, "rankedBy", json_integer(ranked_by));
 	json_object_set_new(whole, "hidden", json_integer(v->nr_hidden));
 	return whole;
 }

@@ -6,8 +6,8 @@ static void put_labels(FILE *out, const struct view *v, const struct row *row)
 {
 	if (v->frame->by_user)
 		fprintf(out, "cluster=\"%d\",scope=\"%s\",", row->cluster, scope_name(row->kind));
-	if (row->kind == ROW_CGROUP) {
-		fputs("cgroup=", out);
+	if (has_name_as_id(row->kind)) {
+		fprintf(out, "%s=", scope_name(row->kind));
 		put_label(out, row->text);
 		fputc(',', out);
 	} else if (row->id != NO_ID && !(v->frame->by_user && row->kind == ROW_CLUSTER)) {

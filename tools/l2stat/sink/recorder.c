@@ -9,15 +9,17 @@
 static json_t *encode_column(const struct column *c)
 {
 	json_t *inputs = c->formula ? json_object() : NULL;
+	bool has_code = !c->formula && c->event.config != NO_CODE;
 
 	for (int i = 0; c->formula && i < c->formula->nr_names; i++)
 		if (c->inputs[i] >= 0)
 			json_object_set_new(inputs, c->formula->names[i],
 					    json_integer(c->inputs[i]));
-	return json_pack("{ss,ss,sf,sb,ss*,so*,ss*,so*}", "name", c->name, "unit", c->unit,
+	return json_pack("{ss,ss,sf,sb,so*,ss*,so*,ss*,so*}", "name", c->name, "unit", c->unit,
 			 "scale", c->scale, "shown", c->shown,
+			 "detail", c->detail ? json_true() : NULL,
 			 "description", c->entry ? c->entry->description : NULL,
-			 "code", c->formula ? NULL : json_integer(c->event.config),
+			 "code", has_code ? json_integer(c->event.config) : NULL,
 			 "formula", c->formula ? c->entry->expr : NULL, "inputs", inputs);
 }
 

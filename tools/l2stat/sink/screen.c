@@ -91,7 +91,7 @@ void screen_draw(struct screen *s, struct view *v)
 
 	rank_to_fit(s, v, room);
 	print_title(out, v);
-	print_table(out, v, true, room, s->ranking.column);
+	print_table(out, v, true, room, s->ranking.column, COLS);
 	for (int i = 0; i < notes; i++)
 		fprintf(out, "%s\n", v->notes[i]);
 	fprintf(out, "%s\n", s->origins ?: "");

@@ -81,7 +81,7 @@ static void print(struct sink *s, FILE *out, const struct view *v, bool at_start
 	} else if (s->style == TABLE) {
 		fputs(at_start ? "" : "\n", out);
 		print_title(out, v);
-		print_table(out, v, s->terminal, v->nr_shown, -1);
+		print_table(out, v, s->terminal, v->nr_shown, -1, 0);
 	}
 }
 

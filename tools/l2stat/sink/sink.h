@@ -56,6 +56,7 @@ void print_recording_frame(FILE *out, const struct frame *f);
 void print_comparison(FILE *out, const struct comparison *c, enum style style);
 
 /* html.c */
+bool html_is_built_in(void);
 void print_html(FILE *out, json_t *header, struct view *whole, const struct ranking *ranking,
 		struct timeline *t);
 
@@ -77,7 +78,8 @@ void trace_end(struct trace *t);
 char *column_title(const struct column *c);
 char *row_label(const struct row *row);
 void print_title(FILE *out, const struct view *v);
-void print_table(FILE *out, const struct view *v, bool terminal, int max_rows, int sorted_by);
+void print_table(FILE *out, const struct view *v, bool terminal, int max_rows, int sorted_by,
+		 int width);
 int print_in_place(FILE *out, const struct view *v, int width, int height, int lines_before);
 
 /* screen.c: the live screen of "l2stat top". */

@@ -2,14 +2,19 @@
 /* A view as a table, for people. */
 #include "sink/sink.h"
 
-#define BAR_WIDTH	12
+#define BAR_WIDTH	6
+/* On a narrow screen, "top" leaves out columns so that this much is left for the names. */
+#define NAME_WIDTH	20
+/* That of a shortened number, such as ~123.4M. */
+#define BRIEF_WIDTH	7
 
 struct layout {
 	const struct view *view;
 	enum row_kind kind;	/* of the rows; for "top", of its users */
-	bool terminal, bars;
+	bool terminal, bars, core_names;
 	int first;		/* column */
 	real_t most;		/* the length of a full bar */
+	bool left_out[MAX_COLUMNS];
 };
 
 /* Formatting is much of what a table costs, so plain text does without it. */
@@ -58,7 +63,7 @@ static char *bar(real_t value, real_t most)
 {
 	int n = value > 0 ? ceill(BAR_WIDTH * value / most) : 0;
 
-	return format("%-*.*s", BAR_WIDTH, n, "############");
+	return format("%-*.*s", BAR_WIDTH, n, "######");
 }
 
 static bool has_ids(const struct layout *l)
@@ -69,6 +74,34 @@ static bool has_ids(const struct layout *l)
 static bool has_cpus(const struct layout *l)
 {
 	return l->kind == ROW_CLUSTER || l->kind == ROW_CPU;
+}
+
+static bool has_core_names(const struct layout *l)
+{
+	for (int i = 0; l->kind == ROW_CPU && i < l->view->nr_lines; i++)
+		if (l->view->lines[i].row->text)
+			return true;
+	return false;
+}
+
+/* Keeps the columns that fit @width from the left, and the one that ranks the rows. */
+static void leave_room_for_names(struct layout *l, int width, int sorted_by)
+{
+	const struct schema *s = l->view->schema;
+	int widths[MAX_COLUMNS] = {};
+
+	width -= strlen(has_ids(l) ? "cluster  1234567  " : "cluster  ") + NAME_WIDTH;
+	for_each_shown_column(i, s) {
+		char *title = column_title(&s->columns[i]);
+
+		widths[i] = MAX((int)strlen(title) + (i == sorted_by), BRIEF_WIDTH) + 2;
+		width -= widths[i];
+		free(title);
+	}
+	for (int i = s->n - 1; i >= 0 && width < 0; i--) {
+		l->left_out[i] = i != sorted_by;
+		width += l->left_out[i] ? widths[i] : 0;
+	}
 }
 
 static void add_titles(struct grid *grid, const struct layout *l, int sorted_by)
@@ -87,8 +120,11 @@ static void add_titles(struct grid *grid, const struct layout *l, int sorted_by)
 	if (l->bars)
 		grid_title(grid, plain(" "), false);
 	for_each_shown_column(i, v->schema) {
-		char *title = column_title(&v->schema->columns[i]);
+		char *title;
 
+		if (l->left_out[i])
+			continue;
+		title = column_title(&v->schema->columns[i]);
 		grid_title(grid, i == sorted_by ? format("*%s", title) : title, true);
 		if (i == sorted_by)
 			free(title);
@@ -96,6 +132,8 @@ static void add_titles(struct grid *grid, const struct layout *l, int sorted_by)
 	/* Last, where a long name costs no number its place. */
 	if (v->frame->by_user)
 		grid_title(grid, plain(has_ids(l) ? "command" : "cgroup"), false);
+	else if (l->core_names)
+		grid_title(grid, plain("kind"), false);
 }
 
 static void add_label(struct grid *grid, const struct layout *l, const struct line *line)
@@ -126,12 +164,16 @@ static bool add_line(struct grid *grid, const struct layout *l, const struct lin
 	if (l->bars)
 		grid_cell(grid, bar(line == &v->total ? 0 : line->cells[l->first].value, l->most));
 	for_each_shown_column(i, v->schema) {
+		if (l->left_out[i])
+			continue;
 		grid_cell(grid, cell_text(&v->schema->columns[i], &line->cells[i], l->terminal));
 		estimated |= line->cells[i].estimated;
 	}
 	if (v->frame->by_user)
 		grid_cell(grid, row->kind == ROW_CLUSTER ? format("(total, CPUs %s)", row->text) :
 							   plain(row->text ?: "(other)"));
+	else if (l->core_names)
+		grid_cell(grid, plain(row->text ?: ""));
 	return estimated;
 }
 
@@ -141,8 +183,12 @@ void print_title(FILE *out, const struct view *v)
 		v->frame->user_mode_only ? ", user mode only" : "");
 }
 
-/* Beyond @max_rows, only the total is shown. The title of column @sorted_by gets a star. */
-void print_table(FILE *out, const struct view *v, bool terminal, int max_rows, int sorted_by)
+/*
+ * Beyond @max_rows, only the total is shown. The title of column @sorted_by gets a star.
+ * @width is that of the live screen, or 0.
+ */
+void print_table(FILE *out, const struct view *v, bool terminal, int max_rows, int sorted_by,
+		 int width)
 {
 	struct layout l = { v, v->frame->by_user ? v->frame->users : v->lines->row->kind,
 			    terminal, .first = next_shown(v->schema, -1) };
@@ -153,6 +199,9 @@ void print_table(FILE *out, const struct view *v, bool terminal, int max_rows, i
 	l.bars = terminal && !v->frame->by_user && v->lines->row->cluster != NO_ID;
 	for (int i = 0; i < v->nr_lines && l.bars; i++)
 		l.most = fmaxl(l.most, v->lines[i].cells[l.first].value);
+	l.core_names = has_core_names(&l);
+	if (width)
+		leave_room_for_names(&l, width, sorted_by);
 	add_titles(&grid, &l, sorted_by);
 	for (int i = 0; i < v->nr_shown; i++) {
 		if (i < max_rows || v->shown[i] == &v->total)
@@ -195,7 +244,8 @@ int print_in_place(FILE *out, const struct view *v, int width, int height, int l
 	int lines;
 
 	print_title(whole, v);
-	print_table(whole, v, true, height ? MAX(height - 6 - v->nr_notes, 1) : v->nr_lines, -1);
+	print_table(whole, v, true, height ? MAX(height - 6 - v->nr_notes, 1) : v->nr_lines, -1,
+		    0);
 	for (int i = 0; i < v->nr_notes; i++)
 		fprintf(whole, "%s\n", v->notes[i]);
 	fclose(whole);

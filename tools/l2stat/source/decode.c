@@ -40,6 +40,7 @@ static int decode_column(struct column *c, struct entry *e, json_t *object)
 		.name = e->name, .unit = e->unit, .entry = e,
 		.scale = json_number_value(json_member(object, "scale")),
 		.shown = json_is_true(json_member(object, "shown")),
+		.detail = json_is_true(json_member(object, "detail")),
 	};
 	if (!*c->name || !(c->scale > 0 && c->scale <= 1e30))
 		return set_error("a column needs a name and a positive scale");

@@ -7,6 +7,7 @@ const char *scope_name(enum row_kind kind)
 	static const char *const names[] = {
 		[ROW_CLUSTER] = "cluster", [ROW_CPU] = "cpu", [ROW_PID] = "pid", [ROW_TID] = "tid",
 		[ROW_CGROUP] = "cgroup", [ROW_OTHER] = "other", [ROW_TOTAL] = "total",
+		[ROW_CORE_KIND] = "kind",
 	};
 
 	return names[kind];

@@ -9,13 +9,16 @@
 
 #define NO_ID	-1
 
-enum row_kind { ROW_CLUSTER, ROW_CPU, ROW_PID, ROW_TID, ROW_CGROUP, ROW_OTHER, ROW_TOTAL };
+/* A recording has only the kinds before ROW_TOTAL. */
+enum row_kind {
+	ROW_CLUSTER, ROW_CPU, ROW_PID, ROW_TID, ROW_CGROUP, ROW_OTHER, ROW_TOTAL, ROW_CORE_KIND
+};
 
 struct row {
 	enum row_kind kind;
 	int id;			/* or NO_ID */
 	int cluster;		/* or NO_ID, for a row over all clusters */
-	char *text;		/* a cluster's CPUs, a task's command or a cgroup's path */
+	char *text;		/* a cluster's CPUs, a command, a cgroup or a kind of core */
 };
 
 /* Why a reading is not the whole truth. */
@@ -60,6 +63,12 @@ struct frame {
 	char **notes;
 	int nr_rows, nr_readings, nr_notes;
 };
+
+/* These rows are told apart by their text, and have no id. */
+static inline bool has_name_as_id(enum row_kind kind)
+{
+	return kind == ROW_CGROUP || kind == ROW_CORE_KIND;
+}
 
 const char *scope_name(enum row_kind kind);
 const char *gap_name(enum gap gap);

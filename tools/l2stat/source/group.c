@@ -34,7 +34,13 @@ void perf_die(const char *pmu, int err)
 
 void group_add(struct group *g, struct event what, int column)
 {
-	*APPEND(g->members, g->n) = (struct member){ what, column };
+	int i = 0;
+
+	while (i < g->n && memcmp(&g->members[i].event, &what, sizeof(what)))
+		i++;
+	if (i == g->n)
+		APPEND(g->members, g->n)->event = what;
+	*APPEND(g->uses, g->nr_uses) = (struct use){ .column = column, .member = i };
 }
 
 void group_close(struct group *g)
@@ -50,8 +56,11 @@ void group_free(struct group *g)
 {
 	group_close(g);
 	free(g->members);
+	free(g->uses);
 	g->members = NULL;
+	g->uses = NULL;
 	g->n = 0;
+	g->nr_uses = 0;
 }
 
 static int open_in_group(struct group *g, struct perf_event_attr *attr, int cpu)

@@ -15,13 +15,19 @@ struct group {
 	pid_t pid;			/* 0: every task */
 	int cgroup;			/* a descriptor of its folder, or 0 */
 	bool at_exec, user_mode_only;
+	int row;			/* of a task's frame */
 	uint64_t period;		/* to sample, not just count */
 	int n, nr_open;
 	struct member {
 		struct event event;
-		int column, fd;
+		int fd;
 		struct counts total, gained;
 	} *members;
+	/* Columns that count the same event share one member, and so one counter. */
+	struct use {
+		int column, member;
+	} *uses;
+	int nr_uses;
 	int canary;			/* for a cgroup; see group_read() */
 	double read_at;
 };

@@ -79,24 +79,37 @@ static struct live_row *new_row(struct live *l, enum row_kind kind, int id, int 
 	return row;
 }
 
+static void plan_unit(const struct plan *p, struct live_row *row, const struct cluster *unit)
+{
+	struct share s;
+
+	share_of_cluster(p, unit, &s);
+	mark_gaps(p, row, &s, on_cluster_pmu, GAP_LACKING);
+	share_pack(p, &s, unit->pmu.counters);
+	add_groups(row, &s, (struct group){ .cluster = unit, .cpu = -1 });
+}
+
 static void plan_cluster(struct live *l, const struct cluster *c)
 {
+	const struct machine *m = l->plan->machine;
 	const struct plan *p = l->plan;
 	struct live_row *row = l->rows;
-	struct share s;
 
 	if (p->scope == EACH_CLUSTER || p->scope == EACH_USER) {
 		row = new_row(l, ROW_CLUSTER, c->id, c->id, c->cpu_list);
-		share_of_cluster(p, c, &s);
-		mark_gaps(p, row, &s, on_cluster_pmu, GAP_LACKING);
-		share_pack(p, &s, c->pmu.counters);
-		add_groups(row, &s, (struct group){ .cluster = c, .cpu = -1 });
+		plan_unit(p, row, c);
+		for (int i = 0; i < c->nr_siblings; i++)
+			plan_unit(p, row, &c->siblings[i]);
 	}
 	if (p->scope == EACH_USER)
 		return;
 	for_each_cpu(cpu, &c->cpus) {
-		if (p->scope == EACH_CORE)
-			row = new_row(l, ROW_CPU, cpu, c->id, NULL);
+		const struct kind *k = kind_of(m, cpu);
+
+		if (p->per_kind)
+			row = &l->rows[k - m->kinds];
+		else if (p->scope == EACH_CORE)
+			row = new_row(l, ROW_CPU, cpu, c->id, m->nr_kinds > 1 ? k->name : NULL);
 		plan_cpu(l, row, c, cpu);
 	}
 }
@@ -104,29 +117,28 @@ static void plan_cluster(struct live *l, const struct cluster *c)
 /* Into its bundles, or into single events if it is one bundle. The parts are not open. */
 static void split(const struct schema *schema, struct live_row *row, int index)
 {
-	struct group whole = row->groups[index], like = whole;
-	int part[MAX_COLUMNS], first = schema->columns[whole.members->column].bundle;
+	struct group whole = row->groups[index];
+	struct group like = {
+		.pmu = whole.pmu, .cluster = whole.cluster, .cpu = whole.cpu,
+		.cgroup = whole.cgroup,
+	};
+	int part[MAX_COLUMNS], first = schema->columns[whole.uses->column].bundle;
 	bool one_bundle = true;
 
-	group_close(&whole);
-	like.members = NULL;
-	like.n = 0;
-	like.nr_open = 0;
-	like.canary = 0;
-	for (int i = 0; i < whole.n; i++)
-		one_bundle &= schema->columns[whole.members[i].column].bundle == first;
+	for (int i = 0; i < whole.nr_uses; i++)
+		one_bundle &= schema->columns[whole.uses[i].column].bundle == first;
 	memset(part, -1, sizeof(part));
-	for (int i = 0; i < whole.n; i++) {
-		const struct member *m = &whole.members[i];
-		int *to = &part[one_bundle ? i : schema->columns[m->column].bundle];
+	for (int i = 0; i < whole.nr_uses; i++) {
+		const struct use *u = &whole.uses[i];
+		int *to = &part[one_bundle ? u->member : schema->columns[u->column].bundle];
 
 		if (*to < 0) {
 			*to = i ? row->nr_groups : index;
 			*(i ? APPEND(row->groups, row->nr_groups) : &row->groups[index]) = like;
 		}
-		group_add(&row->groups[*to], m->event, m->column);
+		group_add(&row->groups[*to], whole.members[u->member].event, u->column);
 	}
-	free(whole.members);
+	group_free(&whole);
 }
 
 /* Opens and starts what is closed. A CPU that is offline is tried again later. */
@@ -195,11 +207,13 @@ void live_read_row(struct source *s, int index, struct frame *f, int to)
 
 		if (!was_open && (g->cluster ? serving_cpu(g->cluster) < 0 : !cpu_online(g->cpu)))
 			gap = GAP_OFFLINE;
-		for (const struct member *m = g->members; m < g->members + g->n; m++) {
-			if (alive || (was_open && m->gained.running))
-				frame_add(f, to, m->column, m->gained, gap);
+		for (const struct use *u = g->uses; u < g->uses + g->nr_uses; u++) {
+			const struct counts *gained = &g->members[u->member].gained;
+
+			if (alive || (was_open && gained->running))
+				frame_add(f, to, u->column, *gained, gap);
 			else
-				frame_add_gap(f, to, m->column, gap);
+				frame_add_gap(f, to, u->column, gap);
 		}
 		if (!alive)
 			group_close(g);
@@ -282,6 +296,8 @@ struct source *live_open(const struct plan *p, const char *cgroup)
 	l->plan = p;
 	if (cgroup)
 		open_cgroup(l, cgroup);
+	for (int i = 0; p->per_kind && i < p->machine->nr_kinds; i++)
+		new_row(l, ROW_CORE_KIND, NO_ID, NO_ID, p->machine->kinds[i].name ?: "unknown");
 	for_each_cluster(c, p->machine)
 		plan_cluster(l, c);
 	for (int i = 0; i < l->nr_rows; i++)

@@ -229,7 +229,10 @@ static int open_member(struct watch *w, struct perf_event_attr *attr)
 	return 0;
 }
 
-/* Returns 0 or an errno. Nothing is charged until the caller sets @started. */
+/*
+ * Returns 0 or an errno: EOPNOTSUPP if the kernel refuses the leader's records, and ENOSPC
+ * if the events do not fit. Nothing is charged until the caller sets @started.
+ */
 int watch_open(struct watch *w)
 {
 	bool by_cgroup = w->ledger->by_cgroup;
@@ -255,6 +258,8 @@ int watch_open(struct watch *w)
 			w->pmu->type, .config = w->events[i].config,
 			.config1 = w->events[i].config1, .config2 = w->events[i].config2,
 		});
+	if (err == EINVAL && w->nr_open != 1)
+		err = w->nr_open ? ENOSPC : EOPNOTSUPP;
 	if (err) {
 		watch_close(w);
 		return err;

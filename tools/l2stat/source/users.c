@@ -256,7 +256,6 @@ static void plan_watches(struct users *u)
 struct source *users_open(const struct plan *p, enum row_kind by)
 {
 	struct users *u = must(calloc(1, sizeof(*u)));
-	bool has_totals = false;
 
 	*u = (struct users){
 		.source = { users_read, users_drain },
@@ -271,7 +270,9 @@ struct source *users_open(const struct plan *p, enum row_kind by)
 	for (struct watch *w = u->watches; w < u->watches + u->nr_watches; w++) {
 		int err = open_watch(u, w);
 
-		if (err == EINVAL)
+		if (err == EOPNOTSUPP && by == ROW_CGROUP)
+			die("--by cgroup needs a kernel that was built with CONFIG_CGROUP_PERF");
+		if (err == ENOSPC)
 			die("top needs all of its events on %s at once, and they do not fit; "
 			    "choose fewer", w->pmu->name);
 		if (err && err != ENODEV)
@@ -283,9 +284,7 @@ struct source *users_open(const struct plan *p, enum row_kind by)
 		names_scan_cgroups(&u->ledger.names);
 	else
 		names_scan_tasks(&u->ledger.names, by == ROW_TID);
-	for (int i = 0; i < p->schema.n; i++)
-		has_totals |= on_cluster_pmu(p, &p->schema.columns[i]);
-	if (has_totals)
+	if (plan_uses(p, on_cluster_pmu))
 		u->totals = live_open(p, NULL);
 	for (int i = 0; i < u->nr_watches; i++)
 		start_watch(&u->watches[i]);

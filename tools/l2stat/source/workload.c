@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Known work on a chosen CPU, for selftest. */
+/* Known work on a chosen CPU, for the checks of the hardware. */
 #include "base/util.h"
-#include "cmd/workload.h"
+#include "source/workload.h"
 
 #ifdef __aarch64__
 static void touch(uint64_t *word)
@@ -19,9 +19,9 @@ static void load(uint64_t *word)
 }
 
 /* Linux lets a program clean and invalidate its own lines. */
-void workload_evict(char *lines)
+void workload_evict(char *lines, int n)
 {
-	for (int i = 0; i < WORKLOAD_LINES; i++)
+	for (int i = 0; i < n; i++)
 		asm volatile("dc civac, %0" : : "r" (lines + i * WORKLOAD_LINE) : "memory");
 	asm volatile("dsb sy" : : : "memory");
 }
@@ -35,15 +35,15 @@ static void load(uint64_t *word)
 {
 }
 
-void workload_evict(char *lines)
+void workload_evict(char *lines, int n)
 {
 }
 #endif
 
 /* Page faults would add the kernel's events to ours. */
-char *workload_prepare(void)
+char *workload_prepare(int n)
 {
-	size_t size = WORKLOAD_LINES * WORKLOAD_LINE;
+	size_t size = (size_t)n * WORKLOAD_LINE;
 
 	return memset(must(aligned_alloc(WORKLOAD_LINE, size)), 1, size);
 }
@@ -70,4 +70,13 @@ void workload_read(char *lines)
 {
 	for (int i = 0; i < WORKLOAD_LINES; i++)
 		load((uint64_t *)(lines + i * WORKLOAD_LINE));
+}
+
+/* This generator visits every number below a power of two before it repeats one. */
+void workload_walk(const char *lines, int n, int passes)
+{
+	for (int i = 0, line = 0; i < n * passes; i++) {
+		line = (5 * line + 1) & (n - 1);
+		asm volatile("" : : "r" (lines[line * WORKLOAD_LINE]) : "memory");
+	}
 }

@@ -5,6 +5,7 @@
  * and /etc. At each read, an event has advanced by its code times its PMU's type.
  * A command makes the first event of a group jump by creating the file ./busy, and
  * causes N events of one code by adding the line "CODE N" to the file ./work.
+ * A line "CODE N" in the file ./steps makes that event advance by N instead.
  *
  * These variables of the environment change the behaviour:
  * FAKE_HALF	Groups run for half of the time.
@@ -12,6 +13,11 @@
  * FAKE_TRAP	Opening an event is fatal, as on a DSU whose firmware traps writes.
  * FAKE_TARGET	An event advances by the id of its thread, or else of its CPU.
  * FAKE_STEP	An event advances by this times its PMU's type.
+ * FAKE_COUNTERS A group has room for this many events, and for cycles (0x11) besides.
+ *		As in arm_pmu, a disabled leader without enable_on_exec is not counted
+ *		when the group is opened, and a group that is then too large never runs.
+ * FAKE_TAKEN	Other users hold this many of those counters.
+ * FAKE_NO_CGROUPS The kernel was built without CONFIG_CGROUP_PERF.
  * FAKE_CPUSET	The process may not run on this CPU.
  */
 #include <err.h>
@@ -23,6 +29,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "fake_kernel.h"
@@ -32,6 +39,9 @@
 static struct fake {
 	int n;
 	bool alone;	/* read without PERF_FORMAT_GROUP */
+	int leader;
+	int counters, unchecked;	/* that its group needs, and how many of those go unnoticed */
+	bool has_cycles;
 	uint64_t reads, jumps, step[MAX_MEMBERS], code[MAX_MEMBERS], work_before[MAX_MEMBERS];
 } fakes[1024];
 
@@ -51,18 +61,53 @@ int __wrap_glob(const char *pattern, int flags, void *on_error, glob_t *found)
 	return __real_glob(redirect(pattern), flags, on_error, found);
 }
 
-static uint64_t work_done(uint64_t code)
+/* The sum of the file's lines for @code, or @fallback if it has none. */
+static uint64_t sum_in(const char *path, uint64_t code, uint64_t fallback)
 {
-	FILE *file = __real_fopen("work", "re");
-	uint64_t sum = 0;
+	FILE *file = __real_fopen(path, "re");
 	char line[64], *rest;
+	bool found = false;
+	uint64_t sum = 0;
 
-	while (file && fgets(line, sizeof(line), file))
-		if (strtoull(line, &rest, 0) == code)
+	while (file && fgets(line, sizeof(line), file)) {
+		if (strtoull(line, &rest, 0) == code) {
 			sum += strtoull(rest, NULL, 0);
+			found = true;
+		}
+	}
 	if (file)
 		fclose(file);
-	return sum;
+	return found ? sum : fallback;
+}
+
+static uint64_t work_done(uint64_t code)
+{
+	return sum_in("work", code, 0);
+}
+
+static int number_in(const char *variable, int fallback)
+{
+	return getenv(variable) ? atoi(getenv(variable)) : fallback;
+}
+
+/* Returns whether the event may join the group. */
+static bool take_counter(struct fake *group, const struct perf_event_attr *attr)
+{
+	if (attr->config == 0x11 && !group->has_cycles) {
+		group->has_cycles = true;
+		return true;
+	}
+	if (group->counters - group->unchecked >= number_in("FAKE_COUNTERS", MAX_MEMBERS))
+		return false;
+	group->counters++;
+	group->unchecked += attr->disabled && !attr->enable_on_exec;
+	return true;
+}
+
+static bool has_room(const struct fake *group)
+{
+	return group->counters <=
+	       number_in("FAKE_COUNTERS", MAX_MEMBERS) - number_in("FAKE_TAKEN", 0);
 }
 
 static uint64_t count_of(const struct fake *group, int i)
@@ -77,7 +122,7 @@ int __wrap_mkdir(const char *path, mode_t mode)
 
 long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu, int leader)
 {
-	uint64_t step = attr->config * attr->type;
+	uint64_t step = sum_in("steps", attr->config, attr->config * attr->type);
 	struct fake *group;
 	int fd;
 
@@ -95,6 +140,13 @@ long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu,
 	fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return -1;
+	fakes[fd].leader = leader < 0 ? fd : leader;
+	if ((attr->cgroup && getenv("FAKE_NO_CGROUPS")) ||
+	    !take_counter(&fakes[fakes[fd].leader], attr)) {
+		close(fd);
+		errno = EINVAL;
+		return -1;
+	}
 	fakes[fd].alone = !(attr->read_format & PERF_FORMAT_GROUP);
 	group = &fakes[leader < 0 || fakes[fd].alone ? fd : leader];
 	group->code[group->n] = attr->config;
@@ -117,15 +169,25 @@ ssize_t __wrap_read(int fd, uint64_t *buf, size_t size)
 	buf[0] = group->n;
 	buf[1] = ++group->reads * 10000000000;
 	buf[2] = getenv("FAKE_HALF") ? buf[1] / 2 : buf[1];
+	if (!has_room(&fakes[group->leader]))
+		buf[2] = 0;
 	if (group->alone) {
-		buf[0] = count_of(group, 0);
+		buf[0] = buf[2] ? count_of(group, 0) : 0;
 		return 3 * sizeof(*buf);
 	}
 	for (int i = 0; i < group->n; i++)
-		buf[3 + i] = count_of(group, i);
+		buf[3 + i] = buf[2] ? count_of(group, i) : 0;
 	group->jumps += !unlink("busy");
 	buf[3] += group->jumps * 1000000;
 	return (3 + group->n) * sizeof(*buf);
+}
+
+/* A ring buffer stays empty. */
+void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+	if (fd >= 0 && fakes[fd].n)
+		return __real_mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	return __real_mmap(address, size, protection, flags, fd, offset);
 }
 
 int __wrap_close(int fd)
@@ -135,6 +197,12 @@ int __wrap_close(int fd)
 }
 
 /* The host may not have the fake machine's CPUs. */
+int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set)
+{
+	memset(set, -1, size);
+	return 0;
+}
+
 int __wrap_sched_setaffinity(pid_t pid, size_t size, const cpu_set_t *set)
 {
 	const char *forbidden = getenv("FAKE_CPUSET");

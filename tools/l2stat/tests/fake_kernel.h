@@ -12,6 +12,7 @@ int __real_glob(const char *pattern, int flags, void *on_error, glob_t *found);
 int __real_mkdir(const char *path, mode_t mode);
 ssize_t __real_read(int fd, void *buf, size_t size);
 int __real_ioctl(int fd, unsigned long request, void *arg);
+void *__real_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset);
 int __real_close(int fd);
 
 #endif /* L2STAT_FAKE_KERNEL_H */
