@@ -16,6 +16,7 @@ SANITIZE=(-O0 -g -Werror "-fsanitize=address,undefined" -fno-sanitize-recover=al
 # What a run holds until it exits is no leak; the parsers are checked for leaks.
 L2STAT=(env ASAN_OPTIONS=detect_leaks=0 "$SANITIZED/fake")
 PMUS=sys/bus/event_source/devices
+CPUS=sys/devices/system/cpu
 export LC_ALL=C
 
 # A make that called us has exported the variables of its command line.
@@ -32,7 +33,7 @@ start_cleanly() {
 		return
 	fi
 	host_packages bsdutils gcc jq libc6-dev libjansson-dev libjs-dygraphs \
-		libncurses-dev libpcre2-dev make perl
+		libncurses-dev libpcre2-dev make perl python3
 	# A run under nohup must still survive a hangup, so it leaves the terminal's session.
 	[[ ! $(trap -p HUP) ]] || detach=(setsid --wait)
 	# ASan refuses to start behind a preloaded library, such as that of stdbuf.
@@ -43,7 +44,7 @@ start_cleanly() {
 # The Makefile links the fake kernel in, so the layout of the sources does not matter here.
 sanitized_build() {
 	local make=(make -j "$JOBS" -C "$SRC" O="$PWD/objects" CC=gcc CFLAGS="${SANITIZE[*]}")
-	local wraps=("-Wl,--wrap="{fopen,glob,mkdir,syscall,ioctl,read,close,sched_setaffinity})
+	local wraps=("-Wl,--wrap="{fopen,glob,mkdir,syscall,ioctl,read,mmap,close,sched_{g,s}etaffinity})
 
 	start_afresh
 	"${make[@]}" install PREFIX=/usr DESTDIR="$PWD/a root"
@@ -91,6 +92,23 @@ other_pmu() {
 	mkdir -p "$PMUS/$1/events"
 	echo "$2" >"$PMUS/$1/type"
 	echo "$3" >"$PMUS/$1/cpus"
+}
+
+# cores PMU TYPE CPUS EVENT=CODE...
+cores() {
+	local event
+
+	other_pmu "$1" "$2" "$3"
+	for event in "${@:4}"; do
+		echo "event=${event#*=}" >"$PMUS/$1/events/${event%=*}"
+	done
+}
+
+# device NAME MODALIAS [DRIVER]
+device() {
+	mkdir -p "sys/bus/platform/devices/$1"
+	echo "$2" >"sys/bus/platform/devices/$1/modalias"
+	[[ ! ${3-} ]] || ln -s "../drivers/$3" "sys/bus/platform/devices/$1/driver"
 }
 
 # common_events PMU: it has each of Arm's common events, which a PMU may lack.

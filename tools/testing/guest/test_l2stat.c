@@ -135,7 +135,7 @@ TEST(l2stat, lists_agree_with_the_kernel, ANY, FAMILY)
 		if (line[2] == ' ' || sscanf(line, "%64s 0x%lx", name, &event) != 2)
 			continue;
 		close(OPEN(A, event));
-		CHECK(exists(PMUS "/%s/events/%s", A->name, name) ||
+		CHECK(!strncmp(name, "llc_", 4) || exists(PMUS "/%s/events/%s", A->name, name) ||
 		      (machine_says("unnamed-from ") &&
 		       event >= strtoull(machine_says("unnamed-from "), NULL, 0)));
 	}
@@ -357,8 +357,9 @@ TEST(l2stat_unloaded, doctor, ANY, NEITHER)
 /* --in-tree --no-load */
 TEST(l2stat_rival, doctor, ANY, FAMILY)
 {
-	char *out = fails("l2stat doctor");
+	char *out = sh("l2stat doctor");
 
+	HAS(out, "through the kernel's driver");
 	HAS(out, "holds the device");
 	HAS(out, expected("remedy"));
 }

@@ -173,7 +173,9 @@ TEST(kunpeng_v2, terms_in_perf, ANY, FAMILY)
 
 	EQUAL(stat_count(out, A->name), 20);
 	SAME(slurp(PMUS "/%s/format/tt_core", A->name),
-	     *A->name == 'l' ? "config2:0-7" : "config1:0-7");
+	     *A->name == 'l' ? "config2:0-7,32-39" : "config1:0-7,32-39");
+	HAS(sh("perf stat -x, -a -e %s/event=%d,tt_core=0xff02/ -- l2work cause %d %d 1 %d 20",
+	       A->name, code(0), code(0), A->cpus[0], A->cpus[1]), "20,,");
 	HAS(sh("l2stat --csv -e %d:tt_core=1 -- l2work cause %d %d 1 %d 20", code(0), code(0),
 	       A->cpus[0], A->cpus[1]), ":tt_core=1,1,");
 }
@@ -208,6 +210,17 @@ TEST(ext64, is_left_alone, ANY, FAMILY)
 	sh(INSMOD);
 	EQUAL(count_text(sh("ls " PMUS), "l2cache"), 0);
 	HAS(new_log(), "64-bit register layout");
+	sh(RMMOD);
+}
+
+/* --model pmu-id with NVIDIA as the maker, but neither its SCF nor its UCF. */
+TEST(nvidia_link, is_left_alone, ANY, FAMILY)
+{
+	new_log();
+	sh(INSMOD);
+	EQUAL(count_text(sh("ls " PMUS), "l2cache"), 0);
+	HAS(new_log(), "neither NVIDIA's SCF nor its UCF");
+	EQUAL(port(PORT_WRITES, PORT_ALL_CLUSTERS), 0);
 	sh(RMMOD);
 }
 

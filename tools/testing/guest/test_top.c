@@ -71,8 +71,12 @@ TEST(top, three_processes_and_a_device, ANY, BOTH)
 	HAS(csv, str(",pid,%d,%s,2000000,,0,0,second\n", pids[1], access_name()));
 	HAS(csv, str(",pid,%d,%s,%ld,,0,0,third\n", pids[2], access_name(), 100 * step));
 	EQUAL(value_of("pid", ID(pids[1]), 0, refill_name()), 2000);
-	EQUAL(count_text(csv, str(",%s,", access_name())) - count_text(csv, ",pid,") / 3,
+	EQUAL(value_of("pid", ID(pids[1]), 0, "llc_access"), 2000000);
+	EQUAL(value_of("pid", ID(pids[1]), 0, "llc_miss"), 2000);
+	/* Each row has six columns: the two events under two names each, and two rates. */
+	EQUAL(count_text(csv, str(",%s,", access_name())) - count_text(csv, ",pid,") / 6,
 	      has_totals() * 2 * atoi(expected("nr-clusters")));
+	check_rest("llc_miss", 32155, 55);
 	check_rest(access_name(), 100 * step + 2100777, 777);
 	check_rest(refill_name(), 32155, 55);
 	CHECK(strstr(csv, ",third\n") < strstr(csv, ",second\n"));
@@ -328,11 +332,13 @@ TEST(top_dsu, parts_may_exceed_the_total, ANY, NEITHER)
 	check_rest("l3d_cache_refill_rd", 0, -9);
 }
 
+/* A core's bus_access is of another bus, so it keeps another name beside the cluster's rows. */
 TEST(top_dsu, bus_access_has_no_parts, ANY, NEITHER)
 {
 	int status;
 
-	HAS(sh_status(&status, "l2stat top -n 1 -e bus_access"),
+	HAS(sh("l2stat top -n 1 -i 0.1 -e bus_access"), " core_bus_access ");
+	HAS(sh_status(&status, "l2stat top -n 1 -e bus_access_rd"),
 	    "only the whole cluster counts it");
 	EQUAL(status, 125);
 }
@@ -406,22 +412,27 @@ TEST(top_dsu, the_screen_fits_and_sorts, ANY, NEITHER)
 			burst(REFILL, 10 + 40 * i);
 		});
 	screen = await_screen(terminal, "q quit");
-	HAS(screen, "*l3d_cache");
-	HAS(screen, "busy");
-	HAS(strstr(screen, "busy"), "missing");
+	HAS(screen, "*llc_miss ");
+	HAS(screen, "missing");
+	HAS(strstr(screen, "missing"), "busy");
 
 	/* Room for the total, "other" and one user. */
-	EQUAL(write(terminal, ">", 1), 1);
+	EQUAL(write(terminal, "<", 1), 1);
 	screen = whole_screen(terminal, 9, 100);
-	HAS(screen, "*l3d_cache_refill");
-	HAS(screen, "missing");
+	HAS(screen, "*llc_access");
+	HAS(screen, "busy");
 	HAS(screen, "(other)");
 	HAS(screen, "2 users not shown");
-	CHECK(!strstr(screen, "busy"));
-
-	screen = whole_screen(terminal, 9, 30);
-	HAS(screen, " >");
 	CHECK(!strstr(screen, "missing"));
+
+	/* The names stay, and the columns that do not rank the rows go. */
+	screen = whole_screen(terminal, 9, 50);
+	HAS(screen, "busy");
+	CHECK(!strstr(screen, "llc_miss_rate(%)"));
+
+	screen = whole_screen(terminal, 9, 26);
+	HAS(screen, " >");
+	CHECK(!strstr(screen, "busy"));
 	EQUAL(write(terminal, "q", 1), 1);
 	join(top);
 }

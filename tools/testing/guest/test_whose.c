@@ -148,7 +148,7 @@ TEST(profile, split_with_callers, ANY, KERNEL)
 
 	port(PORT_INJECTED_ONLY, 1);
 	report = sh("cd /tmp; rm -f perf.data; " PROFILE "-g -- l2work split %d 0 1 1 400000",
-		    ACCESS);
+		    REFILL);
 	printf("# %d and %d hundredths of a percent\n", share_of(report, "three_quarters"),
 	       share_of(report, "one_quarter"));
 	HAS(report, "$ perf record -o perf.data -g -F 500 -e armv8");
@@ -168,7 +168,7 @@ TEST(profile_kinds, each_kind_of_core_as_a_user, ANY, NEITHER)
 	EQUAL(spill("2", PARANOID), 0);
 	AS_USER({
 		char *report = sh("cd /tmp; " PROFILE "-o mine.data -- "
-				  "l2work split %d 0 3 1 200000", ACCESS);
+				  "l2work split %d 0 3 1 200000", REFILL);
 
 		HAS(report, "user mode only");
 		WITHIN(share_of(report, "three_quarters"), 9000, 10000);

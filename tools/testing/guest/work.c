@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* l2work: workloads that cause known numbers of events, for tests that run perf. */
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 #include "l2test.h"
@@ -122,6 +123,25 @@ static void crowd(long processes)
 		sleep_ms(20);
 }
 
+static noinline void sweep(const char *memory, long bytes, long passes)
+{
+	for (long pass = 0; pass != passes; pass++)
+		for (long at = 0; at < bytes; at += 64)
+			asm volatile("" : : "r" (memory[at]) : "memory");
+}
+
+/* One load from each line in each pass; -1 passes never end. The kernel fills the memory. */
+static void sweep_as(const char *name, int cpu, long kib, long passes)
+{
+	char *memory = mmap(NULL, kib << 10, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	CHECK(memory != MAP_FAILED);
+	prctl(PR_SET_NAME, name);
+	pin(cpu);
+	sweep(memory, kib << 10, passes);
+}
+
 int main(int argc, char **argv)
 {
 	long n[64] = {};
@@ -142,6 +162,8 @@ int main(int argc, char **argv)
 		family(n[1]);
 	} else if (argc == 4 && !strcmp(argv[1], "crowd")) {	/* CODE PROCESSES */
 		crowd(n[1]);
+	} else if (argc == 6 && !strcmp(argv[1], "sweep")) {	/* NAME CPU KIB PASSES */
+		sweep_as(argv[2], n[1], n[2], n[3]);
 	} else if (argc == 4 && !strcmp(argv[1], "clrex")) {	/* CPU N */
 		pin(n[0]);
 		while (n[1]--)
