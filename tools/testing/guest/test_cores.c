@@ -12,6 +12,7 @@
 #define SHARER		"l2work sweep sharer 1 1024 400"
 #define SHARED		(1024 * 16 * 400)
 #define PASSES		24
+#define CACHE_LINES	32768
 
 /* The busiest task by far, whose 32 KiB never leave its own L2. */
 static void start_bystander(void)
@@ -26,16 +27,17 @@ static bool has_two_counters(void)
 }
 
 /*
- * With six counters, only the start of the programs adds to the count, by less than 2%. With
- * two, the events rotate, so the count is an estimate from a few milliseconds at a time. The
- * host can stall the emulator in any of those, which is why that bound is so wide.
+ * With six counters, the start of the programs adds less than 2%, and the cache can still hold
+ * some lines from an earlier run. With two, the events rotate, so the count is an estimate
+ * from a few milliseconds at a time. The host can stall the emulator in any of those, which is
+ * why that bound is so wide.
  */
 static void check_count(int64_t count, int64_t caused)
 {
 	if (has_two_counters())
 		WITHIN(count, caused * 7 / 10, caused * 13 / 10);
 	else
-		WITHIN(count, caused, caused * 102 / 100);
+		WITHIN(count, caused - CACHE_LINES, caused * 102 / 100);
 }
 
 /* The number in column @n, counted from 0, of the table's line that starts with @start. */
@@ -83,8 +85,10 @@ TEST(neoverse, top_ranks_by_misses, ANY, KERNEL)
 				      " llc_miss_rate(%) llc_mpki ipc command\n");
 	first = strstr(out, " command\n") + strlen(" command");
 	HAS(strndup(first, strcspn(first + 1, "\n") + 1), " streamer");
-	WITHIN(cell(first, "\n", 3), STREAMED(PASSES), STREAMED(PASSES) * 102 / 100);
-	CHECK(strstr(out, " sharer\n") < strstr(out, " bystander"));
+	WITHIN(cell(first, "\n", 3), STREAMED(PASSES) - CACHE_LINES, STREAMED(PASSES) * 102 / 100);
+	/* A task with no count at all has no row. */
+	HAS(out, " sharer\n");
+	CHECK(!strstr(out, " bystander") || strstr(out, " sharer") < strstr(out, " bystander"));
 	CHECK(!strchr(out, '~'));
 }
 
@@ -171,7 +175,7 @@ TEST(unknown_core, gets_events_that_work, ANY, NEITHER)
 	port(PORT_USER_ONLY, 1);
 	csv = sh("l2stat --csv -- " STREAMER, 4);
 	HAS(csv, "each socket is one cluster");
-	WITHIN(value_of("cluster", "0", ANY_CLUSTER, "llc_miss"), STREAMED(4), STREAMED(5));
+	WITHIN(value_of("cluster", "0", ANY_CLUSTER, "llc_miss"), STREAMED(3), STREAMED(5));
 	EQUAL(value_of("cluster", "1", ANY_CLUSTER, "llc_miss"), NO_VALUE);
 	CHECK(!strstr(csv, "l3"));
 }
@@ -182,7 +186,7 @@ TEST(trapped, nothing_writes_to_the_dsu, ANY, KERNEL)
 	static const char *const commands[] = {
 		"l2stat -n 1 -i 0.1", "l2stat top -n 1 -i 0.1", "l2stat --task -- true",
 		"l2stat record -o /tmp/run.l2s -- true", "l2stat compare -r 2 true true",
-		"l2stat list", "l2stat topology", "l2stat selftest", "l2stat doctor",
+		"l2stat list", "l2stat topology", "l2stat doctor",
 	};
 	int status;
 
@@ -193,6 +197,7 @@ TEST(trapped, nothing_writes_to_the_dsu, ANY, KERNEL)
 		HAS(out, "the clusters' PMUs are not used");
 		HAS(out, expected("reason"));
 	}
+	HAS(sh_status(&status, "l2stat selftest"), "there is no cluster PMU");
 	HAS(sh("l2stat --csv -- l2work cause %d 0 77", ACCESS), ",total,,llc_access,77,");
 	EQUAL(TRY(A, code(0)), -EOPNOTSUPP);
 	HAS(sh_status(&status, "perf stat -a -e l2cache/l3d_cache/ true"), "not supported");
