@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-ifneq ($(shell test $$(($(VERSION) * 100 + $(PATCHLEVEL))) -ge 510 && echo y),y)
+# $(call l2c-from,601) is y on Linux 6.1 and later.
+l2c-from = $(shell test $$(($(VERSION) * 100 + $(PATCHLEVEL))) -ge $(1) && echo y)
+
+ifeq ($(call l2c-from,510),)
 $(error l2cache_pmu needs Linux 5.10 or later, and this is $(VERSION).$(PATCHLEVEL))
 endif
 
@@ -67,6 +70,8 @@ l2c-features := \
 	$(call l2c-have,IRQ_SET_AFFINITY,linux/interrupt.h,^extern int irq_set_affinity\b) \
 	$(call l2c-have,HRTIMER_SETUP,linux/hrtimer.h,void hrtimer_setup\b)
 
+# From Linux 7.3 arm_cspmu numbers a cache's PMU by firmware's instance. No header shows that.
+ccflags-y += -DL2C_CSPMU_NAMED_BY_INSTANCE=$(if $(call l2c-from,703),1,0)
 ccflags-y += $(l2c-features) -I$(l2c-include) -include $(l2c-include)/l2cache_compat.h
 # The kernel is written in this dialect only from 5.18 on.
 ccflags-y += -std=gnu11 -Wno-declaration-after-statement

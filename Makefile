@@ -97,6 +97,9 @@ test:
 test-full:
 	@tools/testing/run --full
 
+test-release:
+	@tools/testing/run --release
+
 bench:
 	@tools/testing/bench/run
 
@@ -111,9 +114,11 @@ help:
 	@echo 'make demo-centriq  find a contended lock, on an emulated Centriq'
 	@echo 'make check         the tests that need no guest, and static checks of what changed'
 	@echo 'make test          static checks and guest tests'
-	@echo 'make test-full     the same, and the tests that take long'
+	@echo 'make test-full     the same, and other kernels, the debug kernel and large machines'
+	@echo 'make test-release  planted faults, a Debian system and long random runs'
 	@echo 'make bench         our cost beside that of the in-tree drivers'
 	@echo 'make clean         remove what was built here (not the download cache)'
 
 .PHONY: modules check-kernel l2stat install uninstall install-dkms uninstall-dkms install-l2stat \
-	install-source install-config uninstall-config deb clean demo demo-centriq check test test-full bench help
+	install-source install-config uninstall-config deb clean demo demo-centriq check test \
+	test-full test-release bench help

@@ -5,8 +5,6 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/version.h>
-
 /* Kbuild defines each L2C_HAVE_* that it finds in the kernel's headers. */
 
 /*
@@ -135,9 +133,6 @@
 #else
 #define l2c_attr_sigtrap(attr)		0
 #endif
-
-/* arm_cspmu numbers a cache's PMU by firmware's instance. No header shows that change. */
-#define L2C_CSPMU_NAMED_BY_INSTANCE	(LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0))
 
 #ifndef L2C_HAVE_CODE_PAGE_SIZE
 #define PERF_SAMPLE_CODE_PAGE_SIZE	0

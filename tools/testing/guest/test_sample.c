@@ -97,7 +97,11 @@ TEST(sample, weights_add_up, ANY, BOTH)
 	}
 }
 
-static void check_anonymous(int fd)
+/*
+ * The count, rather than the clock, says how many samples are due. A sample that the host
+ * delays stands for several periods, so up to half may be missing. A timer keeps its own rate.
+ */
+static void check_anonymous(int fd, uint64_t period)
 {
 	struct perf_event_mmap_page *ring = ring_map(fd, 64);
 	int n = 0;
@@ -113,17 +117,20 @@ static void check_anonymous(int fd)
 		CHECK(s.period > 0);
 		n++;
 	}
-	WITHIN(n, 10, 1000);
+	if (abilities & PRELOAD)
+		WITHIN(n, count(fd) / period / 2, count(fd) / period + 1);
+	else
+		WITHIN(n, 10, count(fd) / period + 1);
 }
 
 TEST(sample, cycles_name_no_task, CYCLES, BOTH)
 {
-	check_anonymous(OPEN(A, cycles_code, EVERY(5 * MS)));
+	check_anonymous(OPEN(A, cycles_code, EVERY(5 * MS)), 5 * MS);
 }
 
 TEST(sample, no_filter_names_no_task, NO_FILTER, BOTH)
 {
-	check_anonymous(OPEN(A, code(0), EVERY(5000)));
+	check_anonymous(OPEN(A, code(0), EVERY(5000)), 5000);
 }
 
 /* With one core busy, the guess is that core; with two, it is both. */

@@ -150,6 +150,11 @@ TEST(kunpeng_v2, different_filters_take_turns, ANY, FAMILY)
 	r[0] = reading(all);
 	r[1] = reading(same);
 	r[2] = reading(first);
+	/*
+	 * This runs beside other guests, so it proves only that neither filter starves. The
+	 * suite "turns" proves fairness, on a quiet host. The two filters never run together.
+	 */
+	CHECK(100 * r[0].running / r[0].enabled + 100 * r[2].running / r[2].enabled <= 105);
 	for (int i = 0; i < 3; i++)
 		WITHIN(100 * r[i].running / r[i].enabled, 10, 90);
 	CHECK(r[0].count > 0 && r[1].count > 0);

@@ -86,15 +86,14 @@ TEST(share, rotation_costs_others_nothing, PRELOAD, BOTH)
 }
 
 /*
- * The perf core asks no driver if it finds that the event has just been deleted. So
- * a read can miss what came after del(), but only rarely, and the next must have it.
+ * A read must have every event that came before it, even in the middle of a rotation.
  *
- * It also starts an event's clock before it calls add(), and a read that began
+ * The perf core starts an event's clock before it calls add(), and a read that began
  * earlier can return that time. So the first interval after a wait proves nothing.
  */
 TEST(race, read_during_rotation, PRELOAD, KERNEL)
 {
-	int fd = OPEN(A, code(0)), checks = 0, lags = 0;
+	int fd = OPEN(A, code(0)), checks = 0;
 	struct reading last = reading(fd), r;
 	bool was_on = true;
 
@@ -107,13 +106,6 @@ TEST(race, read_during_rotation, PRELOAD, KERNEL)
 	for (uint64_t end = now_ns() + atoi(expected("seconds")) * 1000 * MS; now_ns() < end;) {
 		burst(code(0), 1);
 		r = reading(fd);
-		if (was_on && ran_between(&last, &r) && r.count == last.count) {
-			lags++;
-			/* This waits for the serving CPU to end its rotation. */
-			pin(server(A));
-			r = reading(fd);
-			pin(sibling(A));
-		}
 		if (was_on && ran_between(&last, &r)) {
 			EQUAL(r.count - last.count, 1);
 			checks++;
@@ -121,9 +113,7 @@ TEST(race, read_during_rotation, PRELOAD, KERNEL)
 		was_on = ran_between(&last, &r);
 		last = r;
 	}
-	printf("# %d of %d reads lagged\n", lags, checks);
 	CHECK(checks > 100);
-	WITHIN(lags, 0, 1 + checks / 1000);
 }
 
 /* The rival is on another CPU, so that CPU ends the event's waits. */

@@ -41,13 +41,13 @@ static void run_steadily(const int *fd, int n, const int *cpus, int nr, int code
 		join(child);
 }
 
-/* It has had half of its fair share, and scales to what @cpus CPUs caused, within 5%. */
+/* It has had four fifths of its fair share, and scales to what @cpus CPUs caused, within 5%. */
 static void check_share(int i, int fair_percent, int cpus)
 {
 	uint64_t running = end[i].running - start[i].running;
 	uint64_t enabled = end[i].enabled - start[i].enabled;
 
-	WITHIN(200 * running / enabled, fair_percent, 200);
+	WITHIN(125 * running / enabled, fair_percent, 125);
 	WITHIN((end[i].count - start[i].count) * (RUN_MS * MS) / running, cpus * RUN_MS * 950,
 	       cpus * RUN_MS * 1050);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * As much of the kernel as the driver's plain logic needs to build natively.
- * host-unit includes this first, and leaves the kernel's headers empty.
+ * host/bank.bats includes this first, and leaves the kernel's headers empty.
  */
 #ifndef UNIT_KERNEL_H
 #define UNIT_KERNEL_H

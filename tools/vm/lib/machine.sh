@@ -3,9 +3,6 @@
 # The machines' files. Documentation/test-machine.rst describes their keys.
 
 MACHINES=$TOP/tools/vm/machines
-# The model's options that the test port can change; see set_live_option().
-LIVE_OPTIONS='keep-state|swap-filter|one-per-group|early-cycle-flag|enable-masks-line|hidden-code|gate'
-LIVE_OPTIONS+='|enable-zeroes|stays-powered|dead-irq|sparse-filter|mask-hides-flags|stopped-drops-writes'
 
 # machine_lines NAME: its file without comments, and with continued lines joined.
 # "like OTHER" stands for the lines of OTHER that describe the family.

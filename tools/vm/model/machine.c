@@ -42,7 +42,7 @@ int list_option(const char *list, const struct cluster *c, int fallback)
 	return nth_option(list, c->rank, fallback);
 }
 
-/* tools/vm/lib/machine.sh lists these names too. */
+/* tools/testing/runner/cases.py lists these names too. */
 bool set_live_option(const char *name, const char *value)
 {
 	const struct {

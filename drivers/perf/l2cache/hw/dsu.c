@@ -76,12 +76,17 @@ MODULE_PARM_DESC(allow_dsu_writes, "use a DSU even where firmware may trap write
  */
 static const char *dsu_blocked(void)
 {
+	static const char fused[] =
+		"the firmware of a Tegra234 that is fused for production traps writes to the DSU; allow_dsu_writes=1 overrides this check";
+	static const char at_el1[] =
+		"the kernel runs at EL1 under a hypervisor, which may trap writes to the DSU; allow_dsu_writes=1 overrides this check";
+
 	if (READ_ONCE(allow_dsu_writes))
 		return NULL;
 	if (of_machine_is_compatible("nvidia,tegra234"))
-		return "the firmware of a Tegra234 that is fused for production traps writes to the DSU; allow_dsu_writes=1 overrides this check";
+		return fused;
 	if (!is_kernel_in_hyp_mode() && FIELD_GET(PFR0_EL2, read_cpuid(ID_AA64PFR0_EL1)))
-		return "the kernel runs at EL1 under a hypervisor, which may trap writes to the DSU; allow_dsu_writes=1 overrides this check";
+		return at_el1;
 	return NULL;
 }
 

@@ -432,7 +432,8 @@ static int kunpeng_probe(struct platform_device *pdev, struct list_head *units)
 const struct l2c_family l2c_kunpeng = {
 	.name		= "hisi_l3c",
 	.acpi_ids	= kunpeng_acpi_ids,
-	.remedy		= "run rmmod hisi_uncore_l3c_pmu and load this module again or, if that driver is built in, boot with initcall_blacklist=hisi_l3c_pmu_module_init",
+	.remedy		=
+		"run rmmod hisi_uncore_l3c_pmu and load this module again or, if that driver is built in, boot with initcall_blacklist=hisi_l3c_pmu_module_init",
 	.declines	= kunpeng_declines,
 	.probe		= kunpeng_probe,
 };

@@ -1,0 +1,35 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# The demos' figures must bear out their words.
+# bats file_tags=test,alone
+
+load common
+
+count() {
+	awk -v name="$1" '$2 == name { print $1 }' out
+}
+
+# The service misses far more beside the indexer, which leads "top" and "profile". The fix helps.
+@test "dsu" {
+	local misses page=$BUILD/demo.html
+
+	rm -f "$page"
+	make -sC "$TOP" demo | tee out
+	mapfile -t misses < <(awk '$1 == "pid" { getline; print $3 }' out)
+	((misses[1] > 10 * misses[0] && misses[1] > 100000))
+	grep -A1 '(total' out | grep -q ' indexer$'
+	grep -Eq '^ +(9[0-9]|100)\.[0-9]+% +indexer +\[\.\] rebuild_postings' out
+	grep -Eq '^ +B .* -([5-9][0-9]|100)\.[0-9]% .* less$' out
+	sed -n '/^\$ l2stat report -c/,$p' out | grep -A1 '(total' | grep -q ' indexer$'
+	grep -q '"indexer (pid' "$page"
+}
+
+# bats test_tags=full
+@test "centriq" {
+	make -sC "$TOP" demo-centriq | tee out
+	# Each of 300,000 requests of a worker has 65 atomic operations.
+	(($(count l2cache_1/strex/) >= 2 * 300000 * 65))
+	(($(count l2cache_1/strex/) > 20 * $(count l2cache_2/strex/)))
+	grep -Eq '^ +(9[0-9]|100)\.[0-9]+% +l2demo +\[\.\] update_statistics' out
+	(($(count server) >= 300000 * 65 && $(count server) > 20 * $(count batch)))
+}
