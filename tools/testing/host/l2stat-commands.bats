@@ -372,7 +372,7 @@ compiler() {
 	"${make[@]}" l2stat CC="$PWD/arm-gcc"
 	same "$(grep -L arm-gcc build/l2stat/{*.o,l2stat})" ""
 	"${install[@]}" CC=false
-	grep -a arm-gcc $l2stat
+	grep -a arm-gcc "$installed"
 
 	echo stale >build/l2stat/main.o
 	"${make[@]}" l2stat CC="$PWD/arm-gcc"

@@ -69,6 +69,12 @@ static bool allow_dsu_writes;
 module_param(allow_dsu_writes, bool, 0644);
 MODULE_PARM_DESC(allow_dsu_writes, "use a DSU even where firmware may trap writes to it, which can crash the machine");
 
+#define ON_TEGRA234 \
+	"the firmware of a Tegra234 that is fused for production traps writes to the DSU"
+#define AT_EL1 \
+	"the kernel runs at EL1 under a hypervisor, which may trap writes to the DSU"
+#define OVERRIDE	"; allow_dsu_writes=1 overrides this check"
+
 /*
  * NVIDIA's firmware allows the writes only on a chip that is not fused for production
  * (seen in its source). A kernel at EL1 also needs the permission of EL2, and KVM
@@ -76,17 +82,12 @@ MODULE_PARM_DESC(allow_dsu_writes, "use a DSU even where firmware may trap write
  */
 static const char *dsu_blocked(void)
 {
-	static const char fused[] =
-		"the firmware of a Tegra234 that is fused for production traps writes to the DSU; allow_dsu_writes=1 overrides this check";
-	static const char at_el1[] =
-		"the kernel runs at EL1 under a hypervisor, which may trap writes to the DSU; allow_dsu_writes=1 overrides this check";
-
 	if (READ_ONCE(allow_dsu_writes))
 		return NULL;
 	if (of_machine_is_compatible("nvidia,tegra234"))
-		return fused;
+		return ON_TEGRA234 OVERRIDE;
 	if (!is_kernel_in_hyp_mode() && FIELD_GET(PFR0_EL2, read_cpuid(ID_AA64PFR0_EL1)))
-		return at_el1;
+		return AT_EL1 OVERRIDE;
 	return NULL;
 }
 
