@@ -59,6 +59,7 @@ class Stage:
         """What discover() in lib/machine.c will find. The guest has the last word."""
         found = {"OLD_KERNEL"} if self.kernel == "5.10" else {"RECORDS"}
         found |= set() if self.kernel in ("5.10", "6.1") else {"NEW_PERF"}
+        found |= set() if self.kernel == "6.12.95" else {"MIGRATES_ALL"}
         stated = [word for word in self.settings if word.startswith("abilities=")]
         words = (stated or [self.machine.says("expect abilities=")])[-1].split(",")
         if "--no-load" in self.settings or not words[0]:
@@ -67,7 +68,8 @@ class Stage:
             found |= {"FILTER", "L2CORE"} if "NEW_PERF" in found else {"FILTER"}
         else:
             found.add("NO_FILTER")
-        found |= {"CYCLES"} if self.machine.says("cycles ") else set()
+        if self.machine.says("cycles ") and "cycle-counter=off" not in self.boot:
+            found.add("CYCLES")
         found |= {"PRELOAD" if "overflow" in words else "TIMER", words[-1].upper()}
         return found | set(self.machine.says("traits ").upper().split())
 
