@@ -86,6 +86,7 @@ struct l2c_format {
  * @counters: those that exist; 0 until known
  * @width: of the counters, in bits; 0 if the first reset will find it, and the cycle counter
  * @cycle_width: the same for L2C_CYCLE_COUNTER
+ * @unusable: why no event may be opened, if a reset has found a reason; otherwise NULL
  * @revision: for the identifier; may be empty
  * @kernel_name: what the kernel's own driver would call it; empty if there is none
  * @kernel_identifier: the same for its identifier
@@ -101,6 +102,7 @@ struct l2c_unit {
 	u32 counters;
 	u8 width;
 	u8 cycle_width;
+	const char *unusable;
 	char revision[12];
 	char kernel_name[32];
 	char kernel_identifier[12];
@@ -189,7 +191,7 @@ struct l2c_family {
 
 static inline const char *l2c_why_blocked(const struct l2c_unit *unit)
 {
-	return unit->family->blocked ? unit->family->blocked() : NULL;
+	return unit->family->blocked ? unit->family->blocked() : READ_ONCE(unit->unusable);
 }
 
 /* Kbuild makes this from its list, and L2C_FAMILIES from those that are configured in. */

@@ -60,6 +60,65 @@ TEST(move, never_enabled_never_runs, CYCLES, KERNEL)
 	EQUAL(ring->data_head, 0);
 }
 
+/* Some kernels migrate the oldest pinned group and one flexible group in each call. */
+TEST(move, disabled_events_stay_off_beside_pinned_ones, CYCLES, KERNEL)
+{
+	int home = server(B), on[4], off[6];
+
+	for (int i = 0; i < ARRAY_SIZE(off); i++)
+		off[i] = OPEN(B, cycles_code, .attr.pinned = i % 2, .attr.disabled = 1);
+	for (int i = 0; i < ARRAY_SIZE(on); i++)
+		on[i] = OPEN(B, code(0), .attr.pinned = i % 2);
+
+	pin(A->cpus[0]);
+	set_online(home, false);
+	cause_in(B, 1000);
+	for (int i = 0; i < ARRAY_SIZE(on); i++)
+		EQUAL(count(on[i]), 1000);
+	for (int i = 0; i < ARRAY_SIZE(off); i++) {
+		EQUAL(count(off[i]), 0);
+		EQUAL(reading(off[i]).running, 0);
+	}
+}
+
+/* The perf core would take the migrated group for one of software events, and reset it. */
+TEST(move, a_new_member_leaves_the_group_running, ANY, KERNEL)
+{
+	int home = server(B), leader, member;
+
+	pin(A->cpus[0]);
+	leader = OPEN(NULL, PERF_COUNT_SW_DUMMY, ON(home), .attr.disabled = 1);
+	member = OPEN(B, code(0), IN(leader));
+	enable(leader);
+	set_online(home, false);
+	OPEN(B, code(1), IN(leader));
+	cause_in(B, 1000);
+	EQUAL(count(member), 1000);
+}
+
+/* Some kernels never migrate such a group, and the others turn it on if it is off. */
+TEST(move, a_cgroups_event_cannot_lead, ANY, KERNEL)
+{
+	int leader = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(B)),
+			  .pid = open("/sys/fs/cgroup", O_RDONLY), .flags = PERF_FLAG_PID_CGROUP);
+
+	EQUAL(TRY(B, code(0), IN(leader)), -EINVAL);
+}
+
+/* The events of groups that have lost their hardware members must not use up the migration. */
+TEST(move, software_events_hold_nothing_up, ANY, KERNEL)
+{
+	int home = server(B), fd;
+
+	for (int i = 0; i < 3; i++)
+		close(OPEN(B, code(0), IN(OPEN(NULL, PERF_COUNT_SW_DUMMY, ON(home)))));
+	fd = OPEN(B, code(0));
+	pin(A->cpus[0]);
+	set_online(home, false);
+	cause_in(B, 1000);
+	EQUAL(count(fd), 1000);
+}
+
 static int holder, late, parking_cpu;
 static void *missing_page;
 
@@ -220,7 +279,7 @@ static void cost_of(int n, bool grouped, uint64_t cost[2])
 	printf("# %d: %lu instructions to move, %lu to close\n", n, cost[0], cost[1]);
 }
 
-TEST(move, costs_grow_with_the_events, ANY, KERNEL)
+TEST(move, costs_grow_with_the_events, MIGRATES_ALL, KERNEL)
 {
 	for (int grouped = 0; grouped < 2; grouped++) {
 		uint64_t few[2], many[2];

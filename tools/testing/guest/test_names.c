@@ -37,6 +37,14 @@ TEST(names, perf_event_paranoid_decides, ANY, NEITHER)
 {
 	EQUAL(spill("0", "/proc/sys/kernel/perf_event_paranoid"), 0);
 	AS_USER({ OPEN(A, code(0)); });
+	/* The kernel's own drivers cannot sample, so samples still need CAP_PERFMON. */
+	AS_USER({
+		bool in_config2 = strstr(slurp(PMUS "/%s/format/sample", A->name), "config2");
+
+		EQUAL(TRY(A, code(0), EVERY(1000)), -EOPNOTSUPP);
+		EQUAL(TRY(A, code(0), EVERY(1000), .attr.config1 = L2C_CONFIG1_SAMPLE * !in_config2,
+			  .attr.config2 = L2C_CONFIG1_SAMPLE * in_config2), -EACCES);
+	});
 	EQUAL(spill("1", "/proc/sys/kernel/perf_event_paranoid"), 0);
 	AS_USER({ EQUAL(TRY(A, code(0)), -EACCES); });
 }

@@ -208,12 +208,29 @@ TEST(apmt, only_caches_are_taken, ANY, FAMILY)
 	EQUAL(count_text(sh("l2stat doctor"), "has not taken"), 0);
 }
 
-/* ext64=1 or 2 */
+/* With ext64=2, PMDEVARCH tells the layout. */
 TEST(ext64, is_left_alone, ANY, FAMILY)
 {
 	new_log();
 	sh(INSMOD);
 	EQUAL(count_text(sh("ls " PMUS), "l2cache"), 0);
+	HAS(new_log(), "64-bit register layout");
+	EQUAL(port(PORT_WRITES, PORT_ALL_CLUSTERS), 0);
+	sh(RMMOD);
+}
+
+/* With ext64=1 only a write can tell the layout, and loading the module must write nothing. */
+TEST(ext64, is_refused_at_the_first_open, ANY, FAMILY)
+{
+	struct pmu first = {};
+
+	new_log();
+	sh(INSMOD);
+	EQUAL(port(PORT_WRITES, PORT_ALL_CLUSTERS), 0);
+	first.type = atoi(slurp(PMUS "/l2cache_0/type"));
+	for (int i = 0; i < 2; i++)
+		EQUAL(TRY(&first, 1, ON(atoi(slurp(PMUS "/l2cache_0/cpumask")))), -EOPNOTSUPP);
+	HAS(slurp(PMUS "/l2cache_0/blocked"), "64-bit register layout");
 	HAS(new_log(), "64-bit register layout");
 	sh(RMMOD);
 }

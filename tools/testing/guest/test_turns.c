@@ -276,6 +276,25 @@ TEST(share, nor_does_one_behind_a_software_leader, L2CORE | COLUMNS, KERNEL)
 	CHECK(values[4] == 100000 || values[1] - values[2] > 50 * MS);
 }
 
+/* A software leader that is read by itself has counted throughout, so perf must not scale it. */
+TEST(share, a_software_leader_keeps_its_own_times, L2CORE | COLUMNS, KERNEL)
+{
+	int leader, member;
+	struct reading r;
+
+	OPEN(B, rival(0), .attr.pinned = 1);
+	pin(A->cpus[0]);
+	leader = OPEN(NULL, PERF_COUNT_SW_TASK_CLOCK, ON(-1), .pid = getpid(), .attr.inherit = 1,
+		      .attr.pinned = 1);
+	member = OPEN(&l2core, code(0), IN(leader), .attr.inherit = 1);
+	OPEN(NULL, PERF_COUNT_SW_DUMMY, ON(-1), .pid = getpid());
+	join(SPAWN({ pin(B->cpus[0]); cause_steadily(1, 100); }));
+	r = reading(member);
+	CHECK(r.enabled - r.running > 50 * MS);
+	r = reading(leader);
+	EQUAL(r.running, r.enabled);
+}
+
 /* Each switch to a task with a pinned event takes the CPU's flexible events off and on. */
 static void read_among_switches(void)
 {

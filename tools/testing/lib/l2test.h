@@ -118,6 +118,7 @@ enum ability {
 	RECORDS		= 0x2000,	/* from 6.1: samples have tasks, losses are reported */
 	OLD_KERNEL	= 0x4000,
 	CYCLES		= 0x8000,
+	MIGRATES_ALL	= 0x10000,	/* the perf core migrates all of a PMU's events in one call */
 };
 
 extern struct pmu pmus[], l2core;

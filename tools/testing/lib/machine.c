@@ -101,6 +101,8 @@ void discover(void)
 		abilities = OLD_KERNEL;
 	else
 		abilities = RECORDS | (strncmp(system.release, "6.1.", 4) ? NEW_PERF : 0);
+	if (strncmp(system.release, "6.12.95", 7))
+		abilities |= MIGRATES_ALL;
 	l2core = (struct pmu){ .name = "l2core" };
 	if (exists(PMUS "/l2core"))
 		l2core.type = atoi(slurp(PMUS "/l2core/type"));

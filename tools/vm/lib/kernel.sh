@@ -18,11 +18,13 @@ kernel_select() {
 	5.10)	KERNEL_META=linux-image-arm64 KERNEL_SUITE=bullseye PERF_SUITE=bullseye ;;
 	6.1)	KERNEL_META=linux-image-arm64 PERF_SUITE=bookworm ;;
 	6.12)	KERNEL_META=linux-image-6.12-arm64 ;;
+	# Before Debian's 6.12.115, perf_pmu_migrate_context() leaves most events behind.
+	6.12.95) KERNEL_META=linux-image-6.12.95+deb12-arm64 ;;
 	rt)	KERNEL_META=linux-image-6.12-rt-arm64 ;;
 	7)	KERNEL_META=linux-image-arm64/trixie-backports KERNEL_SUITE=trixie
 		PERF_SUITE=trixie-backports ;;
 	debug)	;;
-	*)	die "no kernel '$KERNEL'; choose from: 5.10 $KERNELS rt debug" ;;
+	*)	die "no kernel '$KERNEL'; choose from: 5.10 $KERNELS 6.12.95 rt debug" ;;
 	esac
 	KERNEL_DIR=$CACHE/linux-$KERNEL
 	MODULE_DIR=$BUILD/module-$KERNEL
@@ -49,7 +51,8 @@ kernel_fetch() {
 	start_afresh
 	# Only the meta-packages are sure to name a complete set.
 	apt_use "$KERNEL_SUITE" arm64
-	image=$(depends_on "$KERNEL_META" '^linux-image-')
+	image=$KERNEL_META
+	[[ $image == *+deb* ]] || image=$(depends_on "$KERNEL_META" '^linux-image-')
 	release=${image#linux-image-}
 	release=${release%=*}
 	headers=linux-headers-$release

@@ -107,13 +107,13 @@ static u64 cspmu_read(struct l2c_unit *unit, int counter)
 	if (!to_cspmu(unit)->in_halves)
 		return unit->width > 32 ? readq_relaxed(at) : readl_relaxed(at);
 
+	high = readl_relaxed(at + 4);
+	low = readl_relaxed(at);
 	again = readl_relaxed(at + 4);
-	do {
-		high = again;
+	/* The lower half may be from before the carry. The next carry is 2^32 events away. */
+	if (again != high)
 		low = readl_relaxed(at);
-		again = readl_relaxed(at + 4);
-	} while (again != high);
-	return (u64)high << 32 | low;
+	return (u64)again << 32 | low;
 }
 
 static void cspmu_write(struct l2c_unit *unit, int counter, u64 value)
@@ -144,10 +144,29 @@ static void cspmu_quiesce(struct l2c_unit *unit)
 	}
 }
 
+/* In this layout PMCR and the selectors are elsewhere, so the driver would count nothing. */
+#define OTHER_LAYOUT	"it has the 64-bit register layout; use the kernel's arm_cspmu"
+
+/* PMDEVARCH is optional, but only the 64-bit layout has PMCNTEN. All counters are stopped. */
+static bool has_pmcnten(struct cspmu *c)
+{
+	u32 enabled;
+
+	writel_relaxed(BIT(0), c->page[0] + PMCNTEN);
+	enabled = readl_relaxed(c->page[0] + PMCNTENSET);
+	writel_relaxed(BIT(0), c->page[0] + PMCNTENCLR);
+	return enabled & BIT(0);
+}
+
 static void cspmu_reset(struct l2c_unit *unit)
 {
 	struct cspmu *c = to_cspmu(unit);
 
+	if (c->unknown_maker && has_pmcnten(c)) {
+		WRITE_ONCE(unit->unusable, OTHER_LAYOUT);
+		pr_warn_once("refusing all events of cluster %u: " OTHER_LAYOUT "\n", unit->id);
+		return;
+	}
 	c->programmed = 0;
 	writel_relaxed(PMCR_ZERO, c->page[0] + PMCR);
 	if (unit->irq > 0)
@@ -399,21 +418,11 @@ static void measure(struct cspmu *c, bool atomic)
 	c->in_halves = unit->width > 32 && !atomic;
 }
 
-/* In this layout PMCR and the selectors are elsewhere, so we would count nothing. */
-static bool has_64_bit_layout(struct cspmu *c)
+static bool declares_64_bit_layout(struct cspmu *c)
 {
 	u32 arch = readl_relaxed(c->page[0] + PMDEVARCH), part = FIELD_GET(PMDEVARCH_PART, arch);
-	u32 enabled;
 
-	if (arch & PMDEVARCH_PRESENT && (part == 0xaf4 || part == 0xaf5))
-		return true;
-
-	/* PMDEVARCH is optional, but only that layout has PMCNTEN. */
-	writel_relaxed(U32_MAX, c->page[0] + PMCNTENCLR);
-	writel_relaxed(BIT(0), c->page[0] + PMCNTEN);
-	enabled = readl_relaxed(c->page[0] + PMCNTENSET);
-	writel_relaxed(BIT(0), c->page[0] + PMCNTENCLR);
-	return enabled & BIT(0);
+	return arch & PMDEVARCH_PRESENT && (part == 0xaf4 || part == 0xaf5);
 }
 
 static int cspmu_probe(struct platform_device *pdev, struct list_head *units)
@@ -446,8 +455,8 @@ static int cspmu_probe(struct platform_device *pdev, struct list_head *units)
 		dev_info(dev, "it is neither NVIDIA's SCF nor its UCF; use the kernel's arm_cspmu\n");
 		return -ENODEV;
 	}
-	if (c->unknown_maker && has_64_bit_layout(c)) {
-		dev_info(dev, "it has the 64-bit register layout; use the kernel's arm_cspmu\n");
+	if (c->unknown_maker && declares_64_bit_layout(c)) {
+		dev_info(dev, OTHER_LAYOUT "\n");
 		return -ENODEV;
 	}
 	measure(c, node->flags & ACPI_APMT_FLAGS_ATOMIC);

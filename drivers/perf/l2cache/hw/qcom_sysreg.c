@@ -127,13 +127,13 @@ static noinline u64 accessors_get(u64 reg)
 	if (reg != L2PMCCNTR)
 		return lower_32_bits(kryo_l2_get_indirect_reg(reg));
 
+	high = kryo_l2_get_indirect_reg(reg + 1);
+	low = kryo_l2_get_indirect_reg(reg);
 	again = kryo_l2_get_indirect_reg(reg + 1);
-	do {
-		high = again;
+	/* The lower half may be from before the carry. The next carry is 2^32 cycles away. */
+	if (again != high)
 		low = kryo_l2_get_indirect_reg(reg);
-		again = kryo_l2_get_indirect_reg(reg + 1);
-	} while (again != high);
-	return (u64)high << 32 | low;
+	return (u64)again << 32 | low;
 }
 
 /* Elsewhere the unit's lock is enough. The accessors would take one lock for all 24 clusters. */

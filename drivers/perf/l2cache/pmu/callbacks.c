@@ -369,8 +369,12 @@ static void l2c_pmu_del(struct perf_event *event, int flags)
 /* The unit keeps running, because other CPUs' events are on it too. */
 static void l2c_pmu_disable(struct pmu *pmu)
 {
-	if (unlikely(READ_ONCE(l2c_migrating_pmu) == pmu))
+	if (unlikely(READ_ONCE(l2c_migrating_pmu) == pmu)) {
+		/* From this, retire() can tell whether the batch has added any event. */
+		if (!__this_cpu_read(batches.txn_flags))
+			__this_cpu_write(batches.added, NULL);
 		l2c_migration_step();
+	}
 }
 
 static noinline void stop_samplers(struct l2c_event *ev)
@@ -384,7 +388,8 @@ static noinline void retire(struct l2c_batch *batch)
 {
 	struct l2c_event *ev = batch->deleted, *next, *samplers = NULL;
 	struct l2c_request *gone = NULL;
-	bool migrating = READ_ONCE(l2c_migrating_pmu);
+	/* A batch that adds events too is a rotation among those that have yet to migrate. */
+	bool migrating = READ_ONCE(l2c_migrating_pmu) && !batch->added;
 	struct l2c_cluster *cl = ev->cluster;
 	struct l2c_bank *bank = &cl->host.bank;
 	bool contended;

@@ -49,7 +49,9 @@ static int open_on_cluster(struct l2c_cluster *cl, struct perf_event *event)
 			      event->pmu->name, cl->host.cpu);
 
 	l2c_host_get(&cl->host);
-	err = l2c_group_fits(event, cl->pmu.unit);
+	/* The reset may have shown that the unit is of a kind that the driver cannot use. */
+	blocked = READ_ONCE(cl->pmu.unit->unusable);
+	err = blocked ? refuse(-EOPNOTSUPP, "%s", blocked) : l2c_group_fits(event, cl->pmu.unit);
 	if (err) {
 		l2c_host_put(&cl->host);
 		return err;
@@ -63,6 +65,15 @@ static int open_on_cluster(struct l2c_cluster *cl, struct perf_event *event)
 	return 0;
 }
 
+static bool counts_a_cgroup(struct perf_event *event)
+{
+#ifdef CONFIG_CGROUP_PERF
+	return event->cgrp;
+#else
+	return false;
+#endif
+}
+
 static int l2c_cluster_event_init(struct perf_event *event)
 {
 	struct l2c_cluster *cl = to_l2c_cluster(event->pmu);
@@ -74,6 +85,10 @@ static int l2c_cluster_event_init(struct perf_event *event)
 		return 0;
 	if (event->attach_state & PERF_ATTACH_TASK)
 		return refuse(-EINVAL, "%s counts a whole cluster, and cannot follow a task",
+			      event->pmu->name);
+	/* Some kernels never migrate such a group, and the others enable it when they do. */
+	if (counts_a_cgroup(event->group_leader) && event->group_leader != event)
+		return refuse(-EINVAL, "%s cannot join a group that a cgroup's event leads",
 			      event->pmu->name);
 
 	err = l2c_event_create(event);

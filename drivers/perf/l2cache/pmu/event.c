@@ -76,10 +76,6 @@ static int check_features(struct perf_event *event, bool per_core, bool names_ta
 		return refuse(-EOPNOTSUPP, "only samples of a task can be filtered by mode");
 	if (sampling && !per_core && attr->sample_type & WRITERS_OWN)
 		return refuse(-EOPNOTSUPP, "samples of a whole cluster are flat");
-	/* Tools that know the name try to sample, and count when that fails. */
-	if (sampling && to_l2c_pmu(event->pmu)->as_kernels &&
-	    !(terms_of(event) & L2C_CONFIG1_SAMPLE))
-		return refuse(-EOPNOTSUPP, "with names=kernel, sampling needs the term sample=1");
 	if (sampling && !L2C_OWN_SAMPLES &&
 	    (names_task || attr->sample_type & PERF_SAMPLE_TID ||
 	     !(attr->sample_type & PERF_SAMPLE_PERIOD))) {
@@ -141,6 +137,11 @@ int l2c_event_create(struct perf_event *event)
 		source = unit->family->source(settings_of(event));
 	if (l2c_data_source(source ?: named ? named->source : 0, &data_src))
 		return refuse(-EINVAL, "no such data source");
+
+	/* Tools that know the name try to sample, and count when that fails with this error. */
+	if (is_sampling_event(event) && to_l2c_pmu(event->pmu)->as_kernels &&
+	    !(terms_of(event) & L2C_CONFIG1_SAMPLE))
+		return refuse(-EOPNOTSUPP, "with names=kernel, sampling needs the term sample=1");
 
 	each_core = !per_core && is_sampling_event(event) && sel.filterable && unit->core_filter;
 	err = l2c_may_open(event, named) ?:

@@ -37,15 +37,16 @@ void l2c_abandon_move(struct l2c_event *ev)
 }
 
 /**
- * find_stray() - look for events that are not on the serving CPU
+ * next_cpu_to_empty() - look for events that are not on the serving CPU
  * @cl: the cluster
- * @opening: set if one of them may still be being opened
+ * @after: only CPUs with a higher number are returned
+ * @opening: set if such an event, on any CPU, may still be being opened
  *
- * Return: a CPU that has one installed, or L2C_NO_CPU.
+ * Return: the lowest such CPU that has an event installed, or nr_cpu_ids.
  */
-static int find_stray(struct l2c_cluster *cl, bool *opening)
+static int next_cpu_to_empty(struct l2c_cluster *cl, int after, bool *opening)
 {
-	int cpu = L2C_NO_CPU;
+	int cpu = nr_cpu_ids;
 	struct l2c_event *ev;
 
 	*opening = false;
@@ -55,39 +56,67 @@ static int find_stray(struct l2c_cluster *cl, bool *opening)
 
 		if (ev->event->cpu == cl->host.cpu || !cpu_online(ev->event->cpu))
 			continue;
-		if (l2c_is_installed(ev->event))
-			cpu = ev->event->cpu;
-		else
+		if (!l2c_is_installed(ev->event))
 			*opening |= coming;
+		else if (ev->event->cpu > after)
+			cpu = min(cpu, ev->event->cpu);
 	}
 	mutex_unlock(&cl->host.mutex);
 	return cpu;
 }
 
+/* Returns the number of events that the perf core has left on @from. */
+static unsigned int migrate_once(struct l2c_cluster *cl, int from)
+{
+	unsigned int left = l2c_migrate(&cl->pmu.pmu, from, cl->host.cpu);
+	struct l2c_event *ev;
+
+	/* An event that has not been added on the new CPU by now did not get a counter. */
+	mutex_lock(&cl->host.mutex);
+	list_for_each_entry(ev, &cl->events, node)
+		l2c_abandon_move(ev);
+	mutex_unlock(&cl->host.mutex);
+	return left;
+}
+
+/*
+ * Many kernels since Linux 6.2 migrate only one pinned and one flexible group in each call.
+ * They take at least one event each time, so the first remainder limits the further calls.
+ */
+static bool migrate_all(struct l2c_cluster *cl, int from)
+{
+	unsigned int left;
+
+	WRITE_ONCE(cl->box.has_moved, true);
+	left = migrate_once(cl, from);
+	for (unsigned int calls = left; calls && left; calls--)
+		left = migrate_once(cl, from);
+	if (left)
+		pr_warn("%s: the perf core has left %u events on CPU %d\n", cl->pmu.pmu.name, left,
+			from);
+	return !left;
+}
+
 /* The caller keeps CPUs from coming and going, and so the serving CPU from changing. */
 void l2c_cluster_move(struct l2c_cluster *cl)
 {
-	struct l2c_event *ev;
-	bool opening;
+	bool opening, emptied = true;
 	int from;
 
 	for (int ms = 0; ms < OPEN_WAIT_MS; ms++) {
-		find_stray(cl, &opening);
+		next_cpu_to_empty(cl, -1, &opening);
 		if (!opening)
 			break;
 		fsleep(USEC_PER_MSEC);
 	}
 
-	while ((from = find_stray(cl, &opening)) != L2C_NO_CPU) {
-		WRITE_ONCE(cl->box.has_moved, true);
-		l2c_migrate(&cl->pmu.pmu, from, cl->host.cpu);
+	for (from = next_cpu_to_empty(cl, -1, &opening); from < nr_cpu_ids;
+	     from = next_cpu_to_empty(cl, from, &opening))
+		emptied &= migrate_all(cl, from);
 
-		/* What has not arrived by now was refused. */
-		mutex_lock(&cl->host.mutex);
-		list_for_each_entry(ev, &cl->events, node)
-			l2c_abandon_move(ev);
-		mutex_unlock(&cl->host.mutex);
-	}
+	/* An open may also have ended on a CPU that the loop above had passed already. */
+	if (next_cpu_to_empty(cl, -1, &opening) < nr_cpu_ids && emptied)
+		opening = true;
 	if (opening)
 		schedule_delayed_work(&cl->stragglers, msecs_to_jiffies(OPEN_WAIT_MS));
 }

@@ -13,15 +13,16 @@
  */
 int l2c_may_open(struct perf_event *event, const struct l2c_named_event *named)
 {
+	/* The kernel's own drivers leave counting to perf_event_paranoid, and cannot sample. */
+	bool kernels_rule = to_l2c_pmu(event->pmu)->as_kernels && !is_sampling_event(event);
 	int err;
 
 	/* An error here would fail a fork. The parent's opener was checked. */
 	if (event->parent)
 		return 0;
 
-	/* The kernel's own drivers leave the question to perf_event_paranoid. */
 	if (!(l2c_follows_tasks(event->pmu) && named && named->own_task) &&
-	    !to_l2c_pmu(event->pmu)->as_kernels && !perfmon_capable())
+	    !kernels_rule && !perfmon_capable())
 		return refuse(-EACCES, "the event shows other tasks' work, and needs CAP_PERFMON");
 
 	/* Excluding the kernel hides its samples, but the count still has it. */

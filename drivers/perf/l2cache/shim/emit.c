@@ -75,36 +75,45 @@ void l2c_emit_lost(struct perf_event *event, u64 samples)
 	l2c_add_lost(owner_of(event), samples);
 }
 
+/* A buffer that has more events than this is taken to have one on another CPU. */
+#define MAX_BUFFER_EVENTS	4096
+
 /*
  * A ring buffer is safe only while all of its events write from one CPU. The perf
  * core checks that when they join, but not when some of them move.
  *
- * The buffer's structure is private, and the head of its list of events is in it.
- * No event's entry can lie so near the start of another object.
+ * The buffer's events are on a list whose head is inside the buffer's private structure.
+ * Objects do not overlap, so the head follows the start of that structure more closely than
+ * any event does. Of any two nodes, the one that is farther from it is therefore an event.
  */
-#define NEAR_THE_START	256
-
 bool l2c_emit_shares_foreign_buffer(struct perf_event *event)
 {
-	struct list_head *head = &event->rb_entry;
-	struct perf_event *other;
-	void *buffer;
+	struct list_head *node = &event->rb_entry, *nearest = node, *farther;
+	unsigned long buffer;
 
-	BUILD_BUG_ON(offsetof(struct perf_event, rb_entry) < NEAR_THE_START);
 	/* The event may be between two buffers. A later change waits for our RCU section. */
 	if (mutex_is_locked(&event->mmap_mutex))
 		return true;
 	smp_rmb();	/* This pairs with the unlock after the last change. */
 	/* RCU guards this pointer, although the perf core does not mark it so. */
-	buffer = READ_ONCE(event->rb);
+	buffer = (unsigned long)READ_ONCE(event->rb);
 	if (!buffer)
 		return false;
-	while ((unsigned long)head - (unsigned long)buffer >= NEAR_THE_START)
-		head = READ_ONCE(head->next);
-	list_for_each_entry_rcu(other, head, rb_entry, irqs_disabled())
-		if (READ_ONCE(other->cpu) != event->cpu)
-			return true;
-	return false;
+
+	/* If the event leaves the list meanwhile, the walk never comes back to it. */
+	for (int i = 0; i <= MAX_BUFFER_EVENTS; i++) {
+		node = READ_ONCE(node->next);
+		if (node == &event->rb_entry)
+			return false;
+		if (node == nearest)
+			break;
+		farther = node;
+		if ((unsigned long)farther - buffer < (unsigned long)nearest - buffer)
+			swap(farther, nearest);
+		if (READ_ONCE(list_entry(farther, struct perf_event, rb_entry)->cpu) != event->cpu)
+			break;
+	}
+	return true;
 }
 
 /* KVM, the only user of these notifiers, has a vCPU loaded on this CPU. */

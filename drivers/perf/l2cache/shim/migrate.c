@@ -7,6 +7,11 @@
  * so only then can their wishes be read and restored. A marker, the newest event
  * on the old CPU, lets us in: it is the first to be deleted and the last to arrive.
  *
+ * Many kernels since Linux 6.2 take only the oldest pinned group and one flexible
+ * group in each call. If a user has a pinned event, the marker then stays behind.
+ * The states are therefore also noted just before the call. In that case the counts
+ * during the call are lost, and so is an ioctl that comes just before it.
+ *
  * This file could go if that function kept PERF_EVENT_STATE_OFF, rescheduled once,
  * and told del() that the event is only moving.
  */
@@ -72,27 +77,19 @@ bool l2c_marker_init(struct perf_event *event)
 	return true;
 }
 
-/* A cgroup's event is counted in its context while it is on, so it is left alone. */
-static bool is_ours_to_restore(struct perf_event *event)
+/* This includes the software members of our groups. The context's lock is held. */
+static bool is_to_migrate(struct perf_event *event)
 {
-#ifdef CONFIG_CGROUP_PERF
-	if (event->cgrp)
-		return false;
-#endif
-	return l2c_context_pmu(event) == l2c_migrating_pmu && event != move.marker;
+	return l2c_context_pmu(event) == move.marker->pmu && event != move.marker;
 }
 
-/* The marker is also deleted whenever a pinned event comes. The last time is the move. */
-void l2c_marker_del(struct perf_event *marker)
+/* The context's lock is held. */
+static void note_states(struct perf_event_context *ctx)
 {
 	struct perf_event *event;
 
-	/* This pairs with the release in l2c_migrate(). */
-	if (!smp_load_acquire(&l2c_migrating_pmu) || smp_processor_id() != move.from)
-		return;
-	move.marker_is_away = true;
-	list_for_each_entry(event, &marker->ctx->event_list, event_entry) {
-		if (!is_ours_to_restore(event))
+	list_for_each_entry(event, &ctx->event_list, event_entry) {
+		if (!is_to_migrate(event))
 			continue;
 		event->attach_state &= ~OUR_BITS;
 		if (event->state == PERF_EVENT_STATE_OFF)
@@ -100,6 +97,33 @@ void l2c_marker_del(struct perf_event *marker)
 		else if (event->state > PERF_EVENT_STATE_OFF)
 			event->attach_state |= WAS_ON;
 	}
+}
+
+/* Returns the number of events that are still in @ctx, and forgets their noted states. */
+static unsigned int count_remaining(struct perf_event_context *ctx)
+{
+	struct perf_event *event;
+	unsigned int left = 0;
+
+	raw_spin_lock_irq(&ctx->lock);
+	list_for_each_entry(event, &ctx->event_list, event_entry) {
+		if (!is_to_migrate(event))
+			continue;
+		event->attach_state &= ~OUR_BITS;
+		left++;
+	}
+	raw_spin_unlock_irq(&ctx->lock);
+	return left;
+}
+
+/* The marker is also deleted whenever a pinned event comes. The last time is the move. */
+void l2c_marker_del(struct perf_event *marker)
+{
+	/* This pairs with the release in l2c_migrate(). */
+	if (!smp_load_acquire(&l2c_migrating_pmu) || smp_processor_id() != move.from)
+		return;
+	move.marker_is_away = true;
+	note_states(marker->ctx);
 }
 
 int l2c_marker_add(void)
@@ -133,6 +157,18 @@ static void release_groups(struct perf_event_context *ctx)
 }
 
 /*
+ * The perf core gives a leader that arrives the capabilities of a group of one. With a
+ * software leader, the next hardware member to join would then reset the whole group.
+ */
+static void restore_group_caps(struct perf_event *leader)
+{
+	struct perf_event *member;
+
+	for_each_sibling_event(member, leader)
+		leader->group_caps &= member->event_caps;
+}
+
+/*
  * Call this from pmu_disable() of l2c_migrating_pmu. On the new CPU that comes
  * after each leader has arrived, and before it is scheduled. Its members have
  * arrived before it, and the newest events head the list.
@@ -143,24 +179,27 @@ void l2c_migration_step(void)
 	struct perf_event *event;
 
 	/* This pairs with the release in l2c_migrate(). */
-	if (!smp_load_acquire(&l2c_migrating_pmu) || smp_processor_id() != move.to ||
-	    !READ_ONCE(move.marker_is_away))
+	if (!smp_load_acquire(&l2c_migrating_pmu) || smp_processor_id() != move.to)
 		return;
 
 	ctx = move.destination;
 	list_for_each_entry_rcu(event, &ctx->event_list, event_entry, irqs_disabled()) {
 		unsigned int wish = event->attach_state & OUR_BITS;
-		bool held = wish == WAS_ON && event->group_leader == event;
+		bool leads = event->group_leader == event;
+		bool held = wish == WAS_ON && leads && READ_ONCE(move.marker_is_away);
 
 		if (wish & (HELD_BACK | RESTORED))
 			break;
 		if (!wish)
 			continue;
+		if (leads)
+			restore_group_caps(event);
 		if (held || wish == WAS_OFF)
 			event->state = PERF_EVENT_STATE_OFF;
 		event->attach_state ^= wish | (held ? HELD_BACK : RESTORED);
 	}
-	if (READ_ONCE(move.marker->ctx) == ctx && move.marker->attach_state & PERF_ATTACH_CONTEXT)
+	if (READ_ONCE(move.marker_is_away) && READ_ONCE(move.marker->ctx) == ctx &&
+	    move.marker->attach_state & PERF_ATTACH_CONTEXT)
 		release_groups(ctx);
 }
 
@@ -173,10 +212,19 @@ static struct perf_event *create_marker(struct pmu *pmu, int cpu, bool disabled)
 	return perf_event_create_kernel_counter(&attr, cpu, NULL, marker_handler, NULL);
 }
 
-/* Both CPUs must be online, and stay so. */
-void l2c_migrate(struct pmu *pmu, int from, int to)
+/**
+ * l2c_migrate() - call perf_pmu_migrate_context() once, keeping each event's state
+ * @pmu: whose events are to migrate
+ * @from: their CPU, which must stay online meanwhile
+ * @to: the new CPU, which must stay online too
+ *
+ * Return: the number of events that are known to be left on @from.
+ */
+unsigned int l2c_migrate(struct pmu *pmu, int from, int to)
 {
+	struct perf_event_context *source = NULL;
 	struct perf_event *scout, *marker;
+	unsigned int left;
 
 	mutex_lock(&move_mutex);
 	/* Nothing exported leads to a CPU's context, but an event there does. */
@@ -191,6 +239,10 @@ void l2c_migrate(struct pmu *pmu, int from, int to)
 		move.destination = scout->ctx;
 		move.marker = marker;
 		move.marker_is_away = false;
+		source = marker->ctx;
+		raw_spin_lock_irq(&source->lock);
+		note_states(source);
+		raw_spin_unlock_irq(&source->lock);
 		/* The hooks must not see the PMU without the rest. */
 		smp_store_release(&l2c_migrating_pmu, pmu);
 	}
@@ -198,9 +250,11 @@ void l2c_migrate(struct pmu *pmu, int from, int to)
 	perf_pmu_migrate_context(pmu, from, to);
 
 	WRITE_ONCE(l2c_migrating_pmu, NULL);
+	left = source ? count_remaining(source) : 0;
 	if (!IS_ERR(marker))
 		perf_event_release_kernel(marker);
 	if (!IS_ERR(scout))
 		perf_event_release_kernel(scout);
 	mutex_unlock(&move_mutex);
+	return left;
 }

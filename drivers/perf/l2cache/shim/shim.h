@@ -48,7 +48,7 @@ extern struct pmu *l2c_migrating_pmu;
 bool l2c_is_being_opened(struct perf_event *event);
 bool l2c_may_yet_be_installed(struct perf_event *event);
 bool l2c_is_installed(struct perf_event *event);
-void l2c_migrate(struct pmu *pmu, int from, int to);
+unsigned int l2c_migrate(struct pmu *pmu, int from, int to);
 bool l2c_marker_init(struct perf_event *event);
 int l2c_marker_add(void);
 void l2c_marker_del(struct perf_event *marker);

@@ -77,12 +77,17 @@ void l2c_deactivate(struct perf_event *event)
 	WRITE_ONCE(event->state, PERF_EVENT_STATE_INACTIVE);
 }
 
-/* A group is read with its leader's times. Call this for one of our members. */
+/*
+ * A read of a whole group has only the leader's times, so those must show the wait of our
+ * members. Otherwise a software leader keeps its times, since it has counted throughout.
+ * Call this for one of our members.
+ */
 void l2c_discount_leader(struct perf_event *event, s64 missed)
 {
 	struct perf_event *leader = event->group_leader;
+	u64 formats = leader->attr.read_format | event->attr.read_format;
 
-	if (leader->pmu != event->pmu)
+	if (leader->pmu != event->pmu && formats & PERF_FORMAT_GROUP)
 		WRITE_ONCE(leader->total_time_running, leader->total_time_running - missed);
 }
 
