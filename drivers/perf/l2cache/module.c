@@ -161,5 +161,5 @@ static void __exit l2c_exit(void)
 }
 module_exit(l2c_exit);
 
-MODULE_DESCRIPTION("One perf PMU for each L2 cluster");
+MODULE_DESCRIPTION("One perf PMU for each cache cluster");
 MODULE_LICENSE("GPL");

@@ -165,7 +165,7 @@ static void check_counting(struct target *s)
 		moved &= busy >= WORKLOAD_LINES && busy <= WORKLOAD_LINES * 1.5 + 2 * idle;
 	s->expected = moved && !s->trouble ? busy : 0;
 	if (!moved && f->probe_is_a_guess && !s->test->chosen)
-		verdict(s, SKIP, "counting", "no code is published and Falkor's 0x%" PRIx64
+		verdict(s, SKIP, "counting", "no code is published, and the guess 0x%" PRIx64
 			" does not move; find one with 'l2stat scan' and give it with -e", s->code);
 	else
 		verdict(s, moved ? PASS : FAIL, "counting",

@@ -9,12 +9,16 @@ count() {
 	awk -v name="$1" '$2 == name { print $1 }' out
 }
 
+# perf's counts are exact, also when nested, and the samples add up to the same number.
 # The service misses far more beside the indexer, which leads "top" and "profile". The fix helps.
 @test "dsu" {
 	local misses page=$BUILD/demo.html
 
 	rm -f "$page"
 	make -sC "$TOP" demo | tee out
+	same "$(count l2cache_0/event=0xc0/ | xargs)" "100000 100000 100000"
+	same "$(count l2cache_1/event=0xc0/)" 0
+	same "$(awk '$3 == "l2cache_0/event=0xc0/:" { n += $2 } END { print n }' out)" 100000
 	mapfile -t misses < <(awk '$1 == "pid" { getline; print $3 }' out)
 	((misses[1] > 10 * misses[0] && misses[1] > 100000))
 	grep -A1 '(total' out | grep -q ' indexer$'
