@@ -106,10 +106,8 @@ struct l2c_request {
 	struct l2c_claim claim;
 };
 
-/* There is always one claim, and seldom more. */
 #define l2c_for_each_claim(c, request) \
-	for (struct l2c_claim *(c) = &(request)->claim, *__more = (void *)1; __more; \
-	     __more = unlikely((c) = (c)->next) ? (void *)1 : NULL)
+	for (struct l2c_claim *(c) = &(request)->claim; (c); (c) = (c)->next)
 
 /**
  * struct l2c_counter - one hardware counter
@@ -195,7 +193,6 @@ void l2c_bank_set_alarm(struct l2c_bank *bank, struct l2c_request *request,
 			struct l2c_claim *claim, u64 alarm);
 
 /* seat.c */
-void l2c_bank_guess(const struct l2c_bank *bank, struct l2c_request *r);
 void l2c_bank_recall(struct l2c_bank *bank, struct l2c_request *group);
 bool l2c_bank_admit(struct l2c_bank *bank, struct l2c_request *group);
 void l2c_bank_leave(struct l2c_bank *bank, struct l2c_request *chain);

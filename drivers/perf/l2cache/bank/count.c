@@ -57,7 +57,7 @@ void l2c_credit_laps(struct l2c_bank *bank, u32 wrapped)
 void l2c_bank_read(struct l2c_bank *bank, u32 counters)
 {
 	counters &= bank->running;
-	if (unlikely(!counters || !bank->in_reach))
+	if (!counters || !bank->in_reach)
 		return;
 	read_values(bank, counters);
 	check_laps(bank, counters);

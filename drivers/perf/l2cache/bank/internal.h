@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the bank's files share. The inline parts run at every enable and context switch. */
+/* What the bank's files share. */
 #ifndef L2CACHE_BANK_INTERNAL_H
 #define L2CACHE_BANK_INTERNAL_H
 
@@ -8,15 +8,13 @@
 /* layout.c */
 
 /* Equal keys have equal columns, but a column's code may be a setting apart from the key. */
-static __always_inline bool same_selector(const struct l2c_selector *a,
-					  const struct l2c_selector *b)
+static inline bool same_selector(const struct l2c_selector *a, const struct l2c_selector *b)
 {
 	return a->key == b->key && a->cpu == b->cpu && a->column_code == b->column_code;
 }
 
 /* The counters that keep the selector's column set to another code. */
-static __always_inline u32 layout_conflicts(const struct l2c_layout *layout,
-					    const struct l2c_selector *sel)
+static inline u32 layout_conflicts(const struct l2c_layout *layout, const struct l2c_selector *sel)
 {
 	if (sel->column == L2C_NO_COLUMN || layout->column[sel->column].code == sel->column_code)
 		return 0;
@@ -24,16 +22,16 @@ static __always_inline u32 layout_conflicts(const struct l2c_layout *layout,
 }
 
 /* The counter, given as a mask, has the selector already. */
-static __always_inline void layout_use(struct l2c_layout *layout, u32 counter,
-				       const struct l2c_selector *sel)
+static inline void layout_use(struct l2c_layout *layout, u32 counter,
+			      const struct l2c_selector *sel)
 {
 	if (sel->column != L2C_NO_COLUMN)
 		layout->column[sel->column].code = sel->column_code;
 	layout->used |= counter;
 }
 
-static __always_inline void layout_select(struct l2c_layout *layout, unsigned int counter,
-					  const struct l2c_selector *sel)
+static inline void layout_select(struct l2c_layout *layout, unsigned int counter,
+				 const struct l2c_selector *sel)
 {
 	if (layout->selected & 1U << counter && layout->selector[counter].column != L2C_NO_COLUMN)
 		layout->column[layout->selector[counter].column].counters &= ~(1U << counter);
@@ -47,7 +45,7 @@ static __always_inline void layout_select(struct l2c_layout *layout, unsigned in
 /* count.c */
 
 /* Call check_laps() next. */
-static __always_inline void read_values(struct l2c_bank *bank, u32 counters)
+static inline void read_values(struct l2c_bank *bank, u32 counters)
 {
 	u64 (*read)(struct l2c_unit *unit, int counter) = bank->ops->read;
 	struct l2c_unit *unit = bank->unit;
@@ -66,18 +64,18 @@ static __always_inline void read_values(struct l2c_bank *bank, u32 counters)
 void l2c_credit_laps(struct l2c_bank *bank, u32 wrapped);
 
 /* A flag stays set, so that the interrupt still comes. */
-static __always_inline void check_laps(struct l2c_bank *bank, u32 counters)
+static inline void check_laps(struct l2c_bank *bank, u32 counters)
 {
 	u32 wrapped = bank->ops->overflows(bank->unit) & counters & ~bank->credited;
 
-	if (unlikely(wrapped))
+	if (wrapped)
 		l2c_credit_laps(bank, wrapped);
 }
 
 void l2c_preload(struct l2c_bank *bank, unsigned int counter);
 
 /* Program and preload counters that are used, but not running. */
-static __always_inline void prepare_counters(struct l2c_bank *bank, u32 counters)
+static inline void prepare_counters(struct l2c_bank *bank, u32 counters)
 {
 	u32 alarmed = counters & ~bank->layout.shareable;
 
@@ -85,33 +83,15 @@ static __always_inline void prepare_counters(struct l2c_bank *bank, u32 counters
 		bank->ops->program(bank->unit, i, &bank->layout.selector[i]);
 	l2c_for_each_counter(i, alarmed)
 		l2c_preload(bank, i);
-	if (unlikely(bank->zeroes))
+	if (bank->zeroes)
 		l2c_for_each_counter(i, counters)
 			bank->counter[i].last = 0;
 }
 
 /* seat.c. A group is named by its first request. */
 
-/* The kernel's hardened list operations would be a tenth of an enable and a disable. */
-static __always_inline void put_on_list(struct l2c_request *r, struct list_head *list)
-{
-	struct list_head *last = list->prev;
-
-	r->node = (struct list_head){ list, last };
-	last->next = &r->node;
-	list->prev = &r->node;
-}
-
-static __always_inline void unlist(struct l2c_request *r)
-{
-	struct list_head node = r->node;
-
-	node.next->prev = node.prev;
-	node.prev->next = node.next;
-}
-
 /* The rest of its group stays together. */
-static __always_inline void take_off_list(struct l2c_bank *bank, struct l2c_request *r)
+static inline void take_off_list(struct l2c_bank *bank, struct l2c_request *r)
 {
 	if (!r->leads)
 		container_of(r->node.prev, struct l2c_request, node)->member = r->member;
@@ -119,7 +99,7 @@ static __always_inline void take_off_list(struct l2c_bank *bank, struct l2c_requ
 		r->member->leads = true;
 	else if (r->standing == L2C_WAITING)
 		bank->nr_waiting--;
-	unlist(r);
+	list_del(&r->node);
 }
 
 static inline bool keeps_its_leader(const struct l2c_request *r)

@@ -6,8 +6,7 @@
 #include "internal.h"
 
 /* Most claims come back to the counter that they had. */
-static __always_inline bool can_return(const struct l2c_layout *layout,
-				       const struct l2c_claim *claim)
+static bool can_return(const struct l2c_layout *layout, const struct l2c_claim *claim)
 {
 	const struct l2c_selector *sel = &claim->sel, *last = &layout->selector[claim->counter];
 
@@ -23,15 +22,7 @@ static void note_counter(const struct l2c_request *r, struct l2c_claim *claim, i
 	claim->home = r->alone || claim->sel.counters & BIT(L2C_CYCLE_COUNTER) ? 0 : BIT(counter);
 }
 
-/* A new request's search can be done ahead, with interrupts on. It is a guess, so no lock. */
-void l2c_bank_guess(const struct l2c_bank *bank, struct l2c_request *r)
-{
-	l2c_for_each_counter(i, READ_ONCE(bank->layout.shareable) & r->claim.sel.counters)
-		if (READ_ONCE(bank->layout.selector[i].key) == r->claim.sel.key)
-			note_counter(r, &r->claim, i);
-}
-
-static __always_inline u32 hold(struct l2c_bank *bank, struct l2c_claim *claim)
+static u32 hold(struct l2c_bank *bank, struct l2c_claim *claim)
 {
 	unsigned int counter = claim->counter;
 
@@ -41,15 +32,14 @@ static __always_inline u32 hold(struct l2c_bank *bank, struct l2c_claim *claim)
 	return 1U << counter;
 }
 
-static __always_inline void hold_counters(struct l2c_bank *bank, struct l2c_request *r)
+static void hold_counters(struct l2c_bank *bank, struct l2c_request *r)
 {
-	r->counters = hold(bank, &r->claim);
-	for (struct l2c_claim *claim = r->claim.next; unlikely(claim); claim = claim->next)
+	l2c_for_each_claim(claim, r)
 		r->counters |= hold(bank, claim);
 }
 
 /* A preload needs the claim's count first. The counter is stopped, so its total is final. */
-static noinline void bind_alarms(struct l2c_bank *bank, struct l2c_request *group)
+static void bind_alarms(struct l2c_bank *bank, struct l2c_request *group)
 {
 	for (struct l2c_request *r = group; r; r = r->next) {
 		if (!r->alone || r->counters)
@@ -61,7 +51,7 @@ static noinline void bind_alarms(struct l2c_bank *bank, struct l2c_request *grou
 }
 
 /* An exclusive group is seated only by itself, so it is the first on the list. */
-static __always_inline bool kept_out(struct l2c_bank *bank, struct l2c_request *group)
+static bool kept_out(struct l2c_bank *bank, struct l2c_request *group)
 {
 	struct list_head *seated = &bank->list[L2C_SEATED];
 
@@ -74,32 +64,32 @@ static __always_inline bool kept_out(struct l2c_bank *bank, struct l2c_request *
  * Counters that already run give the newcomers a base. They are read just before
  * the others start, so that the members of a group are out of step by one access.
  */
-static __always_inline void start_counters(struct l2c_bank *bank, u32 shared, u32 fresh)
+static void start_counters(struct l2c_bank *bank, u32 shared, u32 fresh)
 {
 	prepare_counters(bank, fresh);
-	if (unlikely(shared))
+	if (shared)
 		read_values(bank, shared);
 	if (fresh)
 		bank->ops->start(bank->unit, fresh);
 	bank->running |= fresh;
-	if (unlikely(shared))
+	if (shared)
 		check_laps(bank, shared);
 }
 
 /* Mark a counter as used for each new claim. Returns false, with none marked, if one finds none. */
-static __always_inline bool find_counters(struct l2c_bank *bank, struct l2c_request *r,
-					  u32 *counters, struct l2c_obstacle *obstacle)
+static bool find_counters(struct l2c_bank *bank, struct l2c_request *r,
+			  u32 *counters, struct l2c_obstacle *obstacle)
 {
 	struct l2c_layout *layout = &bank->layout;
 	u32 used_before = layout->used;
 
 	do {
-		if (unlikely(r->counters))
+		if (r->counters)
 			continue;
 		l2c_for_each_claim(claim, r) {
 			int counter;
 
-			if (likely(can_return(layout, claim))) {
+			if (can_return(layout, claim)) {
 				*counters |= claim->home;
 				layout_use(layout, claim->home, &claim->sel);
 				continue;
@@ -122,46 +112,40 @@ static __always_inline bool find_counters(struct l2c_bank *bank, struct l2c_requ
 	return true;
 }
 
-static __always_inline bool seat(struct l2c_bank *bank, struct l2c_request *group, u64 now,
-				 struct l2c_obstacle *obstacle)
+/* Give counters to the members that have none: to all of them, or to none. */
+bool l2c_seat(struct l2c_bank *bank, struct l2c_request *group, u64 now,
+	      struct l2c_obstacle *obstacle)
 {
 	struct l2c_request *r = group;
 	u32 counters = 0;
 
-	if (unlikely(kept_out(bank, group))) {
+	if (kept_out(bank, group)) {
 		if (obstacle)
 			*obstacle = (struct l2c_obstacle){};
 		return false;
 	}
 	if (!find_counters(bank, group, &counters, obstacle))
 		return false;
-	if (unlikely(counters & ~bank->layout.shareable))
+	if (counters & ~bank->layout.shareable)
 		bind_alarms(bank, group);
-	if (likely(bank->state == L2C_LIVE))
+	if (bank->state == L2C_LIVE)
 		start_counters(bank, counters & bank->running, counters & ~bank->running);
 	else
 		bank->dozing = 0;	/* Newcomers must not get what came before them. */
 
 	do {
-		if (likely(!r->counters))
+		if (!r->counters)
 			hold_counters(bank, r);
 		r->standing = L2C_SEATED;
 		r->leads = false;
 		r->ran = true;
 		r->member = r->next;
-		if (unlikely(r->since))
+		if (r->since)
 			end_wait(r, now);
-		put_on_list(r, &bank->list[L2C_SEATED]);
+		list_add_tail(&r->node, &bank->list[L2C_SEATED]);
 	} while ((r = r->next));
 	group->leads = true;
 	return true;
-}
-
-/* Give counters to the members that have none: to all of them, or to none. */
-bool l2c_seat(struct l2c_bank *bank, struct l2c_request *group, u64 now,
-	      struct l2c_obstacle *obstacle)
-{
-	return seat(bank, group, now, obstacle);
 }
 
 /* Members that the bank knows already keep what they have. Call l2c_bank_admit() next. */
@@ -181,18 +165,18 @@ void l2c_bank_recall(struct l2c_bank *bank, struct l2c_request *group)
  */
 bool l2c_bank_admit(struct l2c_bank *bank, struct l2c_request *group)
 {
-	if (unlikely(bank->state != L2C_LIVE || bank->running != bank->layout.used))
+	if (bank->state != L2C_LIVE || bank->running != bank->layout.used)
 		l2c_bank_sync(bank);
 	/* Its owner has just asked what it missed, so a wait can end at no cost. */
-	return seat(bank, group, 0, NULL);
+	return l2c_seat(bank, group, 0, NULL);
 }
 
 /* Returns the counters that a seated request had, and notes those that are free now. */
-static __always_inline u32 release(struct l2c_bank *bank, struct l2c_request *r, u32 *freed)
+static u32 release(struct l2c_bank *bank, struct l2c_request *r, u32 *freed)
 {
 	u32 had = r->counters;
 
-	if (unlikely(!had))
+	if (!had)
 		return 0;
 	l2c_for_each_claim(claim, r) {
 		unsigned int counter = claim->counter;
@@ -204,34 +188,33 @@ static __always_inline u32 release(struct l2c_bank *bank, struct l2c_request *r,
 }
 
 /* The counters that others still hold are read first, just after the rest have stopped. */
-static __always_inline void stop_counters(struct l2c_bank *bank, u32 released, u32 freed)
+static void stop_counters(struct l2c_bank *bank, u32 released, u32 freed)
 {
 	u32 stop, shared;
 
 	bank->layout.used &= ~freed;
 	stop = bank->running & ~bank->layout.used;
 	shared = released & bank->running & ~stop;
-	if (unlikely(!bank->in_reach || !(stop | shared)))
+	if (!bank->in_reach || !(stop | shared))
 		return;
 	bank->running &= ~stop;
 	if (stop)
 		bank->ops->stop(bank->unit, stop);
-	if (unlikely(shared))
+	if (shared)
 		read_values(bank, shared);
 	read_values(bank, stop);
 	check_laps(bank, shared | stop);
 }
 
-static __always_inline void freeze(struct l2c_claim *claim)
+static void freeze(struct l2c_claim *claim)
 {
 	claim->base = l2c_claim_count(claim);
 	claim->total = &l2c_no_total;
 }
 
-static __always_inline void keep_count(struct l2c_request *r)
+static void keep_count(struct l2c_request *r)
 {
-	freeze(&r->claim);
-	for (struct l2c_claim *claim = r->claim.next; unlikely(claim); claim = claim->next)
+	l2c_for_each_claim(claim, r)
 		freeze(claim);
 	r->counters = 0;
 	r->standing = L2C_OUT;
@@ -261,7 +244,7 @@ void l2c_bank_leave(struct l2c_bank *bank, struct l2c_request *chain)
 	u32 released = 0, freed = 0;
 
 	do {
-		if (likely(r->standing != L2C_OUT))
+		if (r->standing != L2C_OUT)
 			take_off_list(bank, r);
 		released |= release(bank, r, &freed);
 	} while ((r = r->next));

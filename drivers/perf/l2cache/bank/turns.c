@@ -30,7 +30,7 @@ static void enqueue(struct l2c_bank *bank, struct l2c_request *r, bool leads, u6
 	r->leads = leads;
 	r->since = r->since ?: now;
 	bank->nr_waiting += leads && !r->cannot_wait;
-	put_on_list(r, &bank->list[r->standing]);
+	list_add_tail(&r->node, &bank->list[r->standing]);
 }
 
 static bool may_evict(const struct l2c_request *r, unsigned int whom, int cpu)
@@ -60,7 +60,7 @@ static void evict(struct l2c_bank *bank, u32 counters, u64 now)
 	}
 
 	for (r = chain; r; r = r->next)
-		unlist(r);
+		list_del(&r->node);
 	l2c_unseat(bank, chain);
 	for (r = chain; r; r = next, moved++) {
 		next = r->next;
@@ -140,8 +140,7 @@ static u32 choose_victims(struct l2c_bank *bank, const struct l2c_obstacle *obst
  *
  * Return: true if it is seated. If not, nobody was evicted; call l2c_bank_defer().
  */
-bool l2c_bank_displace(struct l2c_bank *bank, struct l2c_request *group, unsigned int whom,
-		       u64 now)
+bool l2c_bank_displace(struct l2c_bank *bank, struct l2c_request *group, unsigned int whom, u64 now)
 {
 	bool exclusive = is_exclusive(group), forgot = false;
 	u32 fixed = fixed_counters(bank, group, whom, &exclusive), victims;
@@ -151,8 +150,7 @@ bool l2c_bank_displace(struct l2c_bank *bank, struct l2c_request *group, unsigne
 		return false;
 	for (struct l2c_request *r = group; r; r = r->next)
 		fixed |= r->counters;
-	if (fixed || group->next || group->claim.next ? !would_fit(bank, group, fixed) :
-	    !(group->claim.sel.counters & bank->unit->counters))
+	if (!would_fit(bank, group, fixed))
 		return false;
 
 	while (!l2c_seat(bank, group, now, &obstacle)) {
@@ -204,42 +202,13 @@ static void dequeue(struct l2c_request *group)
 {
 	chain_members(group);
 	for (struct l2c_request *r = group; r; r = r->next)
-		unlist(r);
-}
-
-static u64 key_bit(const struct l2c_selector *sel)
-{
-	return BIT_ULL(sel->key % 61);
-}
-
-/* A hash of the keys that can be shared now. */
-static u64 keys_in_use(const struct l2c_layout *layout)
-{
-	u64 keys = 0;
-
-	l2c_for_each_counter(i, layout->used & layout->shareable)
-		keys |= key_bit(&layout->selector[i]);
-	return keys;
-}
-
-/* A quick look at its first claim, which spares most groups a trial. */
-static bool may_fit(struct l2c_bank *bank, struct l2c_request *group, u64 keys)
-{
-	const struct l2c_selector *sel = &group->claim.sel;
-	const struct l2c_layout *layout = &bank->layout;
-
-	if (layout_conflicts(layout, sel))
-		return false;
-	if (sel->counters & bank->unit->counters & ~layout->used)
-		return true;
-	return keys & key_bit(sel);
+		list_del(&r->node);
 }
 
 /* Seat the waiting groups that fit, and keep the others in their order. */
 void l2c_bank_fill(struct l2c_bank *bank, u64 now)
 {
 	struct list_head *queue = &bank->list[L2C_WAITING], *at = queue->next;
-	u64 keys = keys_in_use(&bank->layout);
 	unsigned int passed_over = 0;
 
 	if (!can_seat(bank))
@@ -248,16 +217,13 @@ void l2c_bank_fill(struct l2c_bank *bank, u64 now)
 		struct l2c_request *group = container_of(at, struct l2c_request, node);
 
 		at = chain_members(group)->node.next;
-		if (may_fit(bank, group, keys)) {
-			dequeue(group);
-			if (l2c_seat(bank, group, now, NULL)) {
-				bank->nr_waiting--;
-				keys = keys_in_use(&bank->layout);
-				continue;
-			}
-			for (; group; group = group->next)
-				put_on_list(group, at);
+		dequeue(group);
+		if (l2c_seat(bank, group, now, NULL)) {
+			bank->nr_waiting--;
+			continue;
 		}
+		for (; group; group = group->next)
+			list_add_tail(&group->node, at);
 		passed_over++;
 	}
 }

@@ -42,7 +42,7 @@ static u64 batch_time(struct l2c_batch *batch)
 	return batch->now;
 }
 
-static noinline void discount(struct l2c_event *ev, bool deleting)
+static void discount(struct l2c_event *ev, bool deleting)
 {
 	s64 missed;
 
@@ -56,19 +56,19 @@ static noinline void discount(struct l2c_event *ev, bool deleting)
 }
 
 /* Bring the count and the times of an event up to date, once its counters have been read. */
-static __always_inline void update(struct l2c_event *ev, bool deleting)
+static void update(struct l2c_event *ev, bool deleting)
 {
 	l2c_event_report(ev);
-	if (unlikely(l2c_request_has_missed(&ev->request)))
+	if (l2c_request_has_missed(&ev->request))
 		discount(ev, deleting);
 	else
 		ev->mark = l2c_time_mark(ev->event);
-	if (unlikely(ev->sampler))
+	if (ev->sampler)
 		l2c_sampler_update_lost(ev->sampler);
 }
 
 /* The counters of a request, and of the members after it. */
-static __always_inline u32 group_counters(struct l2c_request *r)
+static u32 group_counters(struct l2c_request *r)
 {
 	u32 counters = r->counters;
 
@@ -78,16 +78,16 @@ static __always_inline u32 group_counters(struct l2c_request *r)
 }
 
 /* In a group read, one lock and one pass over the registers serve all the members. */
-static noinline void read_event(struct l2c_event *ev)
+static void read_event(struct l2c_event *ev)
 {
 	struct l2c_batch *batch = this_cpu_ptr(&batches);
 	struct l2c_request *r = &ev->request;
 	bool whole = batch->txn_flags == PERF_PMU_TXN_READ && r->leads;
 	struct l2c_host *host;
 
-	if (unlikely(__this_cpu_read(l2c_cpus.busy)))
+	if (__this_cpu_read(l2c_cpus.busy))
 		return;
-	if (unlikely(in_nmi() && ev->cluster->pmu.unit->family->foreign_lock))
+	if (in_nmi() && ev->cluster->pmu.unit->family->foreign_lock)
 		return;
 
 	host = &ev->cluster->host;
@@ -105,7 +105,7 @@ static void l2c_pmu_read(struct perf_event *event)
 {
 	struct l2c_event *ev = to_l2c_event(event);
 
-	if (unlikely(!ev || ev->state != L2C_ON))
+	if (!ev || ev->state != L2C_ON)
 		return;
 	/* A member has been read with its group, if that is going on now on the event's CPU. */
 	if (ev->request.leads || READ_ONCE(ev->batch->read_leader) != event->group_leader)
@@ -134,7 +134,7 @@ static void l2c_pmu_cancel_txn(struct pmu *pmu)
  * a pinned event in error. So neither can wait in the bank. But the error of an
  * inherited copy would be seen by nobody, whereas its wait shows in the times.
  */
-static noinline bool cannot_wait(struct perf_event *event)
+static bool cannot_wait(struct perf_event *event)
 {
 	struct perf_event *leader = event->group_leader, *member;
 	bool mixed = leader->pmu != event->pmu;
@@ -146,7 +146,7 @@ static noinline bool cannot_wait(struct perf_event *event)
 	return mixed;
 }
 
-static noinline void start_samplers(struct l2c_event *ev, struct l2c_cluster *cl, bool start)
+static void start_samplers(struct l2c_event *ev, struct l2c_cluster *cl, bool start)
 {
 	for (; ev; ev = ev->next_added) {
 		if (ev->sampler && start)
@@ -156,7 +156,7 @@ static noinline void start_samplers(struct l2c_event *ev, struct l2c_cluster *cl
 	}
 }
 
-static __always_inline struct l2c_cluster *cluster_here(struct pmu *pmu)
+static struct l2c_cluster *cluster_here(struct pmu *pmu)
 {
 	struct l2c_host *host;
 
@@ -167,8 +167,8 @@ static __always_inline struct l2c_cluster *cluster_here(struct pmu *pmu)
 }
 
 /* Chain the requests of the transaction in order, and tell each what its group wants. */
-static __always_inline struct l2c_request *describe_group(struct l2c_batch *batch,
-							  struct l2c_cluster *cl, bool binding)
+static struct l2c_request *describe_group(struct l2c_batch *batch,
+					  struct l2c_cluster *cl, bool binding)
 {
 	struct l2c_event *ev = batch->added;
 	struct perf_event *event = ev->event, *leader = event->group_leader;
@@ -199,7 +199,7 @@ static __always_inline struct l2c_request *describe_group(struct l2c_batch *batc
 }
 
 /* The rest of commit(), where the group has not simply been seated. */
-static noinline int commit_slowly(struct l2c_batch *batch, struct l2c_request *group, bool tried)
+static int commit_slowly(struct l2c_batch *batch, struct l2c_request *group, bool tried)
 	__releases(&batch->added->cluster->host.lock)
 {
 	struct l2c_cluster *cl = batch->added->cluster;
@@ -230,7 +230,7 @@ static noinline int commit_slowly(struct l2c_batch *batch, struct l2c_request *g
 }
 
 /* Ask the bank for the counters of the transaction's group. */
-static __always_inline int commit(struct l2c_batch *batch, struct pmu *pmu, bool whole)
+static int commit(struct l2c_batch *batch, struct pmu *pmu, bool whole)
 {
 	struct perf_event *leader = batch->added->event->group_leader;
 	struct l2c_cluster *cl = cluster_here(pmu);
@@ -241,22 +241,22 @@ static __always_inline int commit(struct l2c_batch *batch, struct pmu *pmu, bool
 	int others = -1;
 	bool binding, easy;
 
-	if (unlikely(!cl))
+	if (!cl)
 		return -ENODEV;
 	do {
 		sampling |= (unsigned long)ev->sampler;
 		states |= ev->state;
 		others++;
 	} while ((ev = ev->next_added));
-	if (unlikely(sampling))
+	if (sampling)
 		start_samplers(batch->added, cl, true);
-	binding = whole && unlikely(leader->attr.pinned || others != leader->nr_siblings) &&
+	binding = whole && (leader->attr.pinned || others != leader->nr_siblings) &&
 		  cannot_wait(batch->added->event);
 
 	l2c_lock(&cl->host);
 	group = describe_group(batch, cl, binding);
 	easy = states == L2C_OFF && cl->host.bank.in_reach && !cl->host.bank.nr_waiting;
-	if (unlikely(!easy || !l2c_bank_admit(&cl->host.bank, group)))
+	if (!easy || !l2c_bank_admit(&cl->host.bank, group))
 		return commit_slowly(batch, group, easy);
 	do {
 		event_of_request(group)->state = L2C_ON;
@@ -275,15 +275,15 @@ static int l2c_pmu_commit_txn(struct pmu *pmu)
 }
 
 /* Some kernels leave an inherited group in its software leader's context. */
-static noinline int add_alone(struct l2c_batch *batch, struct l2c_event *ev)
+static int add_alone(struct l2c_batch *batch, struct l2c_event *ev)
 {
 	ev->next_added = NULL;
 	return commit(batch, ev->event->pmu, false);
 }
 
-static __always_inline bool is_back_as_it_was(struct l2c_event *ev, struct perf_event *leader)
+static bool is_back_as_it_was(struct l2c_event *ev, struct perf_event *leader)
 {
-	return unlikely(ev->state == L2C_ON) && READ_ONCE(ev->request.standing) <= L2C_WAITING &&
+	return ev->state == L2C_ON && READ_ONCE(ev->request.standing) <= L2C_WAITING &&
 	       ev->request.leader == leader && ev->group_version == l2c_group_version(leader);
 }
 
@@ -293,7 +293,7 @@ static int l2c_pmu_add(struct perf_event *event, int flags)
 	struct l2c_batch *batch = this_cpu_ptr(&batches);
 	struct l2c_event *ev = to_l2c_event(event);
 
-	if (unlikely(!ev))
+	if (!ev)
 		return l2c_marker_add();
 
 	event->hw.state = 0;
@@ -301,7 +301,7 @@ static int l2c_pmu_add(struct perf_event *event, int flags)
 	ev->request.leaving = false;
 	ev->next_added = batch->added;
 	batch->added = ev;
-	if (unlikely(batch->txn_flags != PERF_PMU_TXN_ADD))
+	if (batch->txn_flags != PERF_PMU_TXN_ADD)
 		return add_alone(batch, ev);
 	if (!is_back_as_it_was(ev, event->group_leader))
 		batch->changed = true;
@@ -309,7 +309,7 @@ static int l2c_pmu_add(struct perf_event *event, int flags)
 }
 
 /* One pass over the registers serves a whole group. */
-static noinline void update_at_del(struct perf_event *event)
+static void update_at_del(struct perf_event *event)
 {
 	struct l2c_event *ev = to_l2c_event(event);
 	struct l2c_batch *batch;
@@ -350,17 +350,17 @@ static void l2c_pmu_del(struct perf_event *event, int flags)
 	struct l2c_event *ev = to_l2c_event(event);
 
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	if (likely(ev)) {
-		if (unlikely(ev->state != L2C_ON))
+	if (ev) {
+		if (ev->state != L2C_ON)
 			return;
 		ev->request.leaving = true;
-		if (likely(!ev->in_batch)) {
+		if (!ev->in_batch) {
 			ev->in_batch = true;
 			ev->next_deleted = ev->batch->deleted;
 			ev->batch->deleted = ev;
 		}
-		if (likely(!l2c_request_has_missed(&ev->request) &&
-			   l2c_readers_are_locked_out(event)))
+		if (!l2c_request_has_missed(&ev->request) &&
+			   l2c_readers_are_locked_out(event))
 			return;
 	}
 	update_at_del(event);
@@ -369,7 +369,7 @@ static void l2c_pmu_del(struct perf_event *event, int flags)
 /* The unit keeps running, because other CPUs' events are on it too. */
 static void l2c_pmu_disable(struct pmu *pmu)
 {
-	if (unlikely(READ_ONCE(l2c_migrating_pmu) == pmu)) {
+	if (READ_ONCE(l2c_migrating_pmu) == pmu) {
 		/* From this, retire() can tell whether the batch has added any event. */
 		if (!__this_cpu_read(batches.txn_flags))
 			__this_cpu_write(batches.added, NULL);
@@ -377,14 +377,14 @@ static void l2c_pmu_disable(struct pmu *pmu)
 	}
 }
 
-static noinline void stop_samplers(struct l2c_event *ev)
+static void stop_samplers(struct l2c_event *ev)
 {
 	for (; ev; ev = ev->next_added)
 		l2c_sampler_stop(ev->sampler);
 }
 
 /* Make the deletions in one cluster final, and take its events out of the batch. */
-static noinline void retire(struct l2c_batch *batch)
+static void retire(struct l2c_batch *batch)
 {
 	struct l2c_event *ev = batch->deleted, *next, *samplers = NULL;
 	struct l2c_request *gone = NULL;
@@ -398,7 +398,7 @@ static noinline void retire(struct l2c_batch *batch)
 	l2c_lock(&cl->host);
 	do {
 		next = ev->next_deleted;
-		if (unlikely(ev->cluster != cl)) {
+		if (ev->cluster != cl) {
 			ev->next_deleted = batch->deleted;
 			batch->deleted = ev;
 			continue;
@@ -406,11 +406,11 @@ static noinline void retire(struct l2c_batch *batch)
 		ev->in_batch = false;
 		if (!ev->request.leaving)
 			continue;
-		if (unlikely(ev->sampler)) {
+		if (ev->sampler) {
 			ev->next_added = samplers;
 			samplers = ev;
 		}
-		if (unlikely(migrating) && l2c_migration_takes(ev->event)) {
+		if (migrating && l2c_migration_takes(ev->event)) {
 			ev->state = L2C_MOVING;
 			ev->request.cpu = L2C_NO_CPU;
 			continue;
@@ -425,13 +425,13 @@ static noinline void retire(struct l2c_batch *batch)
 		l2c_bank_leave(bank, gone);
 	for (struct l2c_request *r = gone; r; r = r->next)
 		l2c_event_report(event_of_request(r));
-	if (unlikely(contended)) {
+	if (contended) {
 		l2c_bank_fill(bank, batch_time(batch));
 		l2c_unlock_contended(&cl->host, batch->now);
 	} else {
 		l2c_unlock(&cl->host);
 	}
-	if (unlikely(samplers))
+	if (samplers)
 		stop_samplers(samplers);
 }
 

@@ -57,7 +57,6 @@ static int open_on_cluster(struct l2c_cluster *cl, struct perf_event *event)
 		return err;
 	}
 
-	l2c_bank_guess(&cl->host.bank, &ev->request);
 	ev->cluster = cl;
 	ev->home = event->cpu;
 	admire_home(ev, 1);
@@ -115,7 +114,7 @@ static void service(struct l2c_host *host, u32 alarms)
 	__must_hold(&host->lock)
 {
 	l2c_mailbox_service(&cluster_of_host(host)->box, alarms);
-	if (unlikely(!list_empty(&host->bank.list[L2C_OUSTED])))
+	if (!list_empty(&host->bank.list[L2C_OUSTED]))
 		l2c_reschedule_ousted(host);
 }
 

@@ -126,12 +126,11 @@ static inline struct l2c_event *to_l2c_event(struct perf_event *event)
 #define event_of_request(r)	container_of(r, struct l2c_event, request)
 
 /* Give the perf core what the event's claims have gained. The lock is held. */
-static __always_inline void l2c_event_report(struct l2c_event *ev)
+static inline void l2c_event_report(struct l2c_event *ev)
 {
-	const struct l2c_claim *claim = &ev->request.claim;
-	u64 count = l2c_claim_count(claim);
+	u64 count = 0;
 
-	while (unlikely(claim = claim->next))
+	l2c_for_each_claim(claim, &ev->request)
 		count += l2c_claim_count(claim);
 	local64_add(count - ev->reported, &ev->event->count);
 	ev->reported = count;

@@ -86,7 +86,7 @@ static inline void l2c_own_times(struct perf_event *event, u64 *enabled, u64 *ru
  * asking the driver. None can do so while this task holds the mutex that readers
  * take. This could go if perf_event_read() took the context's lock in that case.
  */
-static __always_inline bool l2c_readers_are_locked_out(struct perf_event *event)
+static inline bool l2c_readers_are_locked_out(struct perf_event *event)
 {
 	const unsigned long flags = 7;
 

@@ -100,7 +100,7 @@ static void answer_call(void *data)
 
 	l2c_lock(host);
 	host->client->service(host, 0);
-	if (unlikely(host->turn_at))
+	if (host->turn_at)
 		l2c_unlock_contended(host, l2c_now());
 	else
 		l2c_unlock(host);

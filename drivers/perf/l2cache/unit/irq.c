@@ -25,7 +25,7 @@
  * The kernel would let a stuck line storm and then disable it for good, and laps
  * would go missing. With rests, it polls the flags instead.
  */
-static noinline irqreturn_t spurious(struct l2c_host *host)
+static irqreturn_t spurious(struct l2c_host *host)
 {
 	if (++host->line.spurious < MAX_SPURIOUS)
 		return IRQ_NONE;
@@ -47,15 +47,15 @@ static void end_rest(struct work_struct *work)
 	enable_irq(unit->irq);
 }
 
-static __always_inline bool handle(struct l2c_host *host)
+static bool handle(struct l2c_host *host)
 	__must_hold(&host->lock)
 {
 	struct l2c_bank *bank = &host->bank;
 	u32 seen = 0, flags;
 
-	if (unlikely(!bank->in_reach))
+	if (!bank->in_reach)
 		return false;
-	if (unlikely(bank->state != L2C_LIVE)) {
+	if (bank->state != L2C_LIVE) {
 		/* This is junk from firmware or from a power loss. */
 		l2c_bank_sync(bank);
 		return bank->state == L2C_LIVE;
@@ -80,7 +80,7 @@ static irqreturn_t l2c_irq(int irq, void *data)
 	l2c_lock(host);
 	handled = handle(host);
 	l2c_unlock(host);
-	if (unlikely(!handled))
+	if (!handled)
 		return spurious(host);
 	host->line.spurious = 0;
 	host->line.unheard = 0;

@@ -129,7 +129,7 @@ extern struct mutex l2c_hosts_mutex;
  * Interrupts must be off. A BPF program can read an event from inside any
  * function, and the flag keeps it from taking the lock a second time.
  */
-static __always_inline void l2c_lock(struct l2c_host *host)
+static inline void l2c_lock(struct l2c_host *host)
 	__acquires(&host->lock)
 {
 	struct l2c_cpu *me = this_cpu_ptr(&l2c_cpus);
@@ -139,7 +139,7 @@ static __always_inline void l2c_lock(struct l2c_host *host)
 	host->bank.in_reach = me->host == host || host->any_cpu;
 }
 
-static __always_inline void l2c_unlock(struct l2c_host *host)
+static inline void l2c_unlock(struct l2c_host *host)
 	__releases(&host->lock)
 {
 	raw_spin_unlock(&host->lock);
