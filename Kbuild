@@ -34,18 +34,6 @@ CFLAGS_drivers/perf/l2cache/module.o += '-DL2C_FAMILIES=$(l2c-on:%=&l2c_%$(l2c-c
 CFLAGS_drivers/perf/l2cache/hw/qcom_sysreg.o += \
 	$(if $(filter kryo,$(l2c-on)),-DCONFIG_L2CACHE_PMU_KRYO=1)
 
-l2c-y := module.o $(l2c-on:%=hw/%.o) $(if $(filter falkor kryo,$(l2c-on)),hw/qcom_sysreg.o) \
-	$(addprefix pmu/,callbacks.o cluster.o contend.o event.o move.o names.o privilege.o sysfs.o \
-		task.o) \
-	$(addprefix sample/,attribute.o deliver.o pace.o sampler.o source.o) \
-	$(addprefix shim/,emit.o migrate.o pin.o times.o) \
-	$(addprefix unit/,errands.o host.o hotplug.o irq.o power.o) \
-	$(addprefix bank/,count.o layout.o seat.o turns.o) \
-	$(addprefix fw/,cache.o members.o rank.o topology.o)
-
-obj-$(CONFIG_L2CACHE_PMU) += l2cache_pmu.o
-l2cache_pmu-y := $(addprefix drivers/perf/l2cache/,$(sort $(l2c-y)))
-
 # Stable kernels take backports, so look for features rather than versions.
 l2c-have = $(shell grep -qsE '$(3)' $(srctree)/include/$(2) && echo -DL2C_HAVE_$(1))
 l2c-features := \
@@ -55,6 +43,7 @@ l2c-features := \
 	$(call l2c-have,PMU_PARENT,linux/perf_event.h,struct device\s+\*parent;) \
 	$(call l2c-have,ALLOW_KERNEL,linux/perf_event.h,^(extern )?int perf_allow_kernel) \
 	$(call l2c-have,ALLOW_KERNEL_ATTR,linux/perf_event.h,^int perf_allow_kernel.struct) \
+	$(call l2c-have,REVOKED,linux/perf_event.h,PERF_EVENT_STATE_REVOKED) \
 	$(call l2c-have,CONFIG3,uapi/linux/perf_event.h,config3;) \
 	$(call l2c-have,CONFIG4,uapi/linux/perf_event.h,config4;) \
 	$(call l2c-have,TIME_CONTEXT,linux/perf_event.h,^struct perf_time_ctx) \
@@ -75,3 +64,46 @@ ccflags-y += -DL2C_CSPMU_NAMED_BY_INSTANCE=$(if $(call l2c-from,703),1,0)
 ccflags-y += $(l2c-features) -I$(l2c-include) -include $(l2c-include)/l2cache_compat.h
 # The kernel is written in this dialect only from 5.18 on.
 ccflags-y += -std=gnu11 -Wno-declaration-after-statement
+
+l2c-y := module.o $(l2c-on:%=hw/%.o) $(if $(filter falkor kryo,$(l2c-on)),hw/qcom_sysreg.o) \
+	$(addprefix pmu/,callbacks.o cluster.o event.o move.o names.o privilege.o sysfs.o) \
+	$(addprefix sample/,attribute.o deliver.o pace.o sampler.o source.o) \
+	perfcore/record.o \
+	$(addprefix unit/,host.o hotplug.o ipi.o irq.o power.o) \
+	$(addprefix bank/,count.o layout.o preempt.o seat.o) \
+	$(addprefix fw/,cache.o members.o rank.o topology.o)
+l2c-plain := perfcore/plain.o pmu/disabled.o
+l2c-shim := $(addprefix shim/,emit.o migrate.o pin.o times.o)
+l2c-full := $(l2c-shim) $(addprefix pmu/,contend.o task.o times.o) unit/rotate.o bank/rotate.o
+
+# The shim depends on the order of statements inside the perf core, which no header shows. So
+# it is the default only up to the newest kernel that the tests have run, and only if it compiles.
+l2c-first-untested := 704
+l2c-shim-compiles = $(shell $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) \
+	-include $(srctree)/include/linux/compiler_types.h $(filter-out -Werror,$(KBUILD_CFLAGS)) \
+	$(ccflags-y) -DMODULE '-DKBUILD_MODNAME="l2cache_pmu"' -DCONFIG_L2CACHE_PMU_SHIM=1 \
+	$(l2c-shim:%.o=-include $(l2c-top)drivers/perf/l2cache/%.c) -fsyntax-only -xc /dev/null \
+	2>/dev/null && echo y)
+l2c-shim-calls := perf_event_create_kernel_counter perf_event_release_kernel \
+	$(if $(CONFIG_EVENT_TRACING),perf_swevent_get_recursion_context perf_tp_event)
+l2c-not-exported = $(if $(wildcard $(objtree)/Module.symvers),$(strip \
+	$(foreach name,$(l2c-shim-calls),\
+		$(shell grep -qw $(name) $(objtree)/Module.symvers || echo $(name)))))
+
+# "make clean" reads this file without the kernel's configuration.
+ifneq ($(and $(KBUILD_EXTMOD),$(CONFIG_PERF_EVENTS)),)
+ifndef CONFIG_L2CACHE_PMU_SHIM
+l2c-why-plain := $(strip $(or \
+	$(if $(call l2c-from,$(l2c-first-untested)),Linux $(VERSION).$(PATCHLEVEL) is newer than the tested kernels),\
+	$(if $(l2c-not-exported),this kernel does not export $(l2c-not-exported)),\
+	$(if $(l2c-shim-compiles),,the shim does not compile for this kernel)))
+CONFIG_L2CACHE_PMU_SHIM := $(if $(l2c-why-plain),n,y)
+$(if $(l2c-why-plain),$(info l2cache_pmu: making the plain build because $(l2c-why-plain).\
+	To ask for the full build, set CONFIG_L2CACHE_PMU_SHIM=y.))
+endif
+ccflags-y += $(if $(filter y,$(CONFIG_L2CACHE_PMU_SHIM)),-DCONFIG_L2CACHE_PMU_SHIM=1)
+endif
+
+l2c-y += $(if $(filter y,$(CONFIG_L2CACHE_PMU_SHIM)),$(l2c-full),$(l2c-plain))
+obj-$(CONFIG_L2CACHE_PMU) += l2cache_pmu.o
+l2cache_pmu-y := $(addprefix drivers/perf/l2cache/,$(sort $(l2c-y)))

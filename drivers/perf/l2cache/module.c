@@ -6,8 +6,8 @@
 #include <xen/xen.h>
 
 #include "fw/fw.h"
+#include "perfcore/perfcore.h"
 #include "pmu/pmu.h"
-#include "shim/shim.h"
 #include "unit/unit.h"
 
 static const struct l2c_family *const families[] = { L2C_FAMILIES NULL };
@@ -74,7 +74,8 @@ static int l2c_probe(struct platform_device *pdev)
 		unit->family = unit->family ?: driver->family;
 		err = err ?: add_unit(&pdev->dev, unit);
 	}
-	err = err ?: l2c_task_pmu_register(&pdev->dev);
+	if (L2C_SHIM && !err)
+		err = l2c_task_pmu_register(&pdev->dev);
 	if (err)
 		return err;
 	return l2c_clusters_publish(&pdev->dev) ? 0 : -ENODEV;

@@ -128,6 +128,15 @@ static void check_old_kernel(const struct doctor *d)
 		       "use l2stat profile, or Linux 6.1 or later");
 }
 
+static void check_plain_build(const struct doctor *d)
+{
+	if (*read_line(PMUS "/%s/caps/shim", d->machine->clusters->pmu.name) == '0')
+		report("note", format("this is the plain build of l2cache_pmu, which has no "
+				      "l2core, no signals or BPF programs at an overflow, and a "
+				      "pause in counting during CPU hotplug"),
+		       "for the full build, run make with CONFIG_L2CACHE_PMU_SHIM=y");
+}
+
 static void check_pinned(void)
 {
 	const char *reason = read_line(PARAMETERS "/pinned");
@@ -245,6 +254,7 @@ int cmd_doctor(struct setup *s, const struct options *opt)
 	if (m->driver == OUR_DRIVER) {
 		check_gaps(&d);
 		check_old_kernel(&d);
+		check_plain_build(&d);
 		offer_kernels_names(&d);
 	}
 	if (opt->dump) {

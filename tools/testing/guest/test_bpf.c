@@ -142,7 +142,7 @@ static void check_program(const struct pmu *pmu)
 	EQUAL(reading(fd).lost, 0);
 }
 
-TEST(bpf, a_program_runs_at_each_overflow, ANY, BOTH)
+TEST(bpf, a_program_runs_at_each_overflow, SHIM, BOTH)
 {
 	check_program(A);
 }

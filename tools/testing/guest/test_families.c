@@ -62,7 +62,7 @@ TEST(family, dsu_cycles_on_every_generation, DSU, FAMILY)
 }
 
 /* With the gate shut, the model fails the run at the first write. */
-TEST(dsu, loading_writes_nothing, DSU, BOTH)
+TEST(dsu, loading_writes_nothing, DSU | UNLOADS, BOTH)
 {
 	uint64_t writes = port(PORT_WRITES, PORT_ALL_CLUSTERS);
 

@@ -16,7 +16,7 @@ static void start_neighbour(void)
 	});
 }
 
-TEST(l2core, absent_before_linux_6_2, FILTER, KERNEL)
+TEST(l2core, absent_before_linux_6_2, FILTER | SHIM, KERNEL)
 {
 	EQUAL(exists(PMUS "/l2core"), strncmp(sh("uname -r"), "6.1.", 4) != 0);
 }

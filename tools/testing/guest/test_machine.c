@@ -30,7 +30,8 @@ TEST(machine, abilities, ANY, BOTH)
 		 FILE_OF(A, "caps/groups"), FILE_OF(A, "caps/sample_attribution"),
 		 FILE_OF(A, "caps/sample_trigger"), abilities & REMOTE ? "remote" : "local"),
 	     wanted);
-	EQUAL(!!(abilities & L2CORE), abilities & FILTER && abilities & NEW_PERF);
+	EQUAL(!!(abilities & L2CORE),
+	      abilities & FILTER && abilities & NEW_PERF && abilities & SHIM);
 }
 
 /* Every cluster counts its own cores' events, and no others. */

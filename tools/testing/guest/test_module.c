@@ -2,7 +2,7 @@
 /* Loading and unloading. */
 #include "l2test.h"
 
-TEST(module, pinned_by_an_event, ANY, BOTH)
+TEST(module, pinned_by_an_event, UNLOADS, BOTH)
 {
 	int fd = OPEN(A, code(0), .attr.disabled = 1), status;
 
@@ -22,7 +22,7 @@ static void reload_once_free(void)
 }
 
 /* The perf core leaves it in our PMU's context. */
-TEST(module, pinned_by_a_software_member, ANY, KERNEL)
+TEST(module, pinned_by_a_software_member, SHIM, KERNEL)
 {
 	int leader = OPEN(A, code(0)), status;
 	int member = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(A)), IN(leader));
@@ -41,7 +41,7 @@ TEST(module, pinned_by_a_software_member, ANY, KERNEL)
 }
 
 /* When their CPU goes, perf parts them, and the first no longer leads to the second. */
-TEST(module, pinned_by_a_late_member_of_an_offline_cpu, ANY, KERNEL)
+TEST(module, pinned_by_a_late_member_of_an_offline_cpu, SHIM, KERNEL)
 {
 	int cpu = server(B), leader = OPEN(B, code(0)), status;
 	int first = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(cpu), IN(leader)), second;
@@ -57,7 +57,7 @@ TEST(module, pinned_by_a_late_member_of_an_offline_cpu, ANY, KERNEL)
 	reload_once_free();
 }
 
-TEST(module, leaves_nothing_behind, ANY, BOTH)
+TEST(module, leaves_nothing_behind, UNLOADS, BOTH)
 {
 	int fd = OPEN(A, code(0), HERTZ(1000));
 
@@ -80,7 +80,7 @@ TEST(module, leaves_nothing_behind, ANY, BOTH)
 	EQUAL(count(fd), LAP + 1);
 }
 
-TEST(module, writes_nothing_until_used, ANY, BOTH)
+TEST(module, writes_nothing_until_used, UNLOADS, BOTH)
 {
 	uint64_t writes;
 
@@ -95,7 +95,7 @@ TEST(module, writes_nothing_until_used, ANY, BOTH)
 	EQUAL(port(PORT_WRITES, PORT_ALL_CLUSTERS), writes);
 }
 
-TEST(module, bad_parameter, COLUMNS, BOTH)
+TEST(module, bad_parameter, COLUMNS | UNLOADS, BOTH)
 {
 	int status;
 

@@ -15,7 +15,7 @@ static void cause_in(const struct pmu *pmu, uint64_t n)
 }
 
 /* Each ioctl comes a little later after the change of cpumask. */
-TEST(move, enable_and_disable_hold, ANY, KERNEL)
+TEST(move, enable_and_disable_hold, SHIM, KERNEL)
 {
 	pin(A->cpus[0]);
 	for (int i = 0; i < 10; i++) {
@@ -37,7 +37,7 @@ TEST(move, enable_and_disable_hold, ANY, KERNEL)
 	}
 }
 
-TEST(move, never_enabled_never_runs, CYCLES, KERNEL)
+TEST(move, never_enabled_never_runs, CYCLES | SHIM, KERNEL)
 {
 	int leader = OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(B)), EVERY(100000),
 			  .attr.disabled = 1);
@@ -76,13 +76,33 @@ TEST(move, disabled_events_stay_off_beside_pinned_ones, CYCLES, KERNEL)
 	for (int i = 0; i < ARRAY_SIZE(on); i++)
 		EQUAL(count(on[i]), 1000);
 	for (int i = 0; i < ARRAY_SIZE(off); i++) {
+		uint64_t running = reading(off[i]).running;
+
+		/* In the plain build the perf core has the event enabled for a moment. */
+		sleep_ms(5);
 		EQUAL(count(off[i]), 0);
-		EQUAL(reading(off[i]).running, 0);
+		EQUAL(reading(off[i]).running, abilities & SHIM ? 0 : running);
 	}
 }
 
+/* The groups that have yet to migrate must not take the counter that the pinned one needs. */
+TEST(move, a_pinned_event_survives_a_crowd, PRELOAD, KERNEL)
+{
+	int home = server(B), pinned = OPEN(B, code(0), .attr.pinned = 1);
+
+	EQUAL(spill("1", PMUS "/%s/perf_event_mux_interval_ms", B->name), 0);
+	for (int i = 1; i < 16; i++)
+		if (i != 8)
+			OPEN(B, code(i));
+	pin(A->cpus[0]);
+	set_online(home, false);
+	cause_in(B, 1000);
+	EQUAL(spill("4", PMUS "/%s/perf_event_mux_interval_ms", B->name), 0);
+	EQUAL(count(pinned), 1000);
+}
+
 /* The perf core would take the migrated group for one of software events, and reset it. */
-TEST(move, a_new_member_leaves_the_group_running, ANY, KERNEL)
+TEST(move, a_new_member_leaves_the_group_running, SHIM, KERNEL)
 {
 	int home = server(B), leader, member;
 
@@ -193,7 +213,7 @@ static int ten_periods(int fd, struct perf_event_mmap_page *ring, int cpu)
 	return weight / 1000;
 }
 
-TEST(move, samples_go_on, ANY, BOTH)
+TEST(move, samples_go_on, SHIM, BOTH)
 {
 	int home = server(B), other = sibling(B), fd = OPEN(B, code(0), EVERY(1000));
 	struct perf_event_mmap_page *ring = ring_map(fd, 8);
@@ -203,7 +223,7 @@ TEST(move, samples_go_on, ANY, BOTH)
 	EQUAL(reading(fd).lost, 0);
 }
 
-TEST(move, opened_while_offline_samples_later, ANY, BOTH)
+TEST(move, opened_while_offline_samples_later, SHIM, BOTH)
 {
 	struct perf_event_mmap_page *ring;
 	int fd;
@@ -239,7 +259,7 @@ TEST(move, a_shared_buffer_waits_for_its_cpu, RECORDS, BOTH)
 	EQUAL(reading(fd).lost, 10);
 }
 
-TEST(move, a_buffer_joined_on_the_way_stays_safe, RECORDS, KERNEL)
+TEST(move, a_buffer_joined_on_the_way_stays_safe, RECORDS | SHIM, KERNEL)
 {
 	int home = server(B), other = sibling(B), fd = OPEN(B, code(0), EVERY(1000));
 	int owner = OPEN(NULL, PERF_COUNT_SW_DUMMY, ON(other));
@@ -279,7 +299,7 @@ static void cost_of(int n, bool grouped, uint64_t cost[2])
 	printf("# %d: %lu instructions to move, %lu to close\n", n, cost[0], cost[1]);
 }
 
-TEST(move, costs_grow_with_the_events, MIGRATES_ALL, KERNEL)
+TEST(move, costs_grow_with_the_events, MIGRATES_ALL | SHIM, KERNEL)
 {
 	for (int grouped = 0; grouped < 2; grouped++) {
 		uint64_t few[2], many[2];

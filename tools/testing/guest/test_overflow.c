@@ -60,7 +60,7 @@ static void check_signals(const struct pmu *pmu)
 	EQUAL(hangups, 10);
 }
 
-TEST(overflow, signals_of_a_cluster, ANY, BOTH)
+TEST(overflow, signals_of_a_cluster, SHIM, BOTH)
 {
 	check_signals(A);
 }

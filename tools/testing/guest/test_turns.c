@@ -73,7 +73,7 @@ TEST(turns, one_column_for_both_pmus, L2CORE | COLUMNS, BOTH)
 }
 
 /* The perf core's own rotation stops at the first event that does not fit. */
-TEST(turns, an_event_behind_rivals_runs_throughout, COLUMNS, KERNEL)
+TEST(turns, an_event_behind_rivals_runs_throughout, COLUMNS | L2CORE, KERNEL)
 {
 	int fd[] = { OPEN(B, code(0)), OPEN(B, rival(0)), OPEN(B, code(1)) };
 
@@ -81,6 +81,16 @@ TEST(turns, an_event_behind_rivals_runs_throughout, COLUMNS, KERNEL)
 	check_share(0, 50, 1);
 	check_share(1, 50, 1);
 	CHECK(ran_between(&start[2], &end[2]));
+}
+
+/* Without l2core, an event that would always fit loses time to those rivals, and says so. */
+TEST(turns, an_unfair_share_shows_in_the_times, COLUMNS | FALKOR, KERNEL)
+{
+	int fd[] = { OPEN(B, code(0)), OPEN(B, rival(0)), OPEN(B, code(1)) };
+
+	run_steadily(fd, 3, B->cpus, 1, 9);
+	for (int i = 0; i < ARRAY_SIZE(fd); i++)
+		check_share(i, 33, 1);
 }
 
 TEST(turns, an_exclusive_group, ANY, BOTH)
@@ -109,7 +119,7 @@ TEST(turns, a_group_with_a_software_event, L2CORE | COLUMNS, KERNEL)
 	check_share(1, 50, 1);
 }
 
-TEST(turns, a_rival_of_a_thousand_sharers, COLUMNS, KERNEL)
+TEST(turns, a_rival_of_a_thousand_sharers, COLUMNS | L2CORE, KERNEL)
 {
 	int fd[2];
 
@@ -324,7 +334,7 @@ static void read_among_switches(void)
 	close(fd);
 }
 
-TEST(share, reads_never_lag, ANY, KERNEL)
+TEST(share, reads_never_lag, SHIM, KERNEL)
 {
 	read_among_switches();
 }

@@ -88,7 +88,7 @@ oracle() {
 }
 
 @test "catches an_evicted_pinned_group" {
-	oracle 'wanted of_group == 0' turns.c '!(r->pinned && keeps_its_leader(r))' true
+	oracle 'wanted of_group == 0' preempt.c '!(r->pinned && keeps_its_leader(r))' true
 }
 
 @test "catches a_crowded_exclusive_group" {
@@ -100,13 +100,13 @@ oracle() {
 }
 
 @test "catches a_starved_group" {
-	oracle 'a group starves' turns.c 'min(bank->nr_waiting, MAX_PASSED_OVER)' \
+	oracle 'a group starves' rotate.c 'min(bank->nr_waiting, MAX_PASSED_OVER)' \
 		'min(bank->nr_waiting, 1U) * (now >> 22 & 1)'
 }
 
 @test "catches sharers_that_queue_one_by_one" {
 	fault bank a_rival_of_a_thousand_sharers 'wanted check' \
-		turns.c '			l2c_bank_fill(bank, now);' ''
+		rotate.c '			l2c_bank_fill(bank, now);' ''
 }
 
 @test "catches exclusiveness_that_outlives_its_owner" {

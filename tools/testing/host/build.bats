@@ -93,6 +93,28 @@ start_from_objects() {
 	./l2stat report --html -o page "$TOP/tools/l2stat/tests/version-1.l2s"
 }
 
+# builds_plain TEXT ARGUMENT...: make says TEXT, and would compile nothing of the shim.
+builds_plain() {
+	module_make "$PWD" -n "${@:2}" >log 2>&1 || true
+	grep -F "making the plain build because $1" log
+	grep -F 'CONFIG_L2CACHE_PMU_SHIM=y' log
+	grep -q perfcore/plain.c log
+	same "$(grep -c 'shim/.*\.c' log)" 0
+}
+
+@test "a_newer_kernel_gets_the_plain_build" {
+	module_copy "$PWD"
+	builds_plain 'Linux 7.4 is newer' VERSION=7 PATCHLEVEL=4
+	module_make "$PWD" -n VERSION=7 PATCHLEVEL=4 CONFIG_L2CACHE_PMU_SHIM=y >log 2>&1 || true
+	grep -q shim/migrate.c log
+}
+
+@test "so_does_one_for_which_the_shim_does_not_compile" {
+	module_copy "$PWD"
+	sed -i 's/->tstamp/->renamed/' drivers/perf/l2cache/shim/times.c
+	builds_plain 'the shim does not compile'
+}
+
 @test "an_old_kernel_gets_one_error" {
 	module_copy "$PWD"
 	fails_with 'needs Linux 5.10 or later' module_make "$PWD" -k VERSION=5 PATCHLEVEL=4

@@ -53,6 +53,23 @@ warnings() {
 # bats test_tags=full
 @test "warnings 7" { warnings 7; }
 
+# The compiler warns of each use of a member that the plain build may not use.
+# bats test_tags=full
+@test "the_plain_build_uses_only_public_fields" {
+	local restricted=KCFLAGS="-Werror -Wdeprecated-declarations -include $PWD/restricted.h"
+
+	kernel_select 6.12-plain
+	need_kernel
+	restricted_header "$KERNEL_DIR"/root/usr/src/*-common/include/linux/perf_event.h >restricted.h
+	module_copy "$PWD"
+	# The build then fails if it needs any file of that folder.
+	rm -r drivers/perf/l2cache/shim
+	module_make "$PWD" "$restricted"
+	echo 'u64 f(struct perf_event *e);u64 f(struct perf_event *e) { return e->tstamp; }' \
+		>>drivers/perf/l2cache/perfcore/plain.c
+	fails_with 'is deprecated' module_make "$PWD" "$restricted"
+}
+
 # planted_in FILE TEXT FINDING CHECK
 planted_in() {
 	rm -rf copy
@@ -66,7 +83,8 @@ planted_in() {
 
 	# A family that one of the two lists missed would escape the tests that go by them.
 	same "$(families | xargs)" \
-		"$(sed -n 's/^config L2CACHE_PMU_\(.*\)/\L\1/p' "$TOP/Kconfig" | LC_ALL=C sort | xargs)"
+		"$(sed -n '/^if /,$ s/^config L2CACHE_PMU_\(.*\)/\L\1/p' "$TOP/Kconfig" |
+			LC_ALL=C sort | xargs)"
 	register_stems >/dev/null
 	words=$(vendor_words)
 	echo "# the core may not say: ${words//$'\n'/ }"

@@ -22,7 +22,8 @@ configure() {
 
 # The families that are configured in.
 enabled() {
-	sed -n 's/^CONFIG_L2CACHE_PMU_\(.*\)=y$/\L\1/p' ../out/.config | LC_ALL=C sort | grep .
+	sed -n 's/^CONFIG_L2CACHE_PMU_\(.*\)=y$/\L\1/p' ../out/.config | LC_ALL=C sort |
+		grep -vx shim
 }
 
 # symbols TYPES OBJECT: the families that nm shows there with one of these types.

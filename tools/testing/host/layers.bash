@@ -4,12 +4,14 @@
 # the driver's folder, and prints what is wrong.
 
 # The folders whose public header each folder may include. module.c may include them all.
-declare -gA BELOW=([pmu]='sample shim' [sample]='shim unit' [unit]=bank [hw]=fw [shim]='' [bank]=''
-		  [fw]='')
+declare -gA BELOW=([pmu]='sample perfcore' [sample]='perfcore unit' [unit]=bank [hw]=fw
+		  [perfcore]=shim [shim]=perfcore [bank]='' [fw]='')
 
 # The members of struct perf_event that the kernel's own drivers use too.
 PUBLIC_MEMBERS='attach_state|attr|count|cpu|destroy|event_caps|group_leader|hw|nr_siblings|parent'
-PUBLIC_MEMBERS+='|pmu|pmu_private'
+PUBLIC_MEMBERS+='|pmu|pmu_private|sibling_list'
+# The plain build needs these too.
+PUBLIC_MEMBERS+='|overflow_handler|lost_samples|clock|ns|state|cgrp|prog|fasync|ctx'
 
 includes_that_go_up() {
 	local file header from to
@@ -21,12 +23,24 @@ includes_that_go_up() {
 	done < <(grep -roP '^#include "\K[^"]*/[^"]*' --include='*.[ch]' "$1")
 }
 
-# Only shim/, sample/ and pmu/ know of perf, and only shim/ of the perf core's private state.
+# The lower folders know nothing of perf, and only shim/ knows of the perf core's private state.
 perf_out_of_place() {
 	grep -rn 'perf_event' --include='*.[ch]' "$1"/{bank,fw,hw,unit}
 	grep -rnP "(\bevent|(?<!>)\b(leader|member))->(?!($PUBLIC_MEMBERS)\b)|l2c_(cpu_context|time_of)" \
 		--include='*.[ch]' --exclude-dir=shim "$1"
 	true
+}
+
+# restricted_header HEADER: linux/perf_event.h, with the other members of struct perf_event and
+# all members of the perf core's contexts marked as deprecated. The header itself may use them.
+restricted_header() {
+	echo '#pragma GCC system_header'
+	PUBLIC=$PUBLIC_MEMBERS perl -pe '
+		$public = $1 ? "" : $ENV{PUBLIC}, $inside = 1
+			if /^struct perf_(?:event|(event_context|event_pmu_context|cpu\w*_context)) \{/;
+		$inside = 0 if /^\};/;
+		s/\b(?!(?:$public);)(\w+);/$1 __attribute__((deprecated));/ if $inside' "$1"
+	echo '#undef pr_fmt'
 }
 
 words_out_of_place() {

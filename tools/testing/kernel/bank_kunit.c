@@ -7,8 +7,9 @@
 
 #include "bank/count.c"
 #include "bank/layout.c"
+#include "bank/preempt.c"
+#include "bank/rotate.c"
 #include "bank/seat.c"
-#include "bank/turns.c"
 
 #define COUNTERS	4
 #define KEYS		8

@@ -119,6 +119,9 @@ enum ability {
 	OLD_KERNEL	= 0x4000,
 	CYCLES		= 0x8000,
 	MIGRATES_ALL	= 0x10000,	/* the perf core migrates all of a PMU's events in one call */
+	SHIM		= 0x20000,	/* the module is the full build */
+	PLAIN		= 0x40000,
+	UNLOADS		= 0x80000,	/* the full build, or the plain one from Linux 6.16 */
 };
 
 extern struct pmu pmus[], l2core;

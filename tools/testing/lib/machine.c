@@ -110,6 +110,8 @@ void discover(void)
 	if (!nr_pmus || !A->nr_cpus)
 		return;
 
+	abilities |= cap_is("shim", "1") ? SHIM | UNLOADS : PLAIN;
+	abilities |= atoi(system.release) > 6 ? UNLOADS : 0;
 	abilities |= cap_is("sample_attribution", "core") ? FILTER : NO_FILTER;
 	abilities |= cap_is("sample_trigger", "overflow") ? PRELOAD : TIMER;
 	abilities |= cap_is("counts_offline", "1") ? REMOTE : LOCAL;

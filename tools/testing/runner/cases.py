@@ -57,15 +57,18 @@ class Stage:
 
     def abilities(self) -> set[str]:
         """What discover() in lib/machine.c will find. The guest has the last word."""
-        found = {"OLD_KERNEL"} if self.kernel == "5.10" else {"RECORDS"}
-        found |= set() if self.kernel in ("5.10", "6.1") else {"NEW_PERF"}
-        found |= set() if self.kernel == "6.12.95" else {"MIGRATES_ALL"}
+        kernel = self.kernel.removesuffix("-plain")
+        found = {"OLD_KERNEL"} if kernel == "5.10" else {"RECORDS"}
+        found |= set() if kernel in ("5.10", "6.1") else {"NEW_PERF"}
+        found |= set() if kernel == "6.12.95" else {"MIGRATES_ALL"}
         stated = [word for word in self.settings if word.startswith("abilities=")]
         words = (stated or [self.machine.says("expect abilities=")])[-1].split(",")
         if "--no-load" in self.settings or not words[0]:
             return found
-        if "core" in words and self.kernel != "5.10":
-            found |= {"FILTER", "L2CORE"} if "NEW_PERF" in found else {"FILTER"}
+        found |= {"SHIM", "UNLOADS"} if kernel == self.kernel else {"PLAIN"}
+        found |= {"UNLOADS"} if kernel == "7" else set()
+        if "core" in words and kernel != "5.10":
+            found |= {"FILTER", "L2CORE"} if {"NEW_PERF", "SHIM"} <= found else {"FILTER"}
         else:
             found.add("NO_FILTER")
         if self.machine.says("cycles ") and "cycle-counter=off" not in self.boot:

@@ -26,4 +26,17 @@ static inline void join_nodes(struct list_head *left, struct list_head *right)
 	right->prev = left;
 }
 
+static inline void list_add_tail(struct list_head *node, struct list_head *head)
+{
+	join_nodes(head->prev, node);
+	join_nodes(node, head);
+}
+
+/* Like the kernel's, this leaves the node's pointers unusable. */
+static inline void list_del(struct list_head *node)
+{
+	join_nodes(node->prev, node->next);
+	*node = (struct list_head){};
+}
+
 #endif /* UNIT_LIST_H */

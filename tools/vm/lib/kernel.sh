@@ -11,9 +11,10 @@ else
 fi
 KERNEL_PACKAGES+=(make libelf-dev xz-utils patchelf)
 
-# kernel_select NAME: set KERNEL and what follows from it.
+# kernel_select NAME[-plain]: set KERNEL and what follows from it. The suffix asks for the plain
+# build of the module.
 kernel_select() {
-	KERNEL=$1 KERNEL_SUITE=bookworm PERF_SUITE=trixie
+	KERNEL=${1%-plain} KERNEL_SUITE=bookworm PERF_SUITE=trixie MODULE_OPTIONS=()
 	case $KERNEL in
 	5.10)	KERNEL_META=linux-image-arm64 KERNEL_SUITE=bullseye PERF_SUITE=bullseye ;;
 	6.1)	KERNEL_META=linux-image-arm64 PERF_SUITE=bookworm ;;
@@ -27,7 +28,10 @@ kernel_select() {
 	*)	die "no kernel '$KERNEL'; choose from: 5.10 $KERNELS 6.12.95 rt debug" ;;
 	esac
 	KERNEL_DIR=$CACHE/linux-$KERNEL
-	MODULE_DIR=$BUILD/module-$KERNEL
+	MODULE_DIR=$BUILD/module-$1
+	# Debian's newest kernel moves on, and the tests are how the shim comes to be trusted there.
+	[[ $1 != 7 ]] || MODULE_OPTIONS=(CONFIG_L2CACHE_PMU_SHIM=y)
+	[[ $1 != *-plain ]] || MODULE_OPTIONS=(CONFIG_L2CACHE_PMU_SHIM=n)
 }
 
 # Make the programs below root/ use the C library there, which is newer than the host's.
@@ -108,7 +112,7 @@ module_copy() {
 # module_make DIR [ARGUMENT]...: the make command that a user would type.
 module_make() {
 	PATH=$KERNEL_DIR/bin:$PATH make -C "$1" -j "$JOBS" KDIR="$KERNEL_DIR/build" ARCH=arm64 \
-		CROSS_COMPILE=$CROSS_COMPILE "${@:2}"
+		CROSS_COMPILE=$CROSS_COMPILE "${MODULE_OPTIONS[@]}" "${@:2}"
 }
 
 # foreign_module_make DIR [ARGUMENT]...: build some other module, which has only a Kbuild file.
@@ -121,7 +125,7 @@ foreign_module_make() {
 # the check for warnings, which saves a build.
 module_build() {
 	module_copy "$PWD"
-	if [[ $KERNEL == 6.12 ]]; then
+	if [[ $MODULE_DIR == */module-6.12 ]]; then
 		module_make "$PWD"
 	else
 		module_make "$PWD" "${STRICT[@]}"
@@ -134,7 +138,7 @@ need_module() {
 	need_kernel
 	[[ $KERNEL != debug ]] || sources+=("$TEST_MODULES") command=debug_modules_build
 	step "$MODULE_DIR" "$(<"$KERNEL_DIR/release") $(digest "${sources[@]}")" \
-		"building the module for Linux $KERNEL" $command
+		"building the module for Linux ${MODULE_DIR##*/module-}" $command
 }
 
 rival_build() {

@@ -197,13 +197,15 @@ void l2c_bank_recall(struct l2c_bank *bank, struct l2c_request *group);
 bool l2c_bank_admit(struct l2c_bank *bank, struct l2c_request *group);
 void l2c_bank_leave(struct l2c_bank *bank, struct l2c_request *chain);
 
-/* turns.c. The leavers are those of the newcomer's own CPU, pinned or not. */
+/* preempt.c. The leavers are those of the newcomer's own CPU, pinned or not. */
 #define L2C_EVICT_FLEXIBLE	BIT(0)
 #define L2C_EVICT_LEAVERS	BIT(1)
 
 bool l2c_bank_displace(struct l2c_bank *bank, struct l2c_request *group, unsigned int whom,
 		       u64 now);
 void l2c_bank_defer(struct l2c_bank *bank, struct l2c_request *group, u64 now);
+
+/* rotate.c, which only the full build has */
 void l2c_bank_fill(struct l2c_bank *bank, u64 now);
 void l2c_bank_turn(struct l2c_bank *bank, u64 now);
 struct l2c_request *l2c_bank_take_ousted(struct l2c_bank *bank, int cpu);

@@ -90,6 +90,25 @@ static inline void prepare_counters(struct l2c_bank *bank, u32 counters)
 
 /* seat.c. A group is named by its first request. */
 
+/* Chain a group that is on a list, and return its last member. */
+static inline struct l2c_request *chain_members(struct l2c_request *group)
+{
+	struct l2c_request *r = group;
+
+	while ((r->next = r->member))
+		r = r->next;
+	return r;
+}
+
+static inline void enqueue(struct l2c_bank *bank, struct l2c_request *r, bool leads, u64 now)
+{
+	r->standing = r->cannot_wait ? L2C_OUSTED : L2C_WAITING;
+	r->leads = leads;
+	r->since = r->since ?: now;
+	bank->nr_waiting += leads && !r->cannot_wait;
+	list_add_tail(&r->node, &bank->list[r->standing]);
+}
+
 /* The rest of its group stays together. */
 static inline void take_off_list(struct l2c_bank *bank, struct l2c_request *r)
 {

@@ -2,9 +2,12 @@
 /*
  * The perf callbacks, which are the same for l2cache_N and l2core.
  *
- * The perf core deletes and adds every flexible event again whenever one is opened
- * or enabled. So del() only notes the event in its CPU's batch, still counting, and
- * pmu_enable() takes off those that have not come back. The others lose nothing.
+ * A group gets its counters in commit_txn() or fails, and the perf core rotates the groups
+ * that do not fit. Only units that have l2core differ from that; see pmu/contend.c.
+ *
+ * The perf core deletes and adds every flexible event again whenever one is opened or
+ * enabled. So del() brings the count up to date, but leaves the counter running. pmu_enable()
+ * frees the counters of the events that were not added again, and the others lose nothing.
  */
 #include <linux/module.h>
 
@@ -19,7 +22,7 @@
  * @read_leader: of the group that this transaction has just read, or NULL
  * @read_from: the cluster that @read is about, or NULL
  * @read: its counters that were read for @deleted already
- * @now: the time of the batch, once somebody has had to wait; else 0
+ * @now: the time of the batch, once it has been needed; otherwise 0
  */
 struct l2c_batch {
 	struct l2c_event *added;
@@ -34,7 +37,7 @@ struct l2c_batch {
 
 static DEFINE_PER_CPU(struct l2c_batch, batches);
 
-/* One time serves a whole batch, so a wait that begins and ends within it is none. */
+/* One time serves a whole batch, so that a wait within the batch has no length. */
 static u64 batch_time(struct l2c_batch *batch)
 {
 	if (!batch->now)
@@ -42,27 +45,11 @@ static u64 batch_time(struct l2c_batch *batch)
 	return batch->now;
 }
 
-static void discount(struct l2c_event *ev, bool deleting)
-{
-	s64 missed;
-
-	/* A BPF program on another CPU, or in an NMI, could meet the perf core's own update. */
-	if (!deleting && !l2c_may_update_times(ev->event))
-		return;
-	missed = l2c_request_missed(&ev->request, l2c_now());
-	missed = l2c_discount(ev->event, &ev->mark, missed, deleting);
-	if (ev->request.leads)
-		l2c_discount_leader(ev->event, missed);
-}
-
 /* Bring the count and the times of an event up to date, once its counters have been read. */
 static void update(struct l2c_event *ev, bool deleting)
 {
 	l2c_event_report(ev);
-	if (l2c_request_has_missed(&ev->request))
-		discount(ev, deleting);
-	else
-		ev->mark = l2c_time_mark(ev->event);
+	l2c_update_times(ev, deleting);
 	if (ev->sampler)
 		l2c_sampler_update_lost(ev->sampler);
 }
@@ -129,23 +116,6 @@ static void l2c_pmu_cancel_txn(struct pmu *pmu)
 	__this_cpu_write(batches.read_leader, NULL);
 }
 
-/*
- * Only the perf core can stop a group's software events, and only a refusal puts
- * a pinned event in error. So neither can wait in the bank. But the error of an
- * inherited copy would be seen by nobody, whereas its wait shows in the times.
- */
-static bool cannot_wait(struct perf_event *event)
-{
-	struct perf_event *leader = event->group_leader, *member;
-	bool mixed = leader->pmu != event->pmu;
-
-	if (leader->attr.pinned)
-		return !leader->parent;
-	for_each_sibling_event(member, leader)
-		mixed |= member->pmu != event->pmu;
-	return mixed;
-}
-
 static void start_samplers(struct l2c_event *ev, struct l2c_cluster *cl, bool start)
 {
 	for (; ev; ev = ev->next_added) {
@@ -166,103 +136,90 @@ static struct l2c_cluster *cluster_here(struct pmu *pmu)
 	return host && host->bank.unit->core_filter ? cluster_of_host(host) : NULL;
 }
 
-/* Chain the requests of the transaction in order, and tell each what its group wants. */
-static struct l2c_request *describe_group(struct l2c_batch *batch,
-					  struct l2c_cluster *cl, bool binding)
+/* Chain the requests of the transaction in order, and copy the group's attributes to each. */
+static struct l2c_request *describe_group(struct l2c_batch *batch, struct l2c_cluster *cl,
+					  bool may_wait)
 {
-	struct l2c_event *ev = batch->added;
-	struct perf_event *event = ev->event, *leader = event->group_leader;
-	bool pinned = leader->attr.pinned, exclusive = leader->attr.exclusive;
-	unsigned int version = l2c_group_version(leader);
+	struct perf_event *leader = batch->added->event->group_leader;
 	struct l2c_request *group = NULL;
-	int cpu = smp_processor_id();
 
-	do {
+	for (struct l2c_event *ev = batch->added; ev; ev = ev->next_added) {
 		struct l2c_request *r = &ev->request;
 
 		ev->cluster = cl;
 		ev->batch = batch;
-		ev->group_version = version;
-		r->cpu = cpu;
+		ev->group_version = l2c_group_version(leader);
+		r->cpu = smp_processor_id();
+		if (l2c_follows_tasks(ev->event->pmu))
+			r->claim.sel.cpu = r->cpu;
 		r->leader = leader;
-		r->pinned = pinned;
-		r->exclusive = exclusive;
-		r->cannot_wait = binding;
+		r->pinned = leader->attr.pinned;
+		r->exclusive = leader->attr.exclusive;
+		r->cannot_wait = !may_wait;
 		r->next = group;
 		group = r;
-	} while ((ev = ev->next_added));
-
-	if (l2c_follows_tasks(event->pmu))
-		for (struct l2c_request *r = group; r; r = r->next)
-			r->claim.sel.cpu = cpu;
+	}
 	return group;
 }
 
-/* The rest of commit(), where the group has not simply been seated. */
-static int commit_slowly(struct l2c_batch *batch, struct l2c_request *group, bool tried)
-	__releases(&batch->added->cluster->host.lock)
+/* Returns false if the group has to be refused. The lock is held. */
+static bool get_counters(struct l2c_batch *batch, struct l2c_cluster *cl, struct l2c_request *group)
 {
-	struct l2c_cluster *cl = batch->added->cluster;
 	struct l2c_bank *bank = &cl->host.bank;
-	bool fits;
 
 	/*
-	 * Out of reach, a cluster that has never been up has nothing to count or to count
-	 * with, and one that is up cannot be read. The latter's events are about to be moved,
-	 * and those that are on already stay so.
+	 * This CPU cannot access the registers. If the cluster has never been online, accept the
+	 * group without counters. If it is online, accept only events that already run. In both
+	 * cases the events will be migrated to a CPU of the cluster.
 	 */
-	if (!bank->in_reach && bank->state != L2C_LOST) {
-		fits = bank->state != L2C_LIVE || batch->added->state == L2C_ON;
-	} else {
-		if (!tried)
-			l2c_bank_recall(bank, group);
-		fits = (!tried && l2c_bank_admit(bank, group)) ||
-		       l2c_contend(cl, event_of_request(group), batch_time(batch));
-	}
-	for (struct l2c_event *ev = batch->added; ev && fits; ev = ev->next_added)
-		ev->state = L2C_ON;
-	l2c_reschedule_ousted(&cl->host);
-	l2c_unlock_contended(&cl->host, batch_time(batch));
+	if (!bank->in_reach && bank->state != L2C_LOST)
+		return bank->state != L2C_LIVE || batch->added->state == L2C_ON;
 
-	if (!fits)
-		start_samplers(batch->added, cl, false);
-	return fits ? 0 : -EAGAIN;
+	/* A flexible group that has yet to migrate must leave the free counters to pinned ones. */
+	if (!l2c_has_l2core(cl) && smp_processor_id() != READ_ONCE(cl->host.cpu) &&
+	    !group->pinned && !group->counters)
+		return false;
+
+	l2c_bank_recall(bank, group);
+	if (l2c_bank_admit(bank, group))
+		return true;
+	if (l2c_has_l2core(cl))
+		return l2c_contend(cl, event_of_request(group), batch_time(batch));
+
+	/* The events that were deleted in this batch still have their counters. */
+	if (l2c_bank_displace(bank, group, L2C_EVICT_LEAVERS, batch_time(batch)))
+		return true;
+	l2c_bank_defer(bank, group, batch_time(batch));
+	return false;
 }
 
-/* Ask the bank for the counters of the transaction's group. */
+/* Get counters for the events of the transaction. @whole says that they are a whole group. */
 static int commit(struct l2c_batch *batch, struct pmu *pmu, bool whole)
 {
-	struct perf_event *leader = batch->added->event->group_leader;
 	struct l2c_cluster *cl = cluster_here(pmu);
-	struct l2c_event *ev = batch->added;
-	unsigned long sampling = 0;
-	u8 states = L2C_OFF;
-	struct l2c_request *group;
-	int others = -1;
-	bool binding, easy;
+	bool may_wait, others_wait, fits;
 
 	if (!cl)
 		return -ENODEV;
-	do {
-		sampling |= (unsigned long)ev->sampler;
-		states |= ev->state;
-		others++;
-	} while ((ev = ev->next_added));
-	if (sampling)
-		start_samplers(batch->added, cl, true);
-	binding = whole && (leader->attr.pinned || others != leader->nr_siblings) &&
-		  cannot_wait(batch->added->event);
+	may_wait = l2c_has_l2core(cl) && (!whole || l2c_may_wait(batch->added->event));
+	start_samplers(batch->added, cl, true);
 
 	l2c_lock(&cl->host);
-	group = describe_group(batch, cl, binding);
-	easy = states == L2C_OFF && cl->host.bank.in_reach && !cl->host.bank.nr_waiting;
-	if (!easy || !l2c_bank_admit(&cl->host.bank, group))
-		return commit_slowly(batch, group, easy);
-	do {
-		event_of_request(group)->state = L2C_ON;
-	} while ((group = group->next));
-	l2c_unlock(&cl->host);
-	return 0;
+	others_wait = cl->host.bank.nr_waiting;
+	fits = get_counters(batch, cl, describe_group(batch, cl, may_wait));
+	for (struct l2c_event *ev = batch->added; ev && fits; ev = ev->next_added)
+		ev->state = L2C_ON;
+	if (l2c_has_l2core(cl) && (others_wait || batch->now)) {
+		l2c_reschedule_ousted(&cl->host);
+		l2c_unlock_contended(&cl->host, batch_time(batch));
+	} else {
+		l2c_unlock(&cl->host);
+	}
+
+	if (fits)
+		return 0;
+	start_samplers(batch->added, cl, false);
+	return -EAGAIN;
 }
 
 static int l2c_pmu_commit_txn(struct pmu *pmu)
@@ -274,13 +231,7 @@ static int l2c_pmu_commit_txn(struct pmu *pmu)
 	return batch->changed ? commit(batch, pmu, true) : 0;
 }
 
-/* Some kernels leave an inherited group in its software leader's context. */
-static int add_alone(struct l2c_batch *batch, struct l2c_event *ev)
-{
-	ev->next_added = NULL;
-	return commit(batch, ev->event->pmu, false);
-}
-
+/* The event was deleted in this batch, and nothing has taken its counter since. */
 static bool is_back_as_it_was(struct l2c_event *ev, struct perf_event *leader)
 {
 	return ev->state == L2C_ON && READ_ONCE(ev->request.standing) <= L2C_WAITING &&
@@ -295,42 +246,38 @@ static int l2c_pmu_add(struct perf_event *event, int flags)
 
 	if (!ev)
 		return l2c_marker_add();
+	if (l2c_is_wrongly_enabled(event))
+		return 0;
 
 	event->hw.state = 0;
 	ev->mark = l2c_time_mark(event);
 	ev->request.leaving = false;
+	/* Some kernels add the members of an inherited group without a transaction. */
+	if (batch->txn_flags != PERF_PMU_TXN_ADD) {
+		ev->next_added = NULL;
+		batch->added = ev;
+		return commit(batch, event->pmu, false);
+	}
 	ev->next_added = batch->added;
 	batch->added = ev;
-	if (batch->txn_flags != PERF_PMU_TXN_ADD)
-		return add_alone(batch, ev);
 	if (!is_back_as_it_was(ev, event->group_leader))
 		batch->changed = true;
 	return 0;
 }
 
 /* One pass over the registers serves a whole group. */
-static void update_at_del(struct perf_event *event)
+static void update_at_del(struct l2c_event *ev)
 {
-	struct l2c_event *ev = to_l2c_event(event);
-	struct l2c_batch *batch;
-	struct l2c_host *host;
+	struct l2c_host *host = &ev->cluster->host;
+	struct l2c_batch *batch = ev->batch;
 
-	if (!ev) {
-		l2c_marker_del(event);
-		return;
-	}
-	batch = ev->batch;
-	host = &ev->cluster->host;
 	if (batch->read_from != ev->cluster)
 		batch->read = 0;
 	batch->read_from = ev->cluster;
 	l2c_lock(host);
-	/* What other CPUs cause meanwhile counts only for a whole cluster. */
-	if (!l2c_follows_tasks(event->pmu)) {
-		/* A reader must never see a wait as running time, even for a moment. */
-		if (l2c_request_has_missed(&ev->request))
-			discount(ev, true);
-		l2c_deactivate(event);
+	/* Other CPUs go on causing a whole cluster's events, and may be reading them too. */
+	if (!l2c_follows_tasks(ev->event->pmu)) {
+		l2c_end_times(ev);
 		/* What was read for an earlier group is older than this group's readers. */
 		if (ev->request.leads)
 			batch->read = 0;
@@ -350,26 +297,28 @@ static void l2c_pmu_del(struct perf_event *event, int flags)
 	struct l2c_event *ev = to_l2c_event(event);
 
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	if (ev) {
-		if (ev->state != L2C_ON)
-			return;
-		ev->request.leaving = true;
-		if (!ev->in_batch) {
-			ev->in_batch = true;
-			ev->next_deleted = ev->batch->deleted;
-			ev->batch->deleted = ev;
-		}
-		if (!l2c_request_has_missed(&ev->request) &&
-			   l2c_readers_are_locked_out(event))
-			return;
+	if (!ev) {
+		l2c_marker_del(event);
+		return;
 	}
-	update_at_del(event);
+	if (ev->state != L2C_ON)
+		return;
+
+	ev->request.leaving = true;
+	if (!ev->in_batch) {
+		ev->in_batch = true;
+		ev->next_deleted = ev->batch->deleted;
+		ev->batch->deleted = ev;
+	}
+	/* If nobody can read the event before pmu_enable(), the read there is enough. */
+	if (l2c_request_has_missed(&ev->request) || !l2c_readers_are_locked_out(event))
+		update_at_del(ev);
 }
 
 /* The unit keeps running, because other CPUs' events are on it too. */
 static void l2c_pmu_disable(struct pmu *pmu)
 {
-	if (READ_ONCE(l2c_migrating_pmu) == pmu) {
+	if (l2c_migrating() == pmu) {
 		/* From this, retire() can tell whether the batch has added any event. */
 		if (!__this_cpu_read(batches.txn_flags))
 			__this_cpu_write(batches.added, NULL);
@@ -383,20 +332,20 @@ static void stop_samplers(struct l2c_event *ev)
 		l2c_sampler_stop(ev->sampler);
 }
 
-/* Make the deletions in one cluster final, and take its events out of the batch. */
+/* Free the counters of one cluster's deleted events, and take those events out of the batch. */
 static void retire(struct l2c_batch *batch)
 {
-	struct l2c_event *ev = batch->deleted, *next, *samplers = NULL;
-	struct l2c_request *gone = NULL;
 	/* A batch that adds events too is a rotation among those that have yet to migrate. */
-	bool migrating = READ_ONCE(l2c_migrating_pmu) && !batch->added;
+	bool migrating = l2c_migrating() && !batch->added;
+	struct l2c_event *ev = batch->deleted, *next, *samplers = NULL;
 	struct l2c_cluster *cl = ev->cluster;
 	struct l2c_bank *bank = &cl->host.bank;
-	bool contended;
+	struct l2c_request *gone = NULL;
+	bool others_wait;
 
 	batch->deleted = NULL;
 	l2c_lock(&cl->host);
-	do {
+	for (; ev; ev = next) {
 		next = ev->next_deleted;
 		if (ev->cluster != cl) {
 			ev->next_deleted = batch->deleted;
@@ -418,21 +367,20 @@ static void retire(struct l2c_batch *batch)
 		ev->state = L2C_OFF;
 		ev->request.next = gone;
 		gone = &ev->request;
-	} while ((ev = next));
+	}
 
-	contended = bank->nr_waiting;
+	others_wait = bank->nr_waiting;
 	if (gone)
 		l2c_bank_leave(bank, gone);
 	for (struct l2c_request *r = gone; r; r = r->next)
 		l2c_event_report(event_of_request(r));
-	if (contended) {
+	if (l2c_has_l2core(cl) && others_wait) {
 		l2c_bank_fill(bank, batch_time(batch));
 		l2c_unlock_contended(&cl->host, batch->now);
 	} else {
 		l2c_unlock(&cl->host);
 	}
-	if (samplers)
-		stop_samplers(samplers);
+	stop_samplers(samplers);
 }
 
 static void l2c_pmu_enable(struct pmu *pmu)

@@ -19,6 +19,7 @@ static void l2c_cluster_event_destroy(struct perf_event *event)
 	if (l2c_is_being_opened(event))
 		refuse(0, "by the perf core; note that only l2core can count a cgroup");
 	l2c_abandon_move(ev);
+	l2c_forget_disabled(ev);
 	mutex_lock(&host->mutex);
 	list_del(&ev->node);
 	admire_home(ev, -1);
@@ -59,18 +60,11 @@ static int open_on_cluster(struct l2c_cluster *cl, struct perf_event *event)
 
 	ev->cluster = cl;
 	ev->home = event->cpu;
+	if (ev->sampler)
+		l2c_sampler_set_first_cpu(ev->sampler, event->cpu);
 	admire_home(ev, 1);
 	list_add(&ev->node, &cl->events);
 	return 0;
-}
-
-static bool counts_a_cgroup(struct perf_event *event)
-{
-#ifdef CONFIG_CGROUP_PERF
-	return event->cgrp;
-#else
-	return false;
-#endif
 }
 
 static int l2c_cluster_event_init(struct perf_event *event)
@@ -86,9 +80,12 @@ static int l2c_cluster_event_init(struct perf_event *event)
 		return refuse(-EINVAL, "%s counts a whole cluster, and cannot follow a task",
 			      event->pmu->name);
 	/* Some kernels never migrate such a group, and the others enable it when they do. */
-	if (counts_a_cgroup(event->group_leader) && event->group_leader != event)
+	if (l2c_counts_a_cgroup(event->group_leader) && event->group_leader != event)
 		return refuse(-EINVAL, "%s cannot join a group that a cgroup's event leads",
 			      event->pmu->name);
+	if (l2c_joining_resets_group(event))
+		return refuse(-EINVAL, "a migrated group with a software leader takes no new member; %s",
+			      L2C_ASK_FOR_SHIM);
 
 	err = l2c_event_create(event);
 	if (err)
@@ -114,7 +111,7 @@ static void service(struct l2c_host *host, u32 alarms)
 	__must_hold(&host->lock)
 {
 	l2c_mailbox_service(&cluster_of_host(host)->box, alarms);
-	if (!list_empty(&host->bank.list[L2C_OUSTED]))
+	if (l2c_has_l2core(cluster_of_host(host)))
 		l2c_reschedule_ousted(host);
 }
 
@@ -166,6 +163,7 @@ int l2c_cluster_register(struct device *dev, struct l2c_unit *unit, const char *
 {
 	struct l2c_cluster *cl = devm_kzalloc(dev, sizeof(*cl), GFP_KERNEL);
 	const char *name, *blocked = l2c_why_blocked(unit);
+	int err;
 
 	if (!cl)
 		return -ENOMEM;
@@ -177,16 +175,19 @@ int l2c_cluster_register(struct device *dev, struct l2c_unit *unit, const char *
 	if (!name)
 		return -ENOMEM;
 
+	INIT_LIST_HEAD(&cl->disabled);
 	INIT_LIST_HEAD(&cl->events);
 	INIT_DELAYED_WORK(&cl->stragglers, l2c_move_stragglers);
 	INIT_LIST_HEAD(&cl->box.pending);
 	cl->box.host = &cl->host;
 	cl->host.client = &client;
-	cl->host.turn_ms = &cl->pmu.pmu.hrtimer_interval_ms;
 	cl->pmu.pmu.task_ctx_nr = perf_invalid_context;
 	cl->pmu.pmu.event_init = l2c_cluster_event_init;
 
-	return l2c_host_add(&cl->host, dev, unit, name, flaw) ?:
+	err = l2c_host_add(&cl->host, dev, unit, name, flaw);
+	if (!err && l2c_has_l2core(cl))
+		err = l2c_rotation_create(&cl->host, &cl->pmu.pmu.hrtimer_interval_ms);
+	return err ?:
 	       l2c_sysfs_create(dev, &cl->pmu) ?:
 	       l2c_pin_register(dev, &cl->pmu.pmu, name) ?:
 	       devm_add_action_or_reset(dev, withdraw, cl);

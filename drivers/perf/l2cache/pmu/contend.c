@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What becomes of a group that finds no room when it is added. Under the host's lock. */
+/*
+ * Scheduling on units that have l2core, whose counters several CPUs and two PMUs compete for.
+ * The perf core rotates only within one CPU and one PMU. So here a group that does not fit
+ * stays active for the perf core, and waits in the unit's own queue.
+ */
 #include <linux/math64.h>
 
 #include "internal.h"
@@ -37,6 +41,23 @@ static bool is_owed_a_turn(struct l2c_cluster *cl, struct l2c_event *ev)
 	WRITE_ONCE(credit->running, running);
 	WRITE_ONCE(credit->balance, clamp(balance, -limit, limit));
 	return balance > 0;
+}
+
+/*
+ * Only the perf core can stop a group's software events, and only a refusal puts
+ * a pinned event in error. So neither can wait in the bank. But the error of an
+ * inherited copy would be seen by nobody, whereas its wait shows in the times.
+ */
+bool l2c_may_wait(struct perf_event *event)
+{
+	struct perf_event *leader = event->group_leader, *member;
+	bool mixed = leader->pmu != event->pmu;
+
+	if (leader->attr.pinned)
+		return leader->parent;
+	for_each_sibling_event(member, leader)
+		mixed |= member->pmu != event->pmu;
+	return !mixed;
 }
 
 /* Make the perf core take off this CPU's groups that were ousted. The lock is dropped meanwhile. */

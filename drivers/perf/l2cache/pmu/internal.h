@@ -2,8 +2,8 @@
 #ifndef L2CACHE_PMU_INTERNAL_H
 #define L2CACHE_PMU_INTERNAL_H
 
+#include "../perfcore/perfcore.h"
 #include "../sample/sample.h"
-#include "../shim/shim.h"
 #include "pmu.h"
 
 /* Users can provoke refusals at will, so only dynamic debug shows them. */
@@ -31,12 +31,14 @@ struct l2c_pmu {
 
 /**
  * struct l2c_cluster - one unit and its PMU
- * @host: the unit; its mutex guards @published, @listed and @events
+ * @host: the unit; its mutex guards @published, @listed, @events and @disabled
  * @box: its samples
  * @pmu: l2cache_N
  * @published: the probe is over; it is set under l2c_hosts_mutex too
  * @listed: sysfs shows the events that the unit really has
  * @events: the open events of @pmu
+ * @disabled: in the plain build, the events that are to be disabled again after a migration
+ * @disabling: the one of them that is being disabled now, or NULL
  * @stragglers: moves the events whose open was overtaken by a move
  */
 struct l2c_cluster {
@@ -46,6 +48,8 @@ struct l2c_cluster {
 	bool published;
 	bool listed;
 	struct list_head events;
+	struct list_head disabled;
+	struct l2c_event *disabling;
 	struct delayed_work stragglers;
 };
 
@@ -95,6 +99,9 @@ struct l2c_credit {
  * @childrens_credit: for inherited copies that have yet to run
  * @node: on the cluster's list of open events, except for l2core
  * @home: the CPU that it was opened on, except for l2core
+ * @has_migrated: it has left a CPU at some time
+ * @was_disabled: in the plain build, it is being migrated and was disabled before that
+ * @disabled_node: on the cluster's list of disabled events, while @was_disabled is set
  * @more_claims: when a whole cluster is sampled, one for each core but the first
  */
 struct l2c_event {
@@ -114,6 +121,9 @@ struct l2c_event {
 	struct l2c_credit childrens_credit;
 	struct list_head node;
 	int home;
+	bool has_migrated;
+	bool was_disabled;
+	struct list_head disabled_node;
 	struct l2c_claim more_claims[];
 };
 
@@ -144,12 +154,36 @@ static inline u64 l2c_common_terms(const struct l2c_pmu *pmu)
 	return L2C_CONFIG1_SOURCE | L2C_CONFIG1_SPREAD | (pmu->as_kernels ? L2C_CONFIG1_SAMPLE : 0);
 }
 
+/* Such a unit has our own rotation. The plain build has no l2core. */
+static inline bool l2c_has_l2core(const struct l2c_cluster *cl)
+{
+	return L2C_SHIM && L2C_TASK_EVENTS && cl->pmu.unit->core_filter;
+}
+
 /* callbacks.c */
 void l2c_pmu_init(struct l2c_pmu *pmu, struct device *parent, const struct l2c_unit *unit);
 
-/* contend.c */
+/* contend.c, which only the full build has */
+bool l2c_may_wait(struct perf_event *event);
 bool l2c_contend(struct l2c_cluster *cl, struct l2c_event *first, u64 now);
 void l2c_reschedule_ousted(struct l2c_host *host);
+
+/* disabled.c, which only the plain build has */
+#ifdef CONFIG_L2CACHE_PMU_SHIM
+static inline void l2c_migrate_cluster(struct l2c_cluster *cl, int from)
+{
+	l2c_migrate(&cl->pmu.pmu, from, cl->host.cpu);
+}
+
+static inline void l2c_forget_disabled(struct l2c_event *ev) { }
+static inline bool l2c_is_wrongly_enabled(struct perf_event *event) { return false; }
+static inline bool l2c_joining_resets_group(struct perf_event *event) { return false; }
+#else
+void l2c_migrate_cluster(struct l2c_cluster *cl, int from);
+void l2c_forget_disabled(struct l2c_event *ev);
+bool l2c_is_wrongly_enabled(struct perf_event *event);
+bool l2c_joining_resets_group(struct perf_event *event);
+#endif
 
 /* event.c */
 u64 l2c_format_bits(const struct l2c_family *family, const char *word);
@@ -171,5 +205,14 @@ int l2c_may_open(struct perf_event *event, const struct l2c_named_event *named);
 /* sysfs.c */
 int l2c_sysfs_create(struct device *dev, struct l2c_pmu *pmu);
 void l2c_sysfs_refresh(struct l2c_cluster *cl);
+
+/* times.c, which only the full build has */
+#ifdef CONFIG_L2CACHE_PMU_SHIM
+void l2c_update_times(struct l2c_event *ev, bool deleting);
+void l2c_end_times(struct l2c_event *ev);
+#else
+static inline void l2c_update_times(struct l2c_event *ev, bool deleting) { }
+static inline void l2c_end_times(struct l2c_event *ev) { }
+#endif
 
 #endif /* L2CACHE_PMU_INTERNAL_H */

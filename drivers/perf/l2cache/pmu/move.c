@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Bringing a cluster's events to its serving CPU. The perf core has them off for an
- * RCU grace period on the way, so their requests stay in the bank and count on.
+ * Migrating a cluster's events to its serving CPU. The perf core has them off for an RCU
+ * grace period on the way. In the full build they keep their counters meanwhile.
  */
 #include <linux/cpu.h>
 #include <linux/delay.h>
@@ -10,6 +10,8 @@
 
 /* An opener may itself be waiting for the hotplug lock, so a move waits only so long. */
 #define OPEN_WAIT_MS	50
+/* Software events that were in our groups may take up this many calls of a migration. */
+#define SPARE_CALLS	256
 
 /* If the event is moving, it will not arrive after all. */
 void l2c_abandon_move(struct l2c_event *ev)
@@ -22,12 +24,14 @@ void l2c_abandon_move(struct l2c_event *ev)
 	local_irq_disable();
 	l2c_lock(host);
 	if (ev->state == L2C_MOVING) {
-		u64 now = l2c_now();
-
 		ev->state = L2C_OFF;
 		ev->request.next = NULL;
 		l2c_bank_leave(&host->bank, &ev->request);
 		l2c_event_report(ev);
+	}
+	if (l2c_has_l2core(ev->cluster)) {
+		u64 now = l2c_now();
+
 		l2c_bank_fill(&host->bank, now);
 		l2c_unlock_contended(host, now);
 	} else {
@@ -65,16 +69,20 @@ static int next_cpu_to_empty(struct l2c_cluster *cl, int after, bool *opening)
 	return cpu;
 }
 
-/* Returns the number of events that the perf core has left on @from. */
+/* Returns the number of our events that the perf core has left on @from. */
 static unsigned int migrate_once(struct l2c_cluster *cl, int from)
 {
-	unsigned int left = l2c_migrate(&cl->pmu.pmu, from, cl->host.cpu);
+	unsigned int left = 0;
 	struct l2c_event *ev;
 
-	/* An event that has not been added on the new CPU by now did not get a counter. */
+	l2c_migrate_cluster(cl, from);
+
 	mutex_lock(&cl->host.mutex);
-	list_for_each_entry(ev, &cl->events, node)
+	list_for_each_entry(ev, &cl->events, node) {
+		/* An event that has not been added on the new CPU by now did not get a counter. */
 		l2c_abandon_move(ev);
+		left += ev->event->cpu == from && l2c_is_installed(ev->event);
+	}
 	mutex_unlock(&cl->host.mutex);
 	return left;
 }
@@ -89,7 +97,7 @@ static bool migrate_all(struct l2c_cluster *cl, int from)
 
 	WRITE_ONCE(cl->box.has_moved, true);
 	left = migrate_once(cl, from);
-	for (unsigned int calls = left; calls && left; calls--)
+	for (unsigned int calls = left + SPARE_CALLS; calls && left; calls--)
 		left = migrate_once(cl, from);
 	if (left)
 		pr_warn("%s: the perf core has left %u events on CPU %d\n", cl->pmu.pmu.name, left,

@@ -149,6 +149,12 @@ static ssize_t counts_offline_show(struct device *dev, struct device_attribute *
 }
 static DEVICE_ATTR_RO(counts_offline);
 
+static ssize_t shim_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", L2C_SHIM);
+}
+static DEVICE_ATTR_RO(shim);
+
 static struct attribute *caps_attrs[] = {
 	&dev_attr_counters.attr,
 	&dev_attr_counter_width.attr,
@@ -158,6 +164,7 @@ static struct attribute *caps_attrs[] = {
 	&dev_attr_sample_trigger.attr,
 	&dev_attr_sample_task.attr,
 	&dev_attr_counts_offline.attr,
+	&dev_attr_shim.attr,
 	NULL
 };
 

@@ -75,7 +75,7 @@ static unsigned int write_sample(struct l2c_sample *sample)
 	}
 	/* Only the events of a whole cluster move, and they have a CPU but no task or parent. */
 	if (!READ_ONCE(sample->sampler->box->has_moved) || l2c_follows_tasks(event->pmu) ||
-	    !l2c_emit_shares_foreign_buffer(event))
+	    !l2c_emit_shares_foreign_buffer(event, sample->sampler->first_cpu))
 		while (left && records++ < MAX_COPIES && l2c_emit(event, &sample->record))
 			left -= each;
 	if (left)

@@ -2,7 +2,7 @@
 #ifndef L2CACHE_SAMPLE_INTERNAL_H
 #define L2CACHE_SAMPLE_INTERNAL_H
 
-#include "../shim/shim.h"
+#include "../perfcore/perfcore.h"
 #include "sample.h"
 
 #define L2C_SAMPLER_TIMER	HRTIMER_MODE_ABS_PINNED_HARD
@@ -69,6 +69,7 @@ struct l2c_sample {
  * @request: the bank's side
  * @box: where it was last started
  * @cpu: where it runs, or L2C_NO_CPU while it is stopped
+ * @first_cpu: for a whole cluster's event, the CPU that it was opened on
  * @timer: runs on @cpu, and only that CPU starts and cancels it
  * @expires: when @timer is due, or 0
  * @pace: its period and throttling
@@ -83,6 +84,7 @@ struct l2c_sampler {
 	struct l2c_request *request;
 	struct l2c_mailbox *box;
 	int cpu;
+	int first_cpu;
 	struct hrtimer timer;
 	u64 expires;
 	struct l2c_pace pace;

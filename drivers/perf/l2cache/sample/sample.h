@@ -36,9 +36,10 @@ static inline bool l2c_follows_tasks(const struct pmu *pmu)
 	return pmu->task_ctx_nr != perf_invalid_context;
 }
 
-/* sampler.c: all but the first run on the event's CPU, with interrupts off and no lock of ours. */
+/* sampler.c: all but the first two run on the event's CPU, with interrupts off and no lock. */
 struct l2c_sampler *l2c_sampler_create(struct perf_event *event, struct l2c_request *request,
 				       const struct l2c_sampler *parent, u64 data_src, bool spread);
+void l2c_sampler_set_first_cpu(struct l2c_sampler *s, int cpu);
 void l2c_sampler_start(struct l2c_sampler *s, struct l2c_mailbox *box);
 void l2c_sampler_stop(struct l2c_sampler *s);
 void l2c_sampler_new_period(struct l2c_sampler *s);

@@ -226,3 +226,8 @@ struct l2c_sampler *l2c_sampler_create(struct perf_event *event, struct l2c_requ
 	l2c_emit_prepare(event);
 	return s;
 }
+
+void l2c_sampler_set_first_cpu(struct l2c_sampler *s, int cpu)
+{
+	s->first_cpu = cpu;
+}

@@ -8,42 +8,25 @@
  * This file could go if perf_event_overflow() were exported, and kept the task,
  * time and CPU that its caller has put in the sample.
  */
-#include <linux/pid.h>
 #include <linux/trace_events.h>
 
-#include "shim.h"
+#include "../perfcore/perfcore.h"
 
 /* The record that this CPU is handing over. */
 static DEFINE_PER_CPU(struct l2c_record *, being_written);
-
-/* An inherited event writes to its parent's buffer, and has its parent's settings. */
-static struct perf_event *owner_of(struct perf_event *event)
-{
-	return event->parent ?: event;
-}
 
 /* Our events have no other use for hw.config, so it holds the handler that we replaced. */
 static perf_overflow_handler_t *real_handler(struct perf_event *event)
 {
 	BUILD_BUG_ON(sizeof(event->hw.config) < sizeof(perf_overflow_handler_t));
-	return (perf_overflow_handler_t *)&owner_of(event)->hw.config;
+	return (perf_overflow_handler_t *)&l2c_owner_of(event)->hw.config;
 }
 
 /* Whichever way a sample has come, it says what the record says. */
 static void write_record(struct perf_event *event, struct perf_sample_data *data,
 			 struct pt_regs *regs)
 {
-	struct l2c_record *record = __this_cpu_read(being_written);
-
-	perf_sample_data_init(data, 0, record->weight);
-	data->tid_entry.pid = record->pid;
-	data->tid_entry.tid = record->tid;
-	data->time = record->time;
-	data->cpu_entry.cpu = record->cpu;
-	data->cpu_entry.reserved = 0;
-	data->data_src.val = record->data_src;
-	l2c_sample_has(data, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
-		       PERF_SAMPLE_DATA_SRC);
+	l2c_fill_sample(data, __this_cpu_read(being_written));
 	(*real_handler(event))(event, data, regs);
 }
 
@@ -54,25 +37,6 @@ void l2c_emit_prepare(struct perf_event *event)
 		return;
 	*real_handler(event) = event->overflow_handler;
 	event->overflow_handler = write_record;
-}
-
-static u32 task_id(struct perf_event *event, enum pid_type type)
-{
-	u32 id = __task_pid_nr_ns(current, type, owner_of(event)->ns);
-
-	return id || pid_alive(current) ? id : -1;
-}
-
-/* Name the running task as the event's opener knows it. */
-void l2c_emit_describe_current(struct perf_event *event, struct l2c_record *record)
-{
-	record->pid = task_id(event, PIDTYPE_TGID);
-	record->tid = task_id(event, PIDTYPE_PID);
-}
-
-void l2c_emit_lost(struct perf_event *event, u64 samples)
-{
-	l2c_add_lost(owner_of(event), samples);
 }
 
 /* A buffer that has more events than this is taken to have one on another CPU. */
@@ -86,7 +50,7 @@ void l2c_emit_lost(struct perf_event *event, u64 samples)
  * Objects do not overlap, so the head follows the start of that structure more closely than
  * any event does. Of any two nodes, the one that is farther from it is therefore an event.
  */
-bool l2c_emit_shares_foreign_buffer(struct perf_event *event)
+bool l2c_emit_shares_foreign_buffer(struct perf_event *event, int first_cpu)
 {
 	struct list_head *node = &event->rb_entry, *nearest = node, *farther;
 	unsigned long buffer;
@@ -95,8 +59,8 @@ bool l2c_emit_shares_foreign_buffer(struct perf_event *event)
 	if (mutex_is_locked(&event->mmap_mutex))
 		return true;
 	smp_rmb();	/* This pairs with the unlock after the last change. */
-	/* RCU guards this pointer, although the perf core does not mark it so. */
-	buffer = (unsigned long)READ_ONCE(event->rb);
+	/* RCU guards this pointer. The perf core sets it after the event has joined the list. */
+	buffer = (unsigned long)smp_load_acquire(&event->rb);
 	if (!buffer)
 		return false;
 
@@ -116,25 +80,6 @@ bool l2c_emit_shares_foreign_buffer(struct perf_event *event)
 	return true;
 }
 
-/* KVM, the only user of these notifiers, has a vCPU loaded on this CPU. */
-static bool vcpu_loaded(void)
-{
-#ifdef CONFIG_PREEMPT_NOTIFIERS
-	return !hlist_empty(&current->preempt_notifiers);
-#else
-	return false;
-#endif
-}
-
-static bool has_program(struct perf_event *event)
-{
-#ifdef CONFIG_BPF_SYSCALL
-	return READ_ONCE(event->prog);
-#else
-	return false;
-#endif
-}
-
 #ifdef CONFIG_EVENT_TRACING
 /* perf_tp_event() takes a software event's way, and is steered to overflow exactly once. */
 static bool overflow_as_tracepoint(struct perf_event *event, struct l2c_record *record)
@@ -148,7 +93,8 @@ static bool overflow_as_tracepoint(struct perf_event *event, struct l2c_record *
 	if (context < 0)
 		return false;
 	/* Here a program takes the period from the count, which then must not grow by it. */
-	if (has_program(event) && event->attr.sample_type & PERF_SAMPLE_PERIOD && !event->attr.freq)
+	if (l2c_has_program(event) && event->attr.sample_type & PERF_SAMPLE_PERIOD &&
+	    !event->attr.freq)
 		count = record->weight;
 	local64_sub(count, &event->count);
 	local64_set(&event->hw.period_left, 0);
@@ -179,14 +125,12 @@ bool l2c_emit(struct perf_event *event, struct l2c_record *record)
 {
 	struct perf_sample_data data;
 
-	if (event->hw.state & PERF_HES_STOPPED)
-		return false;
-	/* The perf core would put the guest's address in another CPU's sample. */
-	if ((record->cpu != smp_processor_id() || record->pid == -1) && vcpu_loaded())
+	if (!l2c_may_emit(event, record))
 		return false;
 
 	__this_cpu_write(being_written, record);
-	if (has_program(event) || owner_of(event)->fasync || atomic_read(&event->event_limit))
+	if (l2c_has_program(event) || l2c_owner_of(event)->fasync ||
+	    atomic_read(&event->event_limit))
 		return overflow_as_tracepoint(event, record);
 	write_record(event, &data, &record->regs);
 	return true;

@@ -17,7 +17,7 @@
  */
 #include <linux/mutex.h>
 
-#include "shim.h"
+#include "../perfcore/perfcore.h"
 
 /* These are spare bits of attach_state. An event has one of them while it is moved. */
 #define WAS_ON		BIT(27)
@@ -37,12 +37,6 @@ static struct {
 	struct perf_event_context *destination;
 } move;
 
-/* An event gets its context only after event_init(). */
-bool l2c_is_being_opened(struct perf_event *event)
-{
-	return !READ_ONCE(event->ctx);
-}
-
 /* The opener holds the context's mutex until then. Ask this before l2c_is_installed(). */
 bool l2c_may_yet_be_installed(struct perf_event *event)
 {
@@ -50,12 +44,6 @@ bool l2c_may_yet_be_installed(struct perf_event *event)
 
 	smp_rmb();	/* This pairs with the opener's unlock. */
 	return may;
-}
-
-/* An event leaves its context when it is closed, or when its CPU goes offline with it. */
-bool l2c_is_installed(struct perf_event *event)
-{
-	return !l2c_is_being_opened(event) && READ_ONCE(event->attach_state) & PERF_ATTACH_CONTEXT;
 }
 
 /* It never runs. Its address tells the marker from other events. */
@@ -99,21 +87,16 @@ static void note_states(struct perf_event_context *ctx)
 	}
 }
 
-/* Returns the number of events that are still in @ctx, and forgets their noted states. */
-static unsigned int count_remaining(struct perf_event_context *ctx)
+/* The events that are still in @ctx have not been migrated. */
+static void forget_states(struct perf_event_context *ctx)
 {
 	struct perf_event *event;
-	unsigned int left = 0;
 
 	raw_spin_lock_irq(&ctx->lock);
-	list_for_each_entry(event, &ctx->event_list, event_entry) {
-		if (!is_to_migrate(event))
-			continue;
-		event->attach_state &= ~OUR_BITS;
-		left++;
-	}
+	list_for_each_entry(event, &ctx->event_list, event_entry)
+		if (is_to_migrate(event))
+			event->attach_state &= ~OUR_BITS;
 	raw_spin_unlock_irq(&ctx->lock);
-	return left;
 }
 
 /* The marker is also deleted whenever a pinned event comes. The last time is the move. */
@@ -217,14 +200,11 @@ static struct perf_event *create_marker(struct pmu *pmu, int cpu, bool disabled)
  * @pmu: whose events are to migrate
  * @from: their CPU, which must stay online meanwhile
  * @to: the new CPU, which must stay online too
- *
- * Return: the number of events that are known to be left on @from.
  */
-unsigned int l2c_migrate(struct pmu *pmu, int from, int to)
+void l2c_migrate(struct pmu *pmu, int from, int to)
 {
 	struct perf_event_context *source = NULL;
 	struct perf_event *scout, *marker;
-	unsigned int left;
 
 	mutex_lock(&move_mutex);
 	/* Nothing exported leads to a CPU's context, but an event there does. */
@@ -250,11 +230,11 @@ unsigned int l2c_migrate(struct pmu *pmu, int from, int to)
 	perf_pmu_migrate_context(pmu, from, to);
 
 	WRITE_ONCE(l2c_migrating_pmu, NULL);
-	left = source ? count_remaining(source) : 0;
+	if (source)
+		forget_states(source);
 	if (!IS_ERR(marker))
 		perf_event_release_kernel(marker);
 	if (!IS_ERR(scout))
 		perf_event_release_kernel(scout);
 	mutex_unlock(&move_mutex);
-	return left;
 }

@@ -18,7 +18,7 @@
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
 
-#include "shim.h"
+#include "../perfcore/perfcore.h"
 
 #define MAX_DELAY	HZ
 #define REASON		"a software event that was in one of its groups is still open; close it"

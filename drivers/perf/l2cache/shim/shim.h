@@ -2,61 +2,37 @@
 /*
  * All that touches the perf core's private state. A module outside the kernel's
  * tree has no other way to do these things. Each part says which change in the
- * perf core would delete it.
+ * perf core would delete it. Only the full build has these files. They also implement
+ * the functions that perfcore/plain.c has in the plain build.
  */
 #ifndef L2CACHE_SHIM_H
 #define L2CACHE_SHIM_H
 
 #include <linux/perf_event.h>
-#include <linux/ptrace.h>
 #include <linux/sched.h>
 
-/**
- * struct l2c_record - what a sample says, whichever CPU writes it
- * @weight: the events that it stands for
- * @time: by the event's clock
- * @data_src: for PERF_SAMPLE_DATA_SRC
- * @cpu: where it was taken
- * @pid: of the task that was running, or -1
- * @tid: of the same
- * @regs: where that task was
- */
-struct l2c_record {
-	u64 weight;
-	u64 time;
-	u64 data_src;
-	u32 cpu;
-	u32 pid;
-	u32 tid;
-	struct pt_regs regs;
-};
+#include "compat.h"
 
 /* emit.c */
 void l2c_emit_prepare(struct perf_event *event);
-void l2c_emit_describe_current(struct perf_event *event, struct l2c_record *record);
-bool l2c_emit_shares_foreign_buffer(struct perf_event *event);
-bool l2c_emit(struct perf_event *event, struct l2c_record *record);
-void l2c_emit_lost(struct perf_event *event, u64 samples);
-
-static inline u64 l2c_event_clock(struct perf_event *event)
-{
-	return event->clock();
-}
 
 /* migrate.c */
 extern struct pmu *l2c_migrating_pmu;
-bool l2c_is_being_opened(struct perf_event *event);
 bool l2c_may_yet_be_installed(struct perf_event *event);
-bool l2c_is_installed(struct perf_event *event);
-unsigned int l2c_migrate(struct pmu *pmu, int from, int to);
+void l2c_migrate(struct pmu *pmu, int from, int to);
 bool l2c_marker_init(struct perf_event *event);
 int l2c_marker_add(void);
 void l2c_marker_del(struct perf_event *marker);
 void l2c_migration_step(void);
 bool l2c_migration_takes(struct perf_event *event);
 
+/* The PMU whose events are being migrated, or NULL. */
+static inline struct pmu *l2c_migrating(void)
+{
+	return READ_ONCE(l2c_migrating_pmu);
+}
+
 /* pin.c */
-int l2c_pin_register(struct device *dev, struct pmu *pmu, const char *name);
 void l2c_pin_event_opened(struct perf_event *event);
 void l2c_pin_event_closing(struct perf_event *event);
 void l2c_pin_exit(void);

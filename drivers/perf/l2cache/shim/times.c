@@ -8,7 +8,7 @@
  */
 #include <linux/sched/clock.h>
 
-#include "shim.h"
+#include "../perfcore/perfcore.h"
 
 /* Only this CPU can delete the event, so its context is running. */
 static u64 context_time(struct perf_event *event, bool as_last_updated)

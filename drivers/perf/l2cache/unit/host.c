@@ -106,7 +106,7 @@ static const char *enlist(struct l2c_host *host)
 
 /**
  * l2c_host_add() - bring a unit into the machine
- * @host: zeroed, but for its client and the length of its turns
+ * @host: zeroed, except for its client
  * @dev: being probed; everything is undone when it is removed
  * @unit: filled in as far as firmware tells
  * @name: for the interrupt

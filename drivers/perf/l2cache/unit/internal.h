@@ -4,13 +4,16 @@
 
 #include "unit.h"
 
-/* errands.c */
-int l2c_outposts_create(struct l2c_host *host);
-
 /* hotplug.c */
 int l2c_hotplug_init(void);
 void l2c_hotplug_exit(void);
 int l2c_hotplug_add(struct l2c_host *host);
+
+/* ipi.c */
+int l2c_outposts_create(struct l2c_host *host);
+void l2c_ipi_send(struct l2c_host *host, int cpu, call_single_data_t *call);
+void l2c_ipi_done(struct l2c_host *host);
+void l2c_ipi_flush(void *host);
 
 /* irq.c */
 int l2c_line_request(struct l2c_host *host, const char *name);

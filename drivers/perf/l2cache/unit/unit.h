@@ -19,6 +19,7 @@
 #define L2C_NO_CPU	-1
 
 struct l2c_host;
+struct l2c_rotation_cpu;
 
 /**
  * struct l2c_host_client - the only calls that go up from a host
@@ -34,14 +35,10 @@ struct l2c_host_client {
 /**
  * struct l2c_outpost - what a host keeps on each CPU
  * @call: makes that CPU do its errands
- * @turn_timer: only that CPU starts and cancels it
- * @host: whose it is
  * @admirers: events that would like to be served from that CPU; under the mutex
  */
 struct l2c_outpost {
 	call_single_data_t call;
-	struct hrtimer turn_timer;
-	struct l2c_host *host;
 	unsigned int admirers;
 };
 
@@ -80,6 +77,7 @@ struct l2c_line {
  * @cpu: the serving CPU; it is outside the cluster while that is parked
  * @line: the interrupt
  * @outposts: one for each CPU
+ * @rotation: for a unit that has l2core, what its rotation keeps on each CPU; otherwise NULL
  * @calls: calls between CPUs that are on their way
  * @client: the layer above
  * @dev: the firmware's device
@@ -102,6 +100,7 @@ struct l2c_host {
 
 	struct l2c_line line;
 	struct l2c_outpost __percpu *outposts;
+	struct l2c_rotation_cpu __percpu *rotation;
 	atomic_t calls;
 	const struct l2c_host_client *client;
 	struct device *dev;
@@ -170,8 +169,11 @@ void l2c_hosts_report_gaps(void);
 int l2c_hosts_init(void);
 void l2c_hosts_exit(void);
 
-/* errands.c */
+/* ipi.c */
 void l2c_host_call(struct l2c_host *host, int cpu);
+
+/* rotate.c, which only the full build has */
+int l2c_rotation_create(struct l2c_host *host, const int *interval_ms);
 void l2c_unlock_contended(struct l2c_host *host, u64 now) __releases(&host->lock);
 
 static inline u64 l2c_turn_length(const struct l2c_host *host)

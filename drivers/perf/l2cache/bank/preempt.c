@@ -1,37 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * What does not fit takes turns. At each turn the group that has waited longest
- * evicts the groups that have been seated longest, and they join the queue.
- * Whenever counters come free, the queue is served in order.
- */
+/* Making room for a group by taking counters from other groups. */
 #include <linux/limits.h>
 #include <linux/minmax.h>
 
 #include "internal.h"
 
-/* One call passes over no more waiting groups than this, however long the queue is. */
-#define MAX_PASSED_OVER	16U
-
 #define for_each_seated(r, bank) list_for_each_entry(r, &(bank)->list[L2C_SEATED], node)
-
-/* Chain a group that is on a list, and return its last member. */
-static struct l2c_request *chain_members(struct l2c_request *group)
-{
-	struct l2c_request *r = group;
-
-	while ((r->next = r->member))
-		r = r->next;
-	return r;
-}
-
-static void enqueue(struct l2c_bank *bank, struct l2c_request *r, bool leads, u64 now)
-{
-	r->standing = r->cannot_wait ? L2C_OUSTED : L2C_WAITING;
-	r->leads = leads;
-	r->since = r->since ?: now;
-	bank->nr_waiting += leads && !r->cannot_wait;
-	list_add_tail(&r->node, &bank->list[r->standing]);
-}
 
 static bool may_evict(const struct l2c_request *r, unsigned int whom, int cpu)
 {
@@ -123,12 +97,34 @@ static u32 oldest_of(struct l2c_bank *bank, u32 counters)
 	return 0;
 }
 
-static u32 choose_victims(struct l2c_bank *bank, const struct l2c_obstacle *obstacle, u32 spare)
+/* The one of @counters that was taken into use last. */
+static u32 newest_of(struct l2c_bank *bank, u32 counters)
 {
+	struct l2c_request *r;
+	u32 newest = 0;
+
+	for_each_seated(r, bank) {
+		if (r->counters & counters)
+			newest = BIT(__ffs(r->counters & counters));
+		counters &= ~r->counters;
+	}
+	return newest;
+}
+
+/*
+ * Our own rotation preempts the group that has run longest. The perf core instead adds the
+ * deleted groups again in their old order, so the last of them is the one that will not fit.
+ */
+static u32 choose_victims(struct l2c_bank *bank, const struct l2c_obstacle *obstacle, u32 spare,
+			  unsigned int whom)
+{
+	u32 best = spare & obstacle->sel->counters & ~obstacle->wanted;
+
 	if (obstacle->conflicts)
 		return obstacle->conflicts;
-	return oldest_of(bank, spare & obstacle->sel->counters & ~obstacle->wanted) ?:
-	       oldest_of(bank, spare);
+	if (whom & L2C_EVICT_FLEXIBLE)
+		return oldest_of(bank, best) ?: oldest_of(bank, spare);
+	return newest_of(bank, best) ?: newest_of(bank, spare);
 }
 
 /**
@@ -153,13 +149,14 @@ bool l2c_bank_displace(struct l2c_bank *bank, struct l2c_request *group, unsigne
 	if (!would_fit(bank, group, fixed))
 		return false;
 
+	/* Each pass frees at least one counter, except for the one that drops the cache. */
 	while (!l2c_seat(bank, group, now, &obstacle)) {
-		victims = obstacle.sel ? choose_victims(bank, &obstacle, ~fixed) : U32_MAX;
+		victims = obstacle.sel ? choose_victims(bank, &obstacle, ~fixed, whom) : U32_MAX;
 		if (oldest_of(bank, victims)) {
 			evict(bank, victims, now);
 			continue;
 		}
-		/* The free counters' memory is all that still differs from the trial. */
+		/* The trial ignored the selectors that free counters cache. Drop that cache. */
 		if (WARN_ON_ONCE(forgot))
 			return false;
 		bank->layout.shareable &= bank->layout.used;
@@ -187,101 +184,4 @@ void l2c_bank_defer(struct l2c_bank *bank, struct l2c_request *group, u64 now)
 	l2c_unseat(bank, group);
 	for (r = group; r && !r->cannot_wait; r = r->next)
 		enqueue(bank, r, r == group, now);
-}
-
-/* Seating needs the registers, unless they will be set up afresh anyway. */
-static bool can_seat(struct l2c_bank *bank)
-{
-	if (bank->running != bank->layout.used)
-		l2c_bank_sync(bank);
-	return bank->in_reach || bank->state != L2C_LIVE;
-}
-
-/* Take a waiting group off the queue, as a chain. */
-static void dequeue(struct l2c_request *group)
-{
-	chain_members(group);
-	for (struct l2c_request *r = group; r; r = r->next)
-		list_del(&r->node);
-}
-
-/* Seat the waiting groups that fit, and keep the others in their order. */
-void l2c_bank_fill(struct l2c_bank *bank, u64 now)
-{
-	struct list_head *queue = &bank->list[L2C_WAITING], *at = queue->next;
-	unsigned int passed_over = 0;
-
-	if (!can_seat(bank))
-		return;
-	while (at != queue && passed_over < MAX_PASSED_OVER) {
-		struct l2c_request *group = container_of(at, struct l2c_request, node);
-
-		at = chain_members(group)->node.next;
-		dequeue(group);
-		if (l2c_seat(bank, group, now, NULL)) {
-			bank->nr_waiting--;
-			continue;
-		}
-		for (; group; group = group->next)
-			list_add_tail(&group->node, at);
-		passed_over++;
-	}
-}
-
-/* Give one group its turn. Those that pinned groups keep out go to the back. */
-void l2c_bank_turn(struct l2c_bank *bank, u64 now)
-{
-	unsigned int tries = min(bank->nr_waiting, MAX_PASSED_OVER);
-	struct l2c_request *group;
-
-	if (!can_seat(bank))
-		return;
-	while (tries--) {
-		group = list_first_entry(&bank->list[L2C_WAITING], struct l2c_request, node);
-		dequeue(group);
-		bank->nr_waiting--;
-		if (l2c_bank_displace(bank, group, L2C_EVICT_FLEXIBLE, now)) {
-			l2c_bank_fill(bank, now);
-			return;
-		}
-		for (struct l2c_request *r = group; r; r = r->next)
-			enqueue(bank, r, r == group, now);
-	}
-}
-
-/* An ousted request of @cpu, which is now out, or NULL. It goes on missing time. */
-struct l2c_request *l2c_bank_take_ousted(struct l2c_bank *bank, int cpu)
-{
-	struct l2c_request *r;
-
-	list_for_each_entry(r, &bank->list[L2C_OUSTED], node) {
-		if (r->cpu == cpu) {
-			take_off_list(bank, r);
-			r->standing = L2C_OUT;
-			r->member = NULL;
-			return r;
-		}
-	}
-	return NULL;
-}
-
-/**
- * l2c_request_missed() - for how long a request has gone without counters
- * @request: with any standing
- * @now: the time
- *
- * Return: the time since the last call, or S64_MAX if that is all of it.
- */
-s64 l2c_request_missed(struct l2c_request *request, u64 now)
-{
-	s64 missed;
-
-	if (request->since) {
-		end_wait(request, now);
-		request->since = now;
-	}
-	missed = request->ran ? request->waited : S64_MAX;
-	request->waited = 0;
-	request->ran = request->standing == L2C_SEATED;
-	return missed;
 }

@@ -1,13 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Getting a CPU to do something for a host: calls between CPUs, and the timer for
- * turns. A call names only the host. What is to be done is found under its lock,
- * so an event can be closed at any point on the way.
- */
-#include <linux/delay.h>
+/* The timer that rotates the groups of a unit that has l2core. */
 #include <linux/device.h>
 
 #include "internal.h"
+
+/**
+ * struct l2c_rotation_cpu - what the rotation of one unit keeps on each CPU
+ * @call: makes that CPU take over the timer, or reschedule its preempted groups
+ * @timer: only that CPU starts and cancels it
+ * @host: the unit
+ */
+struct l2c_rotation_cpu {
+	call_single_data_t call;
+	struct hrtimer timer;
+	struct l2c_host *host;
+};
 
 /*
  * A turn that moves many requests keeps interrupts off for long. Turns get longer
@@ -16,17 +23,15 @@
 #define CROWD		64
 #define MAX_STRETCH	16U
 
-/* Make another CPU do its errands soon. The lock may be held. */
-void l2c_host_call(struct l2c_host *host, int cpu)
+static void call_cpu(struct l2c_host *host, int cpu)
 {
-	atomic_inc(&host->calls);
-	if (smp_call_function_single_async(cpu, &per_cpu_ptr(host->outposts, cpu)->call))
-		atomic_dec(&host->calls);
+	l2c_ipi_send(host, cpu, &per_cpu_ptr(host->rotation, cpu)->call);
 }
 
 /*
- * The timer runs on a CPU that holds a counter, so that it wakes no other. The
- * oldest holder is the steadiest, but the newest saves a call if it has the timer.
+ * The timer runs on a CPU that has a running event, so that it wakes no other CPU. If the
+ * newest running event's CPU has the timer, it stays there, which saves an IPI. Otherwise
+ * it goes to the oldest event's CPU, which changes least often.
  */
 static int timekeeper(struct l2c_host *host)
 {
@@ -59,7 +64,7 @@ static u64 plan_turn(struct l2c_host *host, int me, u64 now)
 		return 0;
 	if (cpu != me) {
 		host->turn_cpu = L2C_NO_CPU;
-		l2c_host_call(host, cpu);
+		call_cpu(host, cpu);
 		return 0;
 	}
 	host->turn_cpu = me;
@@ -76,7 +81,7 @@ static u64 plan_turn(struct l2c_host *host, int me, u64 now)
 void l2c_unlock_contended(struct l2c_host *host, u64 now)
 	__releases(&host->lock)
 {
-	struct hrtimer *timer = &this_cpu_ptr(host->outposts)->turn_timer;
+	struct hrtimer *timer = &this_cpu_ptr(host->rotation)->timer;
 	int me = smp_processor_id();
 	u64 expires = plan_turn(host, me, now);
 	bool keeps_time = host->turn_cpu == me;
@@ -84,7 +89,7 @@ void l2c_unlock_contended(struct l2c_host *host, u64 now)
 
 	list_for_each_entry(r, &host->bank.list[L2C_OUSTED], node)
 		if (r->leads && r->cpu != me && r->cpu != L2C_NO_CPU)
-			l2c_host_call(host, r->cpu);
+			call_cpu(host, r->cpu);
 	l2c_unlock(host);
 
 	/* A tracepoint under the timers' lock can read an event, so that lock comes first. */
@@ -100,25 +105,21 @@ static void answer_call(void *data)
 
 	l2c_lock(host);
 	host->client->service(host, 0);
-	if (host->turn_at)
-		l2c_unlock_contended(host, l2c_now());
-	else
-		l2c_unlock(host);
-	smp_mb__before_atomic();	/* the host may be freed after this */
-	atomic_dec(&host->calls);
+	l2c_unlock_contended(host, l2c_now());
+	l2c_ipi_done(host);
 }
 
 /* If its CPU has gone offline, the timer fires on another. */
 static enum hrtimer_restart take_turn(struct hrtimer *timer)
 {
-	struct l2c_host *host = container_of(timer, struct l2c_outpost, turn_timer)->host;
+	struct l2c_host *host = container_of(timer, struct l2c_rotation_cpu, timer)->host;
 	u64 now;
 
 	l2c_lock(host);
 	/* Requests go on waiting while we wait for the lock. */
 	now = l2c_now();
 	if (host->turn_cpu != L2C_NO_CPU &&
-	    timer == &per_cpu_ptr(host->outposts, host->turn_cpu)->turn_timer) {
+	    timer == &per_cpu_ptr(host->rotation, host->turn_cpu)->timer) {
 		host->turn_cpu = L2C_NO_CPU;
 		host->turn_at = 0;
 		l2c_bank_turn(&host->bank, now);
@@ -129,34 +130,35 @@ static enum hrtimer_restart take_turn(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-/* No request is left, so nothing starts a new call or timer. */
-static void remove_outposts(void *data)
+/* No request is left, so nothing sends a new IPI or starts a timer. */
+static void stop_rotation(void *data)
 {
 	struct l2c_host *host = data;
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		hrtimer_cancel(&per_cpu_ptr(host->outposts, cpu)->turn_timer);
-	while (atomic_read_acquire(&host->calls))
-		fsleep(USEC_PER_MSEC);
+		hrtimer_cancel(&per_cpu_ptr(host->rotation, cpu)->timer);
+	l2c_ipi_flush(host);
 }
 
-int l2c_outposts_create(struct l2c_host *host)
+/* From now on the unit's groups may wait for counters. @interval_ms can change at any time. */
+int l2c_rotation_create(struct l2c_host *host, const int *interval_ms)
 {
 	int cpu;
 
+	host->turn_ms = interval_ms;
 	host->turn_cpu = L2C_NO_CPU;
-	host->outposts = devm_alloc_percpu(host->dev, struct l2c_outpost);
-	if (!host->outposts)
+	host->rotation = devm_alloc_percpu(host->dev, struct l2c_rotation_cpu);
+	if (!host->rotation)
 		return -ENOMEM;
 
 	for_each_possible_cpu(cpu) {
-		struct l2c_outpost *outpost = per_cpu_ptr(host->outposts, cpu);
+		struct l2c_rotation_cpu *rotation = per_cpu_ptr(host->rotation, cpu);
 
-		outpost->host = host;
-		INIT_CSD(&outpost->call, answer_call, host);
-		hrtimer_setup(&outpost->turn_timer, take_turn, CLOCK_MONOTONIC,
+		rotation->host = host;
+		INIT_CSD(&rotation->call, answer_call, host);
+		hrtimer_setup(&rotation->timer, take_turn, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_ABS_PINNED_HARD);
 	}
-	return devm_add_action_or_reset(host->dev, remove_outposts, host);
+	return devm_add_action_or_reset(host->dev, stop_rotation, host);
 }

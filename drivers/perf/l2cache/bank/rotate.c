@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The rotation of units that have l2core. Groups that do not fit wait in a queue. At each
+ * rotation, the group that has waited longest preempts the groups that have run longest,
+ * and those join the queue. Whenever counters come free, the queue is served in order.
+ */
+#include <linux/limits.h>
+#include <linux/minmax.h>
+
+#include "internal.h"
+
+/* One call passes over no more waiting groups than this, however long the queue is. */
+#define MAX_PASSED_OVER	16U
+
+/* Seating needs the registers, unless they will be set up afresh anyway. */
+static bool can_seat(struct l2c_bank *bank)
+{
+	if (bank->running != bank->layout.used)
+		l2c_bank_sync(bank);
+	return bank->in_reach || bank->state != L2C_LIVE;
+}
+
+/* Take a waiting group off the queue, as a chain. */
+static void dequeue(struct l2c_request *group)
+{
+	chain_members(group);
+	for (struct l2c_request *r = group; r; r = r->next)
+		list_del(&r->node);
+}
+
+/* Seat the waiting groups that fit, and keep the others in their order. */
+void l2c_bank_fill(struct l2c_bank *bank, u64 now)
+{
+	struct list_head *queue = &bank->list[L2C_WAITING], *at = queue->next;
+	unsigned int passed_over = 0;
+
+	if (!can_seat(bank))
+		return;
+	while (at != queue && passed_over < MAX_PASSED_OVER) {
+		struct l2c_request *group = container_of(at, struct l2c_request, node);
+
+		at = chain_members(group)->node.next;
+		dequeue(group);
+		if (l2c_seat(bank, group, now, NULL)) {
+			bank->nr_waiting--;
+			continue;
+		}
+		for (; group; group = group->next)
+			list_add_tail(&group->node, at);
+		passed_over++;
+	}
+}
+
+/* Give one group its turn. Those that pinned groups keep out go to the back. */
+void l2c_bank_turn(struct l2c_bank *bank, u64 now)
+{
+	unsigned int tries = min(bank->nr_waiting, MAX_PASSED_OVER);
+	struct l2c_request *group;
+
+	if (!can_seat(bank))
+		return;
+	while (tries--) {
+		group = list_first_entry(&bank->list[L2C_WAITING], struct l2c_request, node);
+		dequeue(group);
+		bank->nr_waiting--;
+		if (l2c_bank_displace(bank, group, L2C_EVICT_FLEXIBLE, now)) {
+			l2c_bank_fill(bank, now);
+			return;
+		}
+		for (struct l2c_request *r = group; r; r = r->next)
+			enqueue(bank, r, r == group, now);
+	}
+}
+
+/* An ousted request of @cpu, which is now out, or NULL. It goes on missing time. */
+struct l2c_request *l2c_bank_take_ousted(struct l2c_bank *bank, int cpu)
+{
+	struct l2c_request *r;
+
+	list_for_each_entry(r, &bank->list[L2C_OUSTED], node) {
+		if (r->cpu == cpu) {
+			take_off_list(bank, r);
+			r->standing = L2C_OUT;
+			r->member = NULL;
+			return r;
+		}
+	}
+	return NULL;
+}
+
+/**
+ * l2c_request_missed() - for how long a request has gone without counters
+ * @request: with any standing
+ * @now: the time
+ *
+ * Return: the time since the last call, or S64_MAX if that is all of it.
+ */
+s64 l2c_request_missed(struct l2c_request *request, u64 now)
+{
+	s64 missed;
+
+	if (request->since) {
+		end_wait(request, now);
+		request->since = now;
+	}
+	missed = request->ran ? request->waited : S64_MAX;
+	request->waited = 0;
+	request->ran = request->standing == L2C_SEATED;
+	return missed;
+}
