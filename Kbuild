@@ -66,15 +66,15 @@ ccflags-y += $(l2c-features) -I$(l2c-include) -include $(l2c-include)/l2cache_co
 ccflags-y += -std=gnu11 -Wno-declaration-after-statement
 
 l2c-y := module.o $(l2c-on:%=hw/%.o) $(if $(filter falkor kryo,$(l2c-on)),hw/qcom_sysreg.o) \
-	$(addprefix pmu/,callbacks.o cluster.o event.o move.o names.o privilege.o sysfs.o) \
-	$(addprefix sample/,attribute.o deliver.o pace.o sampler.o source.o) \
+	$(addprefix pmu/,callbacks.o cluster.o event.o migrate.o names.o privilege.o sysfs.o) \
+	$(addprefix sample/,attribute.o deliver.o rate.o sampler.o source.o) \
 	perfcore/record.o \
-	$(addprefix unit/,host.o hotplug.o ipi.o irq.o power.o) \
-	$(addprefix bank/,count.o layout.o preempt.o seat.o) \
+	$(addprefix unit/,hotplug.o ipi.o irq.o power.o unit.o) \
+	$(addprefix counters/,count.o layout.o preempt.o sched.o) \
 	$(addprefix fw/,cache.o members.o rank.o topology.o)
 l2c-plain := perfcore/plain.o pmu/disabled.o
-l2c-shim := $(addprefix shim/,emit.o migrate.o pin.o times.o)
-l2c-full := $(l2c-shim) $(addprefix pmu/,contend.o task.o times.o) unit/rotate.o bank/rotate.o
+l2c-shim := $(addprefix shim/,emit.o migrate.o times.o unload.o)
+l2c-full := $(l2c-shim) $(addprefix pmu/,contend.o task.o times.o) unit/rotate.o counters/rotate.o
 
 # The shim depends on the order of statements inside the perf core, which no header shows. So
 # it is the default only up to the newest kernel that the tests have run, and only if it compiles.

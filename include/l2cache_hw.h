@@ -73,7 +73,7 @@ struct l2c_format {
 };
 
 /**
- * struct l2c_unit - one cluster's PMU; a back end embeds this in its own data
+ * struct l2c_hw - one cluster's PMU; a back end embeds this in its own data
  * @node: on the list that the probe fills
  * @family: the kind of hardware; the probe may set a variant of its own family, with
  *	another name, events, formats and functions
@@ -91,7 +91,7 @@ struct l2c_format {
  * @kernel_name: what the kernel's own driver would call it; empty if there is none
  * @kernel_identifier: the same for its identifier
  */
-struct l2c_unit {
+struct l2c_hw {
 	struct list_head node;
 	const struct l2c_family *family;
 	unsigned int id;
@@ -128,17 +128,17 @@ struct l2c_unit {
  * any_cpu set, on a CPU of the cluster.
  */
 struct l2c_ops {
-	void (*identify)(struct l2c_unit *unit);
-	void (*quiesce)(struct l2c_unit *unit);
-	void (*reset)(struct l2c_unit *unit);
-	void (*program)(struct l2c_unit *unit, int counter, const struct l2c_selector *sel);
-	void (*start)(struct l2c_unit *unit, u32 counters);
-	void (*stop)(struct l2c_unit *unit, u32 counters);
-	u64 (*read)(struct l2c_unit *unit, int counter);
-	void (*write)(struct l2c_unit *unit, int counter, u64 value);
-	u32 (*overflows)(struct l2c_unit *unit);
-	void (*acknowledge)(struct l2c_unit *unit, u32 counters);
-	bool (*survived)(struct l2c_unit *unit, u32 counters);
+	void (*identify)(struct l2c_hw *hw);
+	void (*quiesce)(struct l2c_hw *hw);
+	void (*reset)(struct l2c_hw *hw);
+	void (*program)(struct l2c_hw *hw, int counter, const struct l2c_selector *sel);
+	void (*start)(struct l2c_hw *hw, u32 counters);
+	void (*stop)(struct l2c_hw *hw, u32 counters);
+	u64 (*read)(struct l2c_hw *hw, int counter);
+	void (*write)(struct l2c_hw *hw, int counter, u64 value);
+	u32 (*overflows)(struct l2c_hw *hw);
+	void (*acknowledge)(struct l2c_hw *hw, u32 counters);
+	bool (*survived)(struct l2c_hw *hw, u32 counters);
 };
 
 /**
@@ -185,13 +185,13 @@ struct l2c_family {
 	int (*probe)(struct platform_device *pdev, struct list_head *units);
 	int (*decode)(u64 config, u64 config2, struct l2c_selector *sel);
 	u16 (*source)(u64 config2);
-	bool (*has_event)(const struct l2c_unit *unit, u64 code);
+	bool (*has_event)(const struct l2c_hw *hw, u64 code);
 	const struct l2c_ops *ops;
 };
 
-static inline const char *l2c_why_blocked(const struct l2c_unit *unit)
+static inline const char *l2c_why_blocked(const struct l2c_hw *hw)
 {
-	return unit->family->blocked ? unit->family->blocked() : READ_ONCE(unit->unusable);
+	return hw->family->blocked ? hw->family->blocked() : READ_ONCE(hw->unusable);
 }
 
 /* Kbuild makes this from its list, and L2C_FAMILIES from those that are configured in. */

@@ -26,26 +26,26 @@ static struct l2c_driver drivers[ARRAY_SIZE(families)];
 static unsigned int nr_drivers;
 
 /* A unit that firmware describes badly is logged and skipped. Any other error fails the probe. */
-static int add_unit(struct device *dev, struct l2c_unit *unit)
+static int add_unit(struct device *dev, struct l2c_hw *hw)
 {
 	const char *flaw = NULL;
 	void *group;
 	int err;
 
-	if (unit->irq == -EPROBE_DEFER)
-		return unit->irq;
+	if (hw->irq == -EPROBE_DEFER)
+		return hw->irq;
 	group = devres_open_group(dev, NULL, GFP_KERNEL);
 	if (!group)
 		return -ENOMEM;
 
-	err = l2c_cluster_register(dev, unit, &flaw);
+	err = l2c_cluster_register(dev, hw, &flaw);
 	if (err)
 		devres_release_group(dev, group);
 	else
 		devres_remove_group(dev, group);
 	if (!flaw)
 		return err;
-	pr_warn("%s: skipping cluster %u: %s\n", dev_name(dev), unit->id, flaw);
+	pr_warn("%s: skipping cluster %u: %s\n", dev_name(dev), hw->id, flaw);
 	return 0;
 }
 
@@ -58,7 +58,7 @@ static int l2c_probe(struct platform_device *pdev)
 {
 	struct l2c_driver *driver = container_of(pdev->dev.driver, struct l2c_driver,
 						 platform.driver);
-	struct l2c_unit *unit;
+	struct l2c_hw *hw;
 	LIST_HEAD(units);
 	int err;
 
@@ -70,9 +70,9 @@ static int l2c_probe(struct platform_device *pdev)
 	if (!l2c_device_works(&pdev->dev) || declined(driver->family, &pdev->dev))
 		return -ENODEV;
 	err = driver->family->probe(pdev, &units);
-	list_for_each_entry(unit, &units, node) {
-		unit->family = unit->family ?: driver->family;
-		err = err ?: add_unit(&pdev->dev, unit);
+	list_for_each_entry(hw, &units, node) {
+		hw->family = hw->family ?: driver->family;
+		err = err ?: add_unit(&pdev->dev, hw);
 	}
 	if (L2C_SHIM && !err)
 		err = l2c_task_pmu_register(&pdev->dev);
@@ -83,14 +83,14 @@ static int l2c_probe(struct platform_device *pdev)
 
 static void l2c_shutdown(struct platform_device *pdev)
 {
-	struct l2c_host *host;
+	struct l2c_unit *unit;
 
 	cpus_read_lock();
-	mutex_lock(&l2c_hosts_mutex);
-	list_for_each_entry(host, &l2c_hosts, node)
-		if (host->dev == &pdev->dev)
-			l2c_host_shutdown(host);
-	mutex_unlock(&l2c_hosts_mutex);
+	mutex_lock(&l2c_units_mutex);
+	list_for_each_entry(unit, &l2c_units, node)
+		if (unit->dev == &pdev->dev)
+			l2c_unit_shutdown(unit);
+	mutex_unlock(&l2c_units_mutex);
 	cpus_read_unlock();
 }
 
@@ -121,7 +121,7 @@ static int report_rival(struct device *dev, void *data)
 
 static int __init l2c_init(void)
 {
-	int err = l2c_hosts_init();
+	int err = l2c_units_init();
 
 	if (err)
 		return err;
@@ -148,17 +148,17 @@ static int __init l2c_init(void)
 		nr_drivers++;
 		bus_for_each_dev(&platform_bus_type, NULL, driver, report_rival);
 	}
-	l2c_hosts_report_gaps();
+	l2c_units_report_gaps();
 	return 0;
 }
 module_init(l2c_init);
 
 static void __exit l2c_exit(void)
 {
-	l2c_pin_exit();
+	l2c_prepare_unload();
 	while (nr_drivers)
 		platform_driver_unregister(&drivers[--nr_drivers].platform);
-	l2c_hosts_exit();
+	l2c_units_exit();
 }
 module_exit(l2c_exit);
 

@@ -125,7 +125,7 @@ static void bench_overflow(const char *name, int sharers)
 	for (int i = 0; i < sharers; i++)
 		fd[i] = OPEN(&pmu, nth(0));
 	for (int round = 0; round < ROUNDS; round++)
-		costs[round] = one_interrupt(server(&pmu), LAP / 16);
+		costs[round] = one_interrupt(server(&pmu), WRAP / 16);
 	print(str("overflow%s", name), costs, ROUNDS);
 
 	for (int round = 0; round < ROUNDS; round++) {

@@ -65,5 +65,5 @@ cluster_bytes() {
 		structure && /DW_AT_name/ { name = $NF }
 		name != "" && /DW_AT_byte_size/ { size[name] = $NF }
 		# Falkor has 16 files that are made from tables.
-		END { print size["l2c_cluster"] + size["qcom_l2"] + 16 * (size["dev_ext_attribute"] + 8) }'
+		END { print size["l2c_cluster_pmu"] + size["qcom_l2"] + 16 * (size["dev_ext_attribute"] + 8) }'
 }

@@ -52,7 +52,7 @@ static bool sees(const struct event *e, int cpu, bool by_core, bool in_child)
  */
 static uint64_t most_seen(const struct event *e, uint64_t n)
 {
-	return e->sampling && n > LAP / 4 ? 2 * n : n;
+	return e->sampling && n > WRAP / 4 ? 2 * n : n;
 }
 
 void oracle_caused(int cpu, int code, uint64_t n, bool in_child)

@@ -89,7 +89,7 @@ TEST(bpf, read_from_inside_the_driver, ANY, BOTH)
 	struct pmu kprobes = { .type = atoi(slurp(PMUS "/kprobe/type")) };
 	int fd = OPEN(A, code(0)), program = load_reader(BPF_PROG_TYPE_KPROBE, fd);
 	int probe = OPEN(&kprobes, 0, ON(server(A)),
-			 .attr.kprobe_func = (uintptr_t)"l2c_bank_read");
+			 .attr.kprobe_func = (uintptr_t)"l2c_counters_read");
 
 	EQUAL(ioctl(probe, PERF_EVENT_IOC_SET_BPF, program), 0);
 	cause(server(A), code(0), 7);

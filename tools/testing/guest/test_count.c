@@ -38,15 +38,15 @@ TEST(count, many_laps_unread, ANY, BOTH)
 {
 	int fd = OPEN(A, code(0));
 
-	cause(sibling(A), code(0), 100 * LAP + 12345);
-	EQUAL(count(fd), 100 * LAP + 12345);
+	cause(sibling(A), code(0), 100 * WRAP + 12345);
+	EQUAL(count(fd), 100 * WRAP + 12345);
 }
 
 /* Land on, just before and just after the wrap, and go round to the same value. */
 TEST(count, wrap_edges, ANY, FAMILY)
 {
 	static const uint64_t steps[] = {
-		LAP - 1, 1, 1, LAP - 2, 2, LAP, LAP / 2, LAP / 2, LAP + 1, 0, LAP - 1,
+		WRAP - 1, 1, 1, WRAP - 2, 2, WRAP, WRAP / 2, WRAP / 2, WRAP + 1, 0, WRAP - 1,
 	};
 	int fd = OPEN(A, code(0));
 	uint64_t total = 0;
@@ -67,16 +67,16 @@ TEST(count, events_during_accesses, ANY, FAMILY)
 		int fd = OPEN(A, code(0));
 		uint64_t accesses;
 
-		cause(server(A), code(0), LAP - gap);
+		cause(server(A), code(0), WRAP - gap);
 		accesses = port(PORT_ACCESSES, A->id);
 		port(PORT_ACCESS_EVENT, code(0));
 		for (int i = 0; i < 8; i++)
-			CHECK(count(fd) <= LAP - gap + port(PORT_ACCESSES, A->id) - accesses);
-		burst(code(0), 2 * LAP);
+			CHECK(count(fd) <= WRAP - gap + port(PORT_ACCESSES, A->id) - accesses);
+		burst(code(0), 2 * WRAP);
 		sleep_ms(5);
 		accesses = port(PORT_ACCESS_EVENT, PORT_OFF);
 		CHECK(accesses >= 16);
-		EQUAL(count(fd), 3 * LAP - gap + accesses);
+		EQUAL(count(fd), 3 * WRAP - gap + accesses);
 		close(fd);
 	}
 }
@@ -88,8 +88,8 @@ TEST(count, wrap_during_handler, ANY, FAMILY)
 		int first = OPEN(A, code(0)), second = OPEN(A, code(1));
 		uint64_t accesses;
 
-		cause(server(A), code(0), LAP - 1);
-		burst(code(1), LAP - gap);
+		cause(server(A), code(0), WRAP - 1);
+		burst(code(1), WRAP - gap);
 		port(PORT_ACCESS_EVENT, code(1));
 		burst(code(0), 1);
 		sleep_ms(5);
@@ -97,9 +97,9 @@ TEST(count, wrap_during_handler, ANY, FAMILY)
 		/* The driver's slow timer would save the count, but samples would be late. */
 		if (!(abilities & TIMER))
 			EQUAL(port(PORT_UNANSWERED, A->id), 0);
-		burst(code(1), 3 * LAP);
-		EQUAL(count(first), LAP);
-		EQUAL(count(second), 4 * LAP - gap + accesses);
+		burst(code(1), 3 * WRAP);
+		EQUAL(count(first), WRAP);
+		EQUAL(count(second), 4 * WRAP - gap + accesses);
 		close(first);
 		close(second);
 	}
@@ -108,13 +108,13 @@ TEST(count, wrap_during_handler, ANY, FAMILY)
 TEST(count, reads_never_go_back, ANY, FAMILY)
 {
 	int fd = OPEN(A, code(0));
-	pid_t child = SPAWN({ cause(sibling(A), code(0), 300 * LAP); });
+	pid_t child = SPAWN({ cause(sibling(A), code(0), 300 * WRAP); });
 	uint64_t last = 0, now;
 
 	pin(server(A));
-	while (last < 300 * LAP) {
+	while (last < 300 * WRAP) {
 		now = count(fd);
-		WITHIN(now, last, 300 * LAP);
+		WITHIN(now, last, 300 * WRAP);
 		last = now;
 	}
 	join(child);
@@ -127,8 +127,8 @@ TEST(count, after_junk, ANY, FAMILY)
 
 		port(PORT_JUNK, A->id);
 		fd = OPEN(A, code(i % 4));
-		cause(sibling(A), code(i % 4), LAP + i);
-		EQUAL(count(fd), LAP + i);
+		cause(sibling(A), code(i % 4), WRAP + i);
+		EQUAL(count(fd), WRAP + i);
 		EQUAL(port(PORT_RUNNING, A->id), 1);
 		close(fd);
 	}
@@ -152,7 +152,7 @@ TEST(count, cycles, CYCLES, FAMILY)
 /* Each access adds to the cycles, so their lower half wraps in the middle of some reads. */
 TEST(count, cycles_do_not_tear, CYCLES, FAMILY)
 {
-	const uint64_t step = LAP / 17;
+	const uint64_t step = WRAP / 17;
 	int fd = OPEN(A, cycles_code);
 	uint64_t last = 0, now;
 

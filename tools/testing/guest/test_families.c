@@ -103,8 +103,8 @@ TEST(family, sm6115_counts_while_offline, SM6115, BOTH)
 	pin(A->cpus[0]);
 	set_cluster_online(B, false);
 	port(PORT_TARGET, B->id);
-	burst(code(0) | PORT_INJECT_TARGET, 3 * LAP + 5);
-	EQUAL(count(fd), 3 * LAP + 5);
+	burst(code(0) | PORT_INJECT_TARGET, 3 * WRAP + 5);
+	EQUAL(count(fd), 3 * WRAP + 5);
 }
 
 TEST(family, sm6115_shares_its_page, SM6115, BOTH)

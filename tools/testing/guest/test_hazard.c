@@ -14,13 +14,13 @@ TEST(few_cpus, those_that_are_there_count, ANY, FAMILY)
 	for (int i = 0; i < nr_pmus; i++)
 		fd[i] = OPEN(&pmus[i], code(0));
 	for (int cpu = 0; cpu < online; cpu++)
-		cause(cpu, code(0), LAP + 1);
+		cause(cpu, code(0), WRAP + 1);
 	for (int i = 0; i < nr_pmus; i++) {
 		int cpus = 0;
 
 		for (int k = 0; k < pmus[i].nr_cpus; k++)
 			cpus += pmus[i].cpus[k] < online;
-		EQUAL(count(fd[i]), cpus * (LAP + 1));
+		EQUAL(count(fd[i]), cpus * (WRAP + 1));
 		seen += cpus;
 		close(fd[i]);
 	}
@@ -44,8 +44,8 @@ TEST(hazard, never_moves_to_the_leaving_cpu, ANY, BOTH)
 		EQUAL(count(counting), 1);
 	}
 	set_online(A->cpus[1], true);
-	cause(A->cpus[1], code(0), 2 * LAP);
-	EQUAL(count(counting), 2 * LAP + 1);
+	cause(A->cpus[1], code(0), 2 * WRAP);
+	EQUAL(count(counting), 2 * WRAP + 1);
 }
 
 /* Every other one samples, and so can share nothing, unless a timer takes its samples. */
@@ -54,7 +54,7 @@ TEST(hazard, sixty_four_offered_to_one_group, ANY, BOTH)
 	int fd[64], taken = 0;
 
 	for (int i = 0; i < 64; i++) {
-		fd[i] = TRY(A, code(i / 2 % nr_codes), EVERY(i % 2 * LAP), IN(i ? fd[0] : -1));
+		fd[i] = TRY(A, code(i / 2 % nr_codes), EVERY(i % 2 * WRAP), IN(i ? fd[0] : -1));
 		CHECK(fd[i] >= 0 || (i && fd[i] == -EINVAL));
 		taken += fd[i] >= 0;
 	}
@@ -131,8 +131,8 @@ TEST(reload, during_hotplug, ANY, BOTH)
 
 	fd = OPEN(B, code(0));
 	for (int i = 0; i < B->nr_cpus; i++)
-		cause(B->cpus[i], code(0), LAP + 1);
-	EQUAL(count(fd), B->nr_cpus * (LAP + 1));
+		cause(B->cpus[i], code(0), WRAP + 1);
+	EQUAL(count(fd), B->nr_cpus * (WRAP + 1));
 }
 
 static void cause_for_ever(int cpu)
@@ -235,11 +235,11 @@ TEST(scale, ten_thousand_users, ANY, KERNEL)
 	for (int i = 0; i < 100; i++)
 		enable(fd[i][0]);
 	EQUAL(port(PORT_RUNNING, B->id), 2);
-	burst(code(0), 3 * LAP);
+	burst(code(0), 3 * WRAP);
 	burst(code(1), 7);
 	for (int i = 0; i < 100; i++)
 		for (int k = 0; k < 100; k++)
-			EQUAL(count(fd[i][k]), k % 2 ? 7 : 3 * LAP);
+			EQUAL(count(fd[i][k]), k % 2 ? 7 : 3 * WRAP);
 
 	/* The counters are held until their last users go. */
 	for (int i = 1; i < 100; i++)

@@ -16,11 +16,11 @@ TEST(hotplug, sibling_takes_over, ANY, BOTH)
 	CHECK(second != first);
 	EQUAL(irq_cpu(B), second);
 	/* Laps are counted only if the interrupt arrives. */
-	cause(second, code(0), 3 * LAP);
+	cause(second, code(0), 3 * WRAP);
 	set_online(first, true);
 	cause(first, code(0), 20);
 	r = reading(fd);
-	EQUAL(r.count, 3 * LAP + 21);
+	EQUAL(r.count, 3 * WRAP + 21);
 	EQUAL(r.running, r.enabled);
 }
 
@@ -56,19 +56,19 @@ TEST(hotplug, whole_cluster_and_back, ANY, BOTH)
 	int late;
 
 	for (int round = 1; round <= 2; round++) {
-		cause(B->cpus[1], code(0), LAP - 5);
+		cause(B->cpus[1], code(0), WRAP - 5);
 		burst(code(1), 20);
 		pin(A->cpus[0]);
 		set_cluster_online(B, false);
-		EQUAL(count(leader), round * (LAP - 5) + (round - 1) * LAP);
+		EQUAL(count(leader), round * (WRAP - 5) + (round - 1) * WRAP);
 		late = OPEN(B, code(2));
 		EQUAL(count(late), 0);
 
 		set_online(B->cpus[round % 2], true);
 		EQUAL(server(B), B->cpus[round % 2]);
-		cause(server(B), code(0), LAP);
+		cause(server(B), code(0), WRAP);
 		burst(code(2), 300);
-		EQUAL(count(leader), round * (2 * LAP - 5));
+		EQUAL(count(leader), round * (2 * WRAP - 5));
 		EQUAL(count(member), round * 20);
 		EQUAL(count(late), 300);
 		close(late);
@@ -145,8 +145,8 @@ TEST(hotplug, task_events_follow, L2CORE, BOTH)
 	set_cluster_online(B, false);
 	burst(code(0), 20);
 	set_cluster_online(B, true);
-	cause(B->cpus[1], code(0), 2 * LAP);
-	EQUAL(count(fd), 2 * LAP + 21);
+	cause(B->cpus[1], code(0), 2 * WRAP);
+	EQUAL(count(fd), 2 * WRAP + 21);
 	/* Like the CPU's own events, one that is bound to a CPU ends with it. */
 	EQUAL(count(core), 1);
 }
@@ -163,10 +163,10 @@ TEST(maxcpus, parked_until_a_cpu_comes, ANY, BOTH)
 	EQUAL(count(fd), 0);
 	set_online(B->cpus[1], true);
 	EQUAL(server(B), B->cpus[1]);
-	cause(B->cpus[1], code(0), 2 * LAP + 20);
+	cause(B->cpus[1], code(0), 2 * WRAP + 20);
 	burst(code(1), 300);
-	EQUAL(count(fd), 2 * LAP + 20);
-	EQUAL(count(pinned), 2 * LAP + 20);
+	EQUAL(count(fd), 2 * WRAP + 20);
+	EQUAL(count(pinned), 2 * WRAP + 20);
 	EQUAL(count(member), 300);
 	discover();
 	EQUAL(B->counters, A->counters);
@@ -183,11 +183,11 @@ TEST(isolation, housekeeping_cpus_serve, ANY, KERNEL)
 
 	set_online(B->cpus[1], false);
 	EQUAL(server(B), B->cpus[0]);
-	cause(B->cpus[0], code(0), LAP + 1);
+	cause(B->cpus[0], code(0), WRAP + 1);
 	pin(A->cpus[1]);
 	set_online(B->cpus[0], false);
 	EQUAL(server(B), 0);
 	set_cluster_online(B, true);
 	EQUAL(server(B), B->cpus[1]);
-	EQUAL(count(fd), LAP + 1);
+	EQUAL(count(fd), WRAP + 1);
 }

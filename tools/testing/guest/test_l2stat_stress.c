@@ -41,7 +41,7 @@ TEST(l2stat, beside_a_pinned_event, PRELOAD, FAMILY)
 {
 	char *events = str("%d", code(0));
 
-	OPEN(A, cycles_code == 0x11 ? code(A->counters) : code(1), EVERY(LAP), .attr.pinned = 1);
+	OPEN(A, cycles_code == 0x11 ? code(A->counters) : code(1), EVERY(WRAP), .attr.pinned = 1);
 	for (int i = 1; i < A->counters; i++)
 		events = str("%s,%d", events, code(i));
 	observe("-c %d -e %s", A->id, events);

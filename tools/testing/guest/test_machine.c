@@ -43,9 +43,9 @@ TEST(machine, every_cluster_counts, ANY, BOTH)
 		fd[i] = OPEN(&pmus[i], code(0));
 	for (int i = 0; i < nr_pmus; i++)
 		for (int k = 0; k < pmus[i].nr_cpus; k++)
-			cause(pmus[i].cpus[k], code(0), LAP + 1000 + i);
+			cause(pmus[i].cpus[k], code(0), WRAP + 1000 + i);
 	for (int i = 0; i < nr_pmus; i++)
-		EQUAL(count(fd[i]), pmus[i].nr_cpus * (LAP + 1000 + i));
+		EQUAL(count(fd[i]), pmus[i].nr_cpus * (WRAP + 1000 + i));
 }
 
 /* Linux takes its clusters from the PPTT or the device tree, and we from MPIDR. */
@@ -96,9 +96,9 @@ TEST(firmware, counts_and_samples_without_an_interrupt, ANY, FAMILY)
 	struct sample s;
 
 	SAME(FILE_OF(p, "caps/sample_trigger"), "timer");
-	cause(p->cpus[0], code(0), 3 * LAP + 5);
+	cause(p->cpus[0], code(0), 3 * WRAP + 5);
 	burst(code(1), 1000);
-	EQUAL(count(fd), 3 * LAP + 5);
+	EQUAL(count(fd), 3 * WRAP + 5);
 	AWAIT(ring_next(ring, &s));
 	EQUAL(s.period, 1000);
 }

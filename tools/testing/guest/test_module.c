@@ -76,8 +76,8 @@ TEST(module, leaves_nothing_behind, UNLOADS, BOTH)
 	HAS(new_log(), "l2cache_N counts one cluster");
 	discover();
 	fd = OPEN(B, code(0));
-	cause(B->cpus[1], code(0), LAP + 1);
-	EQUAL(count(fd), LAP + 1);
+	cause(B->cpus[1], code(0), WRAP + 1);
+	EQUAL(count(fd), WRAP + 1);
 }
 
 TEST(module, writes_nothing_until_used, UNLOADS, BOTH)

@@ -18,9 +18,9 @@ TEST(names, opens_on_any_cpu_of_the_cluster, ANY, BOTH)
 	int fd = OPEN(A, code(0), ON(sibling(A)));
 	int member = OPEN(A, code(1), ON(sibling(A)), IN(fd));
 
-	cause(A->cpus[0], code(0), 2 * LAP + 1);
+	cause(A->cpus[0], code(0), 2 * WRAP + 1);
 	cause(A->cpus[1], code(1), 20);
-	EQUAL(count(fd), 2 * LAP + 1);
+	EQUAL(count(fd), 2 * WRAP + 1);
 	EQUAL(count(member), 20);
 	EQUAL(TRY(A, code(0), .pid = getpid(), ON(-1)), -EINVAL);
 }

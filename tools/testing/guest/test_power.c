@@ -22,11 +22,11 @@ TEST(power, idle_cluster, ANY, BOTH)
 	int leader = OPEN(B, code(0)), member = OPEN(B, code(1), IN(leader));
 
 	for (int i = 1; i <= 20; i++) {
-		cause(B->cpus[i % 2], code(0), LAP - 3);
+		cause(B->cpus[i % 2], code(0), WRAP - 3);
 		burst(code(1), 7);
 		let_sleep(B, A);
 		if (i % 4 == 0)
-			EQUAL(count(leader), i * (LAP - 3));
+			EQUAL(count(leader), i * (WRAP - 3));
 	}
 	EQUAL(count(member), 140);
 }
@@ -163,12 +163,12 @@ static void check_suspend(const char *test, bool powers_down)
 	EQUAL(spill("deep", "/sys/power/mem_sleep"), 0);
 	EQUAL(spill(test, "/sys/power/pm_test"), 0);
 	for (int i = 1; i <= 2; i++) {
-		cause(A->cpus[1], code(0), LAP + 1);
-		cause(B->cpus[1], code(0), LAP + 20);
+		cause(A->cpus[1], code(0), WRAP + 1);
+		cause(B->cpus[1], code(0), WRAP + 20);
 		pin(-1);
 		EQUAL(spill("mem", "/sys/power/state"), 0);
-		EQUAL(count(a), i * (LAP + 1));
-		EQUAL(count(b), i * (LAP + 20));
+		EQUAL(count(a), i * (WRAP + 1));
+		EQUAL(count(b), i * (WRAP + 20));
 	}
 	EQUAL(count(off), 0);
 	CHECK(!powers_down || port(PORT_WAKE_UPS, A->id) >= wake_ups + 2);
@@ -197,8 +197,8 @@ TEST(kexec, quiet_for_the_next_kernel, ANY, BOTH)
 		EQUAL(port(PORT_UNANSWERED, PORT_ALL_CLUSTERS), 0);
 		EQUAL(port(PORT_UNMASKED, A->id) + port(PORT_UNMASKED, B->id), 0);
 		fd = OPEN(B, code(0));
-		cause(B->cpus[1], code(0), LAP + 1);
-		EQUAL(count(fd), LAP + 1);
+		cause(B->cpus[1], code(0), WRAP + 1);
+		EQUAL(count(fd), WRAP + 1);
 		return;
 	}
 

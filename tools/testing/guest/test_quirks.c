@@ -10,8 +10,8 @@ static void check_exact_without_the_interrupt(const struct pmu *pmu)
 	struct sample s;
 
 	new_log();
-	cause(pmu->cpus[0], code(0), 4 * LAP + 5);
-	EQUAL(count(fd), 4 * LAP + 5);
+	cause(pmu->cpus[0], code(0), 4 * WRAP + 5);
+	EQUAL(count(fd), 4 * WRAP + 5);
 	EQUAL(irq_count(pmu), before);
 	EQUAL(count_text(new_log(), "does not come"), 1);
 	burst(code(1), 1000);
@@ -130,8 +130,8 @@ TEST(stays_powered, events_in_idle_are_kept, ANY, BOTH)
 	for (int i = 1; i <= 20 || port(PORT_WAKE_UPS, B->id) - wake_ups < 10; i++) {
 		CHECK(i <= 500);
 		sleep_ms(15);
-		burst(code(0) | PORT_INJECT_TARGET, i % 5 ? 7 : LAP + 7);
-		EQUAL(count(fd), i / 5 * LAP + 7 * i);
+		burst(code(0) | PORT_INJECT_TARGET, i % 5 ? 7 : WRAP + 7);
+		EQUAL(count(fd), i / 5 * WRAP + 7 * i);
 	}
 	wake_ups = port(PORT_WAKE_UPS, B->id) - wake_ups;
 	/* A DSU's wake and sleep each select the counter; a reset takes some twenty writes. */

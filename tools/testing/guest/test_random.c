@@ -247,7 +247,7 @@ static void op_period(struct event *e)
 static void cause_on(int cpu, const struct event *wanted, bool in_child)
 {
 	int event = one_in(4) ? some_code() : wanted->code;
-	uint64_t n = one_in(10) ? LAP / 4 + 1 + (uint32_t)random_bits() : 1 + below(1000);
+	uint64_t n = one_in(10) ? WRAP / 4 + 1 + (uint32_t)random_bits() : 1 + below(1000);
 
 	if (event == code(0))
 		__atomic_add_fetch(&shared->caused, n, __ATOMIC_SEQ_CST);

@@ -75,7 +75,7 @@ TEST(sample, no_core_is_not_charged, FILTER, BOTH)
 
 TEST(sample, weights_add_up, ANY, BOTH)
 {
-	static const uint64_t periods[] = { 7, 1000, 3 * LAP + 1 };
+	static const uint64_t periods[] = { 7, 1000, 3 * WRAP + 1 };
 
 	for (int i = 0; i < ARRAY_SIZE(periods); i++) {
 		int fd = OPEN(A, code(0), EVERY(periods[i]));

@@ -20,9 +20,9 @@ TEST(share, a_thousand_users, ANY, KERNEL)
 		burst(code(0), 1);
 	}
 	EQUAL(port(PORT_RUNNING, A->id), 1);
-	burst(code(0), 3 * LAP);
+	burst(code(0), 3 * WRAP);
 	for (int i = 0; i < 1000; i++)
-		check_whole(fd[i], 3 * LAP + 1000 - i);
+		check_whole(fd[i], 3 * WRAP + 1000 - i);
 }
 
 TEST(share, nested_perf_stat, ANY, KERNEL)
@@ -295,8 +295,8 @@ TEST(share, groups_whole_or_not_at_all, PRELOAD, BOTH)
 /* Sampling events have counters of their own, even for one code. */
 TEST(share, members_start_and_stop_together, PRELOAD, BOTH)
 {
-	int leader = OPEN(A, code(0), EVERY(LAP), .attr.disabled = 1);
-	int member = OPEN(A, code(0), EVERY(LAP), IN(leader));
+	int leader = OPEN(A, code(0), EVERY(WRAP), .attr.disabled = 1);
+	int member = OPEN(A, code(0), EVERY(WRAP), IN(leader));
 
 	port(PORT_ACCESS_EVENT, code(0));
 	for (int i = 0; i < 10; i++) {
@@ -320,10 +320,10 @@ TEST(share, group_read_with_software, ANY, BOTH)
 		OPEN(A, code(0), IN(leader));
 		OPEN(NULL, PERF_COUNT_SW_CPU_CLOCK, ON(server(A)), IN(leader));
 		OPEN(A, code(1), IN(leader));
-		cause(sibling(A), code(0), LAP + 1);
+		cause(sibling(A), code(0), WRAP + 1);
 		burst(code(1), 20);
 		EQUAL(read(leader, values, sizeof(values)), sizeof(values));
-		EQUAL(values[2], LAP + 1);
+		EQUAL(values[2], WRAP + 1);
 		CHECK(values[3] > 0);
 		EQUAL(values[4], 20);
 	}

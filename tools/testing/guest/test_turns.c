@@ -174,7 +174,7 @@ TEST(share, no_contention_no_timer, ANY, BOTH)
 	accesses = port(PORT_ACCESSES, A->id) - accesses;
 	/* The slow timer that guards against a dead interrupt reads the flags every 256 ms. */
 	WITHIN(accesses, 0, 1 + (now_ns() - start) / (256 * MS));
-	EQUAL(count_text(slurp("/proc/timer_list"), "take_turn"), 0);
+	EQUAL(count_text(slurp("/proc/timer_list"), "rotation_timer"), 0);
 }
 
 TEST(share, pinned_displaces_the_other_pmu, L2CORE | COLUMNS, BOTH)
@@ -354,7 +354,7 @@ TEST(race, reads_never_lag, ANY, KERNEL)
  */
 TEST(share, a_shared_member_is_nearly_in_step, PRELOAD, FAMILY)
 {
-	int leader = OPEN(A, code(0), EVERY(LAP), .attr.disabled = 1);
+	int leader = OPEN(A, code(0), EVERY(WRAP), .attr.disabled = 1);
 	int member = OPEN(A, code(0), IN(leader));
 
 	OPEN(A, code(0));

@@ -14,7 +14,7 @@ DRIVER=$TOP/drivers/perf/l2cache
 SUITES=$TOP/tools/testing/kernel
 UNIT=$TOP/tools/testing/unit
 
-# compile ARGUMENT...: a bank in planted/ takes the place of the driver's.
+# compile ARGUMENT...: a copy in planted/ takes the place of the driver's.
 compile() {
 	gcc -std=gnu11 -O1 -g -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all \
 		-include "$UNIT/kernel.h" -Iplanted -I"$DRIVER" -I"$TOP/include" -I"$UNIT" \
@@ -24,7 +24,7 @@ compile() {
 # unit/kernel.h stands in for all of them.
 empty_kernel_headers() {
 	mkdir -p empty/linux
-	sed -nE 's|^#include <(linux/\w+\.h)>|empty/\1|p' "$DRIVER"/bank/*.[ch] "$TOP"/include/*.h \
+	sed -nE 's|^#include <(linux/\w+\.h)>|empty/\1|p' "$DRIVER"/counters/*.[ch] "$TOP"/include/*.h \
 		"$SUITES"/*.c | xargs touch
 }
 
@@ -34,16 +34,16 @@ suite() {
 	compile -o "$1" "$SUITES/$1_kunit.c" "$UNIT/runner.c" && timeout 300 "./$1" "${@:2}"
 }
 
-# fault SUITE CASE MESSAGE FILE OLD NEW: the case fails with NEW for OLD in the bank's FILE.
+# fault SUITE CASE MESSAGE FILE OLD NEW: the case fails with NEW for OLD in FILE of counters/.
 # The first tests show that it passes without that change.
 fault() {
 	local source
 
-	source=$(<"$DRIVER/bank/$4")
+	source=$(<"$DRIVER/counters/$4")
 	same "$(grep -cF -- "$5" <<<"$source") places to plant in" "1 places to plant in"
 	mkdir planted
-	cp -r "$DRIVER/bank" planted
-	echo "${source/"$5"/"$6"}" >"planted/bank/$4"
+	cp -r "$DRIVER/counters" planted
+	echo "${source/"$5"/"$6"}" >"planted/counters/$4"
 	fails_with "$3" suite "$1" "$2"
 }
 
@@ -62,7 +62,7 @@ oracle() {
 }
 
 @test "catches a_reload_that_does_not_pause" {
-	fault count reloads_at_every_edge 'wanted f.counted - bank->counter[5].total <= 2' \
+	fault count reloads_at_every_edge 'wanted f.counted - ctrs->counter[5].total <= 2' \
 		count.c 'c->last > c->max / 2' false
 }
 
@@ -80,11 +80,11 @@ oracle() {
 }
 
 @test "catches a_column_taken_from_its_holder" {
-	oracle 'wanted count_of' seat.c ' && !layout_conflicts(layout, sel)' ''
+	oracle 'wanted count_of' sched.c ' && !layout_conflicts(layout, sel)' ''
 }
 
 @test "catches counts_lost_with_the_power" {
-	oracle 'wanted count_of' count.c 'bank->counter[i].last = 0;' ''
+	oracle 'wanted count_of' count.c 'ctrs->counter[i].last = 0;' ''
 }
 
 @test "catches an_evicted_pinned_group" {
@@ -92,7 +92,7 @@ oracle() {
 }
 
 @test "catches a_crowded_exclusive_group" {
-	oracle 'exclusive && seated > 1' seat.c '(is_exclusive(group) ||' '(false ||'
+	oracle 'exclusive && running > 1' sched.c '(is_exclusive(group) ||' '(false ||'
 }
 
 @test "catches a_late_alarm" {
@@ -100,13 +100,13 @@ oracle() {
 }
 
 @test "catches a_starved_group" {
-	oracle 'a group starves' rotate.c 'min(bank->nr_waiting, MAX_PASSED_OVER)' \
-		'min(bank->nr_waiting, 1U) * (now >> 22 & 1)'
+	oracle 'a group starves' rotate.c 'min(ctrs->nr_waiting, MAX_PASSED_OVER)' \
+		'min(ctrs->nr_waiting, 1U) * (now >> 22 & 1)'
 }
 
 @test "catches sharers_that_queue_one_by_one" {
 	fault bank a_rival_of_a_thousand_sharers 'wanted check' \
-		rotate.c '			l2c_bank_fill(bank, now);' ''
+		rotate.c '			l2c_counters_fill(ctrs, now);' ''
 }
 
 @test "catches exclusiveness_that_outlives_its_owner" {

@@ -73,7 +73,7 @@ warnings() {
 # planted_in FILE TEXT FINDING CHECK
 planted_in() {
 	rm -rf copy
-	mkdir -p copy/{bank,fw,hw,pmu,unit}
+	mkdir -p copy/{counters,fw,hw,pmu,unit}
 	echo "$2" >"copy/$1"
 	fails_with "$3" silent "$4" copy
 }
@@ -92,8 +92,8 @@ planted_in() {
 		silent $check "$TOP/drivers/perf/l2cache"
 	done
 	planted_in unit/a.c '#include "../pmu/pmu.h"' 'may not include' includes_that_go_up
-	planted_in unit/a.c '#include "../bank/internal.h"' 'may not include' includes_that_go_up
-	planted_in bank/a.c 'struct perf_event *event;' perf_event perf_out_of_place
+	planted_in unit/a.c '#include "../counters/internal.h"' 'may not include' includes_that_go_up
+	planted_in counters/a.c 'struct perf_event *event;' perf_event perf_out_of_place
 	planted_in pmu/a.c 'event->tstamp = 0;' tstamp perf_out_of_place
 	planted_in unit/a.c "int ${words##*$'\n'};" unit/a.c words_out_of_place
 }

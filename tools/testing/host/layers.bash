@@ -4,8 +4,8 @@
 # the driver's folder, and prints what is wrong.
 
 # The folders whose public header each folder may include. module.c may include them all.
-declare -gA BELOW=([pmu]='sample perfcore' [sample]='perfcore unit' [unit]=bank [hw]=fw
-		  [perfcore]=shim [shim]=perfcore [bank]='' [fw]='')
+declare -gA BELOW=([pmu]='sample perfcore' [sample]='perfcore unit' [unit]=counters [hw]=fw
+		  [perfcore]=shim [shim]=perfcore [counters]='' [fw]='')
 
 # The members of struct perf_event that the kernel's own drivers use too.
 PUBLIC_MEMBERS='attach_state|attr|count|cpu|destroy|event_caps|group_leader|hw|nr_siblings|parent'
@@ -25,7 +25,7 @@ includes_that_go_up() {
 
 # The lower folders know nothing of perf, and only shim/ knows of the perf core's private state.
 perf_out_of_place() {
-	grep -rn 'perf_event' --include='*.[ch]' "$1"/{bank,fw,hw,unit}
+	grep -rn 'perf_event' --include='*.[ch]' "$1"/{counters,fw,hw,unit}
 	grep -rnP "(\bevent|(?<!>)\b(leader|member))->(?!($PUBLIC_MEMBERS)\b)|l2c_(cpu_context|time_of)" \
 		--include='*.[ch]' --exclude-dir=shim "$1"
 	true

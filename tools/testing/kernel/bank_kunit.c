@@ -5,11 +5,11 @@
  */
 #include <kunit/test.h>
 
-#include "bank/count.c"
-#include "bank/layout.c"
-#include "bank/preempt.c"
-#include "bank/rotate.c"
-#include "bank/seat.c"
+#include "counters/count.c"
+#include "counters/layout.c"
+#include "counters/preempt.c"
+#include "counters/rotate.c"
+#include "counters/sched.c"
 
 #define COUNTERS	4
 #define KEYS		8
@@ -37,8 +37,8 @@ struct group {
 };
 
 struct world {
-	struct l2c_unit unit;
-	struct l2c_bank bank;
+	struct l2c_hw hw;
+	struct l2c_counters ctrs;
 	struct kunit *test;
 	u64 ticks, random;
 	bool powered;
@@ -52,28 +52,28 @@ struct world {
 #define for_each_member(m, g) \
 	for (struct member *(m) = (g)->members; (m) < (g)->members + MAX_MEMBERS; (m)++)
 
-static struct world *hardware(struct l2c_unit *unit)
+static struct world *hardware(struct l2c_hw *hw)
 {
-	struct world *w = container_of(unit, struct world, unit);
+	struct world *w = container_of(hw, struct world, hw);
 
 	KUNIT_ASSERT_TRUE(w->test, w->powered);
 	return w;
 }
 
-static void fake_quiesce(struct l2c_unit *unit)
+static void fake_quiesce(struct l2c_hw *hw)
 {
-	hardware(unit)->started = 0;
-	hardware(unit)->flags = 0;
+	hardware(hw)->started = 0;
+	hardware(hw)->flags = 0;
 }
 
-static void fake_reset(struct l2c_unit *unit)
+static void fake_reset(struct l2c_hw *hw)
 {
-	memset(hardware(unit)->value, 0, sizeof(hardware(unit)->value));
+	memset(hardware(hw)->value, 0, sizeof(hardware(hw)->value));
 }
 
-static void fake_program(struct l2c_unit *unit, int counter, const struct l2c_selector *sel)
+static void fake_program(struct l2c_hw *hw, int counter, const struct l2c_selector *sel)
 {
-	struct world *w = hardware(unit);
+	struct world *w = hardware(hw);
 
 	KUNIT_ASSERT_FALSE(w->test, w->started & BIT(counter));
 	w->counts[counter] = *sel;
@@ -81,34 +81,34 @@ static void fake_program(struct l2c_unit *unit, int counter, const struct l2c_se
 		w->column[sel->column] = sel->column_code;
 }
 
-static void fake_start(struct l2c_unit *unit, u32 counters)
+static void fake_start(struct l2c_hw *hw, u32 counters)
 {
-	hardware(unit)->started |= counters;
+	hardware(hw)->started |= counters;
 }
 
-static void fake_stop(struct l2c_unit *unit, u32 counters)
+static void fake_stop(struct l2c_hw *hw, u32 counters)
 {
-	hardware(unit)->started &= ~counters;
+	hardware(hw)->started &= ~counters;
 }
 
-static u64 fake_read(struct l2c_unit *unit, int counter)
+static u64 fake_read(struct l2c_hw *hw, int counter)
 {
-	return hardware(unit)->value[counter];
+	return hardware(hw)->value[counter];
 }
 
-static void fake_write(struct l2c_unit *unit, int counter, u64 value)
+static void fake_write(struct l2c_hw *hw, int counter, u64 value)
 {
-	hardware(unit)->value[counter] = value;
+	hardware(hw)->value[counter] = value;
 }
 
-static u32 fake_overflows(struct l2c_unit *unit)
+static u32 fake_overflows(struct l2c_hw *hw)
 {
-	return hardware(unit)->flags;
+	return hardware(hw)->flags;
 }
 
-static void fake_acknowledge(struct l2c_unit *unit, u32 counters)
+static void fake_acknowledge(struct l2c_hw *hw, u32 counters)
 {
-	hardware(unit)->flags &= ~counters;
+	hardware(hw)->flags &= ~counters;
 }
 
 static const struct l2c_ops fake_ops = {
@@ -146,7 +146,7 @@ static u64 now(struct world *w)
 
 static u64 count_of(struct world *w, struct member *m)
 {
-	l2c_bank_read(&w->bank, m->request.counters);
+	l2c_counters_read(&w->ctrs, m->request.counters);
 	return l2c_claim_count(&m->request.claim);
 }
 
@@ -155,10 +155,10 @@ static void tick(struct world *w)
 {
 	u32 due = 0;
 
-	l2c_for_each_counter(i, l2c_bank_alarmed(&w->bank)) {
-		struct member *m = container_of(w->bank.alarmed[i], struct member, request.claim);
+	l2c_for_each_counter(i, l2c_counters_preloaded(&w->ctrs)) {
+		struct member *m = container_of(w->ctrs.preloaded[i], struct member, request.claim);
 
-		if (m->request.claim.alarm <= count_of(w, m) + rate(m->request.claim.sel.key))
+		if (m->request.claim.target <= count_of(w, m) + rate(m->request.claim.sel.key))
 			due |= BIT(i);
 	}
 	w->ticks++;
@@ -170,11 +170,12 @@ static void tick(struct world *w)
 		w->flags |= (w->value[i] < events) << i;
 	}
 	KUNIT_ASSERT_EQ(w->test, due & ~w->flags, 0);
-	l2c_for_each_counter(i, l2c_bank_overflows(&w->bank) & l2c_bank_alarmed(&w->bank)) {
-		struct member *m = container_of(w->bank.alarmed[i], struct member, request.claim);
+	l2c_for_each_counter(i, l2c_counters_overflows(&w->ctrs) &
+				l2c_counters_preloaded(&w->ctrs)) {
+		struct member *m = container_of(w->ctrs.preloaded[i], struct member, request.claim);
 
-		l2c_bank_set_alarm(&w->bank, &m->request, &m->request.claim,
-				   count_of(w, m) + 1 + random_below(w, 2000000000));
+		l2c_counters_set_target(&w->ctrs, &m->request, &m->request.claim,
+					count_of(w, m) + 1 + random_below(w, 2000000000));
 	}
 }
 
@@ -205,11 +206,11 @@ static void add_member(struct group *g, struct member *m, unsigned int key, bool
 {
 	*m = (struct member){ .open = true };
 	m->request = (struct l2c_request){
-		.standing = L2C_OUT, .alone = alone,
+		.state = L2C_OUT, .alone = alone,
 		.leader = g, .leader_now = &g->leader,
 	};
 	l2c_claim_init(&m->request.claim, selector(key));
-	m->request.claim.alarm = 1000;
+	m->request.claim.target = 1000;
 	g->leader = g;
 }
 
@@ -232,8 +233,8 @@ static struct l2c_request *chain(struct world *w, struct group *g)
 
 static void turn_off(struct world *w, struct group *g)
 {
-	l2c_bank_leave(&w->bank, chain(w, g));
-	l2c_bank_fill(&w->bank, now(w));
+	l2c_counters_leave(&w->ctrs, chain(w, g));
+	l2c_counters_fill(&w->ctrs, now(w));
 	g->on = false;
 }
 
@@ -268,21 +269,21 @@ static void turn_on(struct world *w, struct group *g, bool out_of_turn)
 	struct l2c_request *first = chain(w, g);
 
 	g->on = true;
-	l2c_bank_recall(&w->bank, first);
-	if (l2c_bank_admit(&w->bank, first) ||
+	l2c_counters_recall(&w->ctrs, first);
+	if (l2c_counters_admit(&w->ctrs, first) ||
 	    ((g->pinned || out_of_turn) &&
-	     l2c_bank_displace(&w->bank, first, L2C_EVICT_FLEXIBLE, now(w))))
+	     l2c_counters_preempt(&w->ctrs, first, L2C_EVICT_FLEXIBLE, now(w))))
 		return;
-	l2c_bank_defer(&w->bank, first, now(w));
+	l2c_counters_defer(&w->ctrs, first, now(w));
 	if (g->cannot_wait)
 		turn_off(w, g);
 }
 
 static void lose_power(struct world *w)
 {
-	l2c_bank_forget(&w->bank);
+	l2c_counters_forget(&w->ctrs);
 	w->powered = false;
-	w->bank.in_reach = false;
+	w->ctrs.accessible = false;
 	w->started = random_below(w, BIT(COUNTERS));
 	w->flags = random_below(w, BIT(COUNTERS));
 	for (int i = 0; i < COUNTERS; i++) {
@@ -290,10 +291,10 @@ static void lose_power(struct world *w)
 		w->counts[i] = selector(random_below(w, KEYS));
 	}
 	/* A cluster that is parked still takes turns. */
-	l2c_bank_turn(&w->bank, now(w));
+	l2c_counters_rotate(&w->ctrs, now(w));
 	w->powered = true;
-	w->bank.in_reach = true;
-	l2c_bank_sync(&w->bank);
+	w->ctrs.accessible = true;
+	l2c_counters_sync(&w->ctrs);
 }
 
 static void make_up(struct world *w, struct group *g)
@@ -316,7 +317,7 @@ static void change(struct world *w, struct group *g, int nr_groups)
 	}
 	if (g->on && m->open) {
 		m->request.next = NULL;
-		l2c_bank_leave(&w->bank, &m->request);
+		l2c_counters_leave(&w->ctrs, &m->request);
 		m->open = false;
 		return;
 	}
@@ -340,7 +341,7 @@ static void check_fairness(struct world *w, int nr_groups)
 		if (g->on)
 			check(w, g);
 	for (int i = 0; i < turns; i++) {
-		l2c_bank_turn(&w->bank, now(w));
+		l2c_counters_rotate(&w->ctrs, now(w));
 		tick(w);
 	}
 	for (struct group *g = w->groups; g < w->groups + nr_groups; g++)
@@ -351,15 +352,15 @@ static void check_fairness(struct world *w, int nr_groups)
 /* An exclusive group counts only while no other does. */
 static void check_exclusion(struct world *w, int nr_groups)
 {
-	int seated = 0, exclusive = 0;
+	int running = 0, exclusive = 0;
 
 	for (struct group *g = w->groups; g < w->groups + nr_groups; g++) {
 		if (g->on && g->members->request.counters) {
-			seated++;
+			running++;
 			exclusive += g->exclusive;
 		}
 	}
-	KUNIT_ASSERT_FALSE(w->test, exclusive && seated > 1);
+	KUNIT_ASSERT_FALSE(w->test, exclusive && running > 1);
 }
 
 static void against_the_oracle(struct kunit *test)
@@ -376,14 +377,14 @@ static void against_the_oracle(struct kunit *test)
 		else if (what < 150)
 			tick(w);
 		else if (what < 195)
-			l2c_bank_turn(&w->bank, now(w));
+			l2c_counters_rotate(&w->ctrs, now(w));
 		else if (what < 199)
 			lose_power(w);
 		else
 			check_fairness(w, nr_groups);
 		check_exclusion(w, nr_groups);
 
-		while (what % 2 && (ousted = l2c_bank_take_ousted(&w->bank, 0))) {
+		while (what % 2 && (ousted = l2c_counters_take_preempted(&w->ctrs, 0))) {
 			check(w, (struct group *)ousted->leader);
 			turn_off(w, (struct group *)ousted->leader);
 		}
@@ -393,7 +394,7 @@ static void against_the_oracle(struct kunit *test)
 	for (struct group *g = w->groups; g < w->groups + nr_groups; g++)
 		if (g->on)
 			turn_off(w, g);
-	KUNIT_ASSERT_EQ(test, w->started | w->bank.layout.used | w->bank.nr_waiting, 0);
+	KUNIT_ASSERT_EQ(test, w->started | w->ctrs.layout.used | w->ctrs.nr_waiting, 0);
 }
 
 static struct group *start_one(struct world *w, int n, unsigned int key)
@@ -409,7 +410,7 @@ static void take_turns(struct world *w, int turns)
 {
 	while (turns--) {
 		tick(w);
-		l2c_bank_turn(&w->bank, now(w));
+		l2c_counters_rotate(&w->ctrs, now(w));
 	}
 }
 
@@ -450,7 +451,7 @@ static void privileges_end_with_the_leader(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, check(w, other), 4);
 
 	orphan->leader = NULL;
-	l2c_bank_turn(&w->bank, now(w));
+	l2c_counters_rotate(&w->ctrs, now(w));
 	take_turns(w, 4);
 	KUNIT_ASSERT_EQ(test, check(w, other), 0);
 	KUNIT_ASSERT_EQ(test, check(w, orphan), 0);
@@ -472,8 +473,8 @@ static void a_stale_time_hides_no_wait(struct kunit *test)
 	tick(w);
 	l2c_request_missed(waiter, now(w));
 	tick(w);
-	l2c_bank_turn(&w->bank, stale);
-	KUNIT_ASSERT_EQ(test, waiter->standing, L2C_SEATED);
+	l2c_counters_rotate(&w->ctrs, stale);
+	KUNIT_ASSERT_EQ(test, waiter->state, L2C_RUNNING);
 	KUNIT_ASSERT_TRUE(test, l2c_request_missed(waiter, now(w)) > 0);
 	tick(w);
 	KUNIT_ASSERT_EQ(test, l2c_request_missed(waiter, now(w)), 0);
@@ -487,12 +488,12 @@ static int init(struct kunit *test)
 		return -ENOMEM;
 	w->test = test;
 	w->powered = true;
-	w->unit.family = &fake_family;
-	w->unit.counters = BIT(COUNTERS) - 1;
-	w->unit.width = 32;
-	l2c_bank_init(&w->bank, &w->unit);
-	w->bank.in_reach = true;
-	l2c_bank_sync(&w->bank);
+	w->hw.family = &fake_family;
+	w->hw.counters = BIT(COUNTERS) - 1;
+	w->hw.width = 32;
+	l2c_counters_init(&w->ctrs, &w->hw);
+	w->ctrs.accessible = true;
+	l2c_counters_sync(&w->ctrs);
 	test->priv = w;
 	return 0;
 }

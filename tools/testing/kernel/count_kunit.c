@@ -5,15 +5,15 @@
  */
 #include <kunit/test.h>
 
-#include "bank/count.c"
-#include "bank/layout.c"
+#include "counters/count.c"
+#include "counters/layout.c"
 
-#define LAP	BIT_ULL(32)
+#define WRAP	BIT_ULL(32)
 #define AT	5
 
 /**
  * struct fake - a unit with one counter, number AT
- * @unit: as the bank sees it
+ * @hw: as the bank sees it
  * @max: the counter's largest value
  * @flag_mask: the flag is raised by a carry out of these bits
  * @value: the counter
@@ -24,7 +24,7 @@
  * @delay: the register accesses to let pass before they do
  */
 struct fake {
-	struct l2c_unit unit;
+	struct l2c_hw hw;
 	u64 max;
 	u64 flag_mask;
 	u64 value;
@@ -45,43 +45,43 @@ static void arrive(struct fake *f)
 	f->coming = 0;
 }
 
-static struct fake *touch(struct l2c_unit *unit)
+static struct fake *touch(struct l2c_hw *hw)
 {
-	struct fake *f = container_of(unit, struct fake, unit);
+	struct fake *f = container_of(hw, struct fake, hw);
 
 	if (!f->delay--)
 		arrive(f);
 	return f;
 }
 
-static u64 fake_read(struct l2c_unit *unit, int counter)
+static u64 fake_read(struct l2c_hw *hw, int counter)
 {
-	return touch(unit)->value;
+	return touch(hw)->value;
 }
 
-static void fake_write(struct l2c_unit *unit, int counter, u64 value)
+static void fake_write(struct l2c_hw *hw, int counter, u64 value)
 {
-	touch(unit)->value = value;
+	touch(hw)->value = value;
 }
 
-static u32 fake_overflows(struct l2c_unit *unit)
+static u32 fake_overflows(struct l2c_hw *hw)
 {
-	return touch(unit)->flag << AT;
+	return touch(hw)->flag << AT;
 }
 
-static void fake_acknowledge(struct l2c_unit *unit, u32 counters)
+static void fake_acknowledge(struct l2c_hw *hw, u32 counters)
 {
-	touch(unit)->flag &= !(counters & BIT(AT));
+	touch(hw)->flag &= !(counters & BIT(AT));
 }
 
-static void fake_start(struct l2c_unit *unit, u32 counters)
+static void fake_start(struct l2c_hw *hw, u32 counters)
 {
-	touch(unit)->stopped = false;
+	touch(hw)->stopped = false;
 }
 
-static void fake_stop(struct l2c_unit *unit, u32 counters)
+static void fake_stop(struct l2c_hw *hw, u32 counters)
 {
-	touch(unit)->stopped = true;
+	touch(hw)->stopped = true;
 }
 
 static const struct l2c_ops fake_ops = {
@@ -107,26 +107,27 @@ static const struct width {
 KUNIT_ARRAY_PARAM_DESC(width, widths, name);
 
 static const u64 edges[] = {
-	0, 1, 2, LAP / 2 - 1, LAP / 2, LAP / 2 + 1, LAP - 2, LAP - 1, LAP, LAP + 1, 2 * LAP - 2,
-	2 * LAP - 1, S64_MAX, BIT_ULL(63), U64_MAX - 1, U64_MAX,
+	0, 1, 2, WRAP / 2 - 1, WRAP / 2, WRAP / 2 + 1, WRAP - 2, WRAP - 1, WRAP, WRAP + 1,
+	2 * WRAP - 2,
+	2 * WRAP - 1, S64_MAX, BIT_ULL(63), U64_MAX - 1, U64_MAX,
 };
 
 #define for_each_edge(e) for (const u64 *(e) = edges; (e) < edges + ARRAY_SIZE(edges); (e)++)
 
-static struct l2c_bank *set_up(struct kunit *test, struct fake *f, u64 value)
+static struct l2c_counters *set_up(struct kunit *test, struct fake *f, u64 value)
 {
 	const struct width *width = test->param_value;
-	struct l2c_bank *bank = test->priv;
+	struct l2c_counters *ctrs = test->priv;
 
 	*f = (struct fake){ .max = width->max, .flag_mask = width->flag_mask, .delay = -1 };
 	f->value = value & f->max;
-	bank->unit = &f->unit;
-	bank->ops = &fake_ops;
-	bank->in_reach = true;
-	bank->running = BIT(AT);
-	bank->credited = 0;
-	bank->counter[AT] = (struct l2c_counter){ .last = f->value, .max = f->max };
-	return bank;
+	ctrs->hw = &f->hw;
+	ctrs->ops = &fake_ops;
+	ctrs->accessible = true;
+	ctrs->running = BIT(AT);
+	ctrs->wraps_added = 0;
+	ctrs->counter[AT] = (struct l2c_counter){ .last = f->value, .max = f->max };
+	return ctrs;
 }
 
 /* A flag can stand for one wrap only: the interrupt must come before a second. */
@@ -141,7 +142,7 @@ static bool wraps_twice(const struct fake *f, u64 events)
 static void run(struct kunit *test, u64 start, u64 before, u64 during, int steps, int delay)
 {
 	struct fake f;
-	struct l2c_bank *bank = set_up(test, &f, start);
+	struct l2c_counters *ctrs = set_up(test, &f, start);
 	u64 total = 0;
 
 	if (wraps_twice(&f, before))
@@ -157,17 +158,17 @@ static void run(struct kunit *test, u64 start, u64 before, u64 during, int steps
 		u64 least = steps & BIT(i) ? total : f.counted;
 
 		if (steps & BIT(i))
-			l2c_bank_overflows(bank);
+			l2c_counters_overflows(ctrs);
 		else
-			l2c_bank_read(bank, BIT(AT));
-		total = bank->counter[AT].total;
+			l2c_counters_read(ctrs, BIT(AT));
+		total = ctrs->counter[AT].total;
 		KUNIT_ASSERT_TRUE_MSG(test, total >= least && total <= f.counted,
 				      "%llx + %llx, %llx at %d, step %d of %d: %llx", start, before,
 				      during, delay, i, steps, total);
 	}
 	arrive(&f);
-	l2c_bank_read(bank, BIT(AT));
-	KUNIT_ASSERT_EQ_MSG(test, bank->counter[AT].total, before + during,
+	l2c_counters_read(ctrs, BIT(AT));
+	KUNIT_ASSERT_EQ_MSG(test, ctrs->counter[AT].total, before + during,
 			    "%llx + %llx, %llx at %d, steps %d", start, before, during,
 			    delay, steps);
 }
@@ -177,7 +178,7 @@ static void totals_at_every_edge(struct kunit *test)
 {
 	for_each_edge(start)
 		for_each_edge(before)
-			for (const u64 *during = edges; *during < LAP; during++)
+			for (const u64 *during = edges; *during < WRAP; during++)
 				for (int n = 0; n < 8 * 9; n++)
 					run(test, *start, *before, *during, n % 8, n / 8);
 }
@@ -186,22 +187,22 @@ static void totals_at_every_edge(struct kunit *test)
 static void reload(struct kunit *test, u64 start, u64 before, u64 left, int delay)
 {
 	struct fake f;
-	struct l2c_bank *bank = set_up(test, &f, start);
-	struct l2c_claim claim = { .total = &bank->counter[AT].total };
+	struct l2c_counters *ctrs = set_up(test, &f, start);
+	struct l2c_claim claim = { .total = &ctrs->counter[AT].total };
 	u64 to_go;
 
 	f.coming = before;
 	arrive(&f);
-	l2c_bank_read(bank, BIT(AT));
+	l2c_counters_read(ctrs, BIT(AT));
 	f.coming = 2;
 	f.delay = delay;
-	claim.alarm = bank->counter[AT].total + min_t(u64, left, S64_MAX);
-	bank->alarmed[AT] = &claim;
-	l2c_preload(bank, AT);
+	claim.target = ctrs->counter[AT].total + min_t(u64, left, S64_MAX);
+	ctrs->preloaded[AT] = &claim;
+	l2c_preload(ctrs, AT);
 	f.delay = -1;
-	l2c_bank_read(bank, BIT(AT));
+	l2c_counters_read(ctrs, BIT(AT));
 	KUNIT_ASSERT_FALSE(test, f.stopped);
-	KUNIT_ASSERT_LE_MSG(test, f.counted - bank->counter[AT].total, 2,
+	KUNIT_ASSERT_LE_MSG(test, f.counted - ctrs->counter[AT].total, 2,
 			    "%llx + %llx, 2 at %d", start, before, delay);
 
 	/* With nothing in between, the flag comes with the last event of the period. */
@@ -210,18 +211,18 @@ static void reload(struct kunit *test, u64 start, u64 before, u64 left, int dela
 	to_go = min_t(u64, left, S32_MAX);
 	f.coming = to_go - 1;
 	arrive(&f);
-	KUNIT_ASSERT_EQ(test, l2c_bank_overflows(bank), 0);
+	KUNIT_ASSERT_EQ(test, l2c_counters_overflows(ctrs), 0);
 	f.coming = 1;
 	arrive(&f);
-	KUNIT_ASSERT_EQ(test, l2c_bank_overflows(bank), BIT(AT));
-	l2c_bank_read(bank, BIT(AT));
-	KUNIT_ASSERT_EQ(test, bank->counter[AT].total, before + to_go);
+	KUNIT_ASSERT_EQ(test, l2c_counters_overflows(ctrs), BIT(AT));
+	l2c_counters_read(ctrs, BIT(AT));
+	KUNIT_ASSERT_EQ(test, ctrs->counter[AT].total, before + to_go);
 }
 
 static void reloads_at_every_edge(struct kunit *test)
 {
 	for_each_edge(start)
-		for (const u64 *before = edges; *before <= LAP / 2; before++)
+		for (const u64 *before = edges; *before <= WRAP / 2; before++)
 			for (const u64 *left = edges + 1; left < edges + ARRAY_SIZE(edges); left++)
 				for (int delay = -1; delay < 8; delay++)
 					reload(test, *start, *before, *left, delay);
@@ -229,7 +230,7 @@ static void reloads_at_every_edge(struct kunit *test)
 
 static int init(struct kunit *test)
 {
-	test->priv = kunit_kzalloc(test, sizeof(struct l2c_bank), GFP_KERNEL);
+	test->priv = kunit_kzalloc(test, sizeof(struct l2c_counters), GFP_KERNEL);
 	return test->priv ? 0 : -ENOMEM;
 }
 

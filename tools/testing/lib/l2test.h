@@ -29,7 +29,7 @@
 #define INSMOD		"insmod /l2cache_pmu.ko"
 #define RMMOD		"rmmod l2cache_pmu"
 #define MS		1000000ULL
-#define LAP		(1ULL << 32)
+#define WRAP		(1ULL << 32)
 
 /* check.c: a failed check ends the process. */
 void __printf(3, 4) __attribute__((noreturn)) fail_at(const char *file, int line,

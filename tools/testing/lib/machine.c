@@ -193,7 +193,7 @@ int irq_cpu(const struct pmu *pmu)
  */
 void burst(int code, uint64_t n)
 {
-	const uint64_t chunk = LAP / 4;
+	const uint64_t chunk = WRAP / 4;
 
 	for (; n > chunk; n -= chunk) {
 		uint64_t give_up = now_ns() + 100 * MS;

@@ -39,13 +39,13 @@ static void add_member(struct members *members, u64 mpidr)
 			cpumask_set_cpu(cpu, members->cpus);
 }
 
-static u64 of_members(struct device_node *unit, struct cpumask *cpus)
+static u64 of_members(struct device_node *hw, struct cpumask *cpus)
 {
 	struct members members = { INVALID_HWID, cpus };
-	int n = of_count_phandle_with_args(unit, "cpus", NULL);
+	int n = of_count_phandle_with_args(hw, "cpus", NULL);
 
 	for (int i = 0; i < n; i++) {
-		struct device_node *cpu = of_parse_phandle(unit, "cpus", i);
+		struct device_node *cpu = of_parse_phandle(hw, "cpus", i);
 
 		add_member(&members, l2c_of_mpidr(cpu));
 		of_node_put(cpu);

@@ -55,7 +55,7 @@
 
 /**
  * struct cspmu - one unit
- * @unit: for the rest of the driver
+ * @hw: for the rest of the driver
  * @page: of the controls, and of the counters
  * @nr_words: of each mask register; we use the first word's counters only
  * @in_halves: a counter takes two accesses
@@ -64,7 +64,7 @@
  * @key: each counter's code, and in the upper half its filter
  */
 struct cspmu {
-	struct l2c_unit unit;
+	struct l2c_hw hw;
 	void __iomem *page[2];
 	unsigned int nr_words;
 	bool in_halves;
@@ -73,7 +73,7 @@ struct cspmu {
 	u64 key[L2C_MAX_COUNTERS];
 };
 
-#define to_cspmu(u)	container_of(u, struct cspmu, unit)
+#define to_cspmu(u)	container_of(u, struct cspmu, hw)
 
 static int cspmu_decode(u64 config, u64 filter, struct l2c_selector *sel)
 {
@@ -89,23 +89,23 @@ static int ucf_decode(u64 config, u64 filter, struct l2c_selector *sel)
 				    (filter & UCF_DESTINATIONS ?: UCF_DESTINATIONS), sel);
 }
 
-static bool cspmu_has_event(const struct l2c_unit *unit, u64 code)
+static bool cspmu_has_event(const struct l2c_hw *hw, u64 code)
 {
-	return code != CYCLES || unit->counters & BIT(L2C_CYCLE_COUNTER);
+	return code != CYCLES || hw->counters & BIT(L2C_CYCLE_COUNTER);
 }
 
-static void __iomem *counter_at(struct l2c_unit *unit, int counter)
+static void __iomem *counter_at(struct l2c_hw *hw, int counter)
 {
-	return to_cspmu(unit)->page[1] + counter * (unit->width > 32 ? 8 : 4);
+	return to_cspmu(hw)->page[1] + counter * (hw->width > 32 ? 8 : 4);
 }
 
-static u64 cspmu_read(struct l2c_unit *unit, int counter)
+static u64 cspmu_read(struct l2c_hw *hw, int counter)
 {
-	void __iomem *at = counter_at(unit, counter);
+	void __iomem *at = counter_at(hw, counter);
 	u32 high, low, again;
 
-	if (!to_cspmu(unit)->in_halves)
-		return unit->width > 32 ? readq_relaxed(at) : readl_relaxed(at);
+	if (!to_cspmu(hw)->in_halves)
+		return hw->width > 32 ? readq_relaxed(at) : readl_relaxed(at);
 
 	high = readl_relaxed(at + 4);
 	low = readl_relaxed(at);
@@ -116,15 +116,15 @@ static u64 cspmu_read(struct l2c_unit *unit, int counter)
 	return (u64)again << 32 | low;
 }
 
-static void cspmu_write(struct l2c_unit *unit, int counter, u64 value)
+static void cspmu_write(struct l2c_hw *hw, int counter, u64 value)
 {
-	void __iomem *at = counter_at(unit, counter);
+	void __iomem *at = counter_at(hw, counter);
 
-	if (to_cspmu(unit)->in_halves) {
+	if (to_cspmu(hw)->in_halves) {
 		/* So that a running counter cannot carry into the new upper half. */
 		writel_relaxed(0, at);
 		writel_relaxed(upper_32_bits(value), at + 4);
-	} else if (unit->width > 32) {
+	} else if (hw->width > 32) {
 		writeq_relaxed(value, at);
 		return;
 	}
@@ -132,9 +132,9 @@ static void cspmu_write(struct l2c_unit *unit, int counter, u64 value)
 }
 
 /* Also the counters that we never use, since they share the interrupt. */
-static void cspmu_quiesce(struct l2c_unit *unit)
+static void cspmu_quiesce(struct l2c_hw *hw)
 {
-	struct cspmu *c = to_cspmu(unit);
+	struct cspmu *c = to_cspmu(hw);
 
 	writel_relaxed(0, c->page[0] + PMCR);
 	for (unsigned int i = 0; i < c->nr_words; i++) {
@@ -158,25 +158,25 @@ static bool has_pmcnten(struct cspmu *c)
 	return enabled & BIT(0);
 }
 
-static void cspmu_reset(struct l2c_unit *unit)
+static void cspmu_reset(struct l2c_hw *hw)
 {
-	struct cspmu *c = to_cspmu(unit);
+	struct cspmu *c = to_cspmu(hw);
 
 	if (c->unknown_maker && has_pmcnten(c)) {
-		WRITE_ONCE(unit->unusable, OTHER_LAYOUT);
-		pr_warn_once("refusing all events of cluster %u: " OTHER_LAYOUT "\n", unit->id);
+		WRITE_ONCE(hw->unusable, OTHER_LAYOUT);
+		pr_warn_once("refusing all events of cluster %u: " OTHER_LAYOUT "\n", hw->id);
 		return;
 	}
 	c->programmed = 0;
 	writel_relaxed(PMCR_ZERO, c->page[0] + PMCR);
-	if (unit->irq > 0)
-		writel_relaxed(unit->counters, c->page[0] + PMINTENSET);
+	if (hw->irq > 0)
+		writel_relaxed(hw->counters, c->page[0] + PMINTENSET);
 	writel_relaxed(PMCR_E, c->page[0] + PMCR);
 }
 
-static void cspmu_program(struct l2c_unit *unit, int counter, const struct l2c_selector *sel)
+static void cspmu_program(struct l2c_hw *hw, int counter, const struct l2c_selector *sel)
 {
-	struct cspmu *c = to_cspmu(unit);
+	struct cspmu *c = to_cspmu(hw);
 	bool first = !(c->programmed & BIT(counter)), cycles = counter == L2C_CYCLE_COUNTER;
 	u64 changed = first ? U64_MAX : c->key[counter] ^ sel->key;
 
@@ -191,24 +191,24 @@ static void cspmu_program(struct l2c_unit *unit, int counter, const struct l2c_s
 		writel_relaxed(0, c->page[0] + PMEVFILT2R(counter));
 }
 
-static void cspmu_start(struct l2c_unit *unit, u32 counters)
+static void cspmu_start(struct l2c_hw *hw, u32 counters)
 {
-	writel_relaxed(counters, to_cspmu(unit)->page[0] + PMCNTENSET);
+	writel_relaxed(counters, to_cspmu(hw)->page[0] + PMCNTENSET);
 }
 
-static void cspmu_stop(struct l2c_unit *unit, u32 counters)
+static void cspmu_stop(struct l2c_hw *hw, u32 counters)
 {
-	writel_relaxed(counters, to_cspmu(unit)->page[0] + PMCNTENCLR);
+	writel_relaxed(counters, to_cspmu(hw)->page[0] + PMCNTENCLR);
 }
 
-static u32 cspmu_overflows(struct l2c_unit *unit)
+static u32 cspmu_overflows(struct l2c_hw *hw)
 {
-	return readl_relaxed(to_cspmu(unit)->page[1] + PMOVSCLR) & unit->counters;
+	return readl_relaxed(to_cspmu(hw)->page[1] + PMOVSCLR) & hw->counters;
 }
 
-static void cspmu_acknowledge(struct l2c_unit *unit, u32 counters)
+static void cspmu_acknowledge(struct l2c_hw *hw, u32 counters)
 {
-	writel_relaxed(counters, to_cspmu(unit)->page[1] + PMOVSCLR);
+	writel_relaxed(counters, to_cspmu(hw)->page[1] + PMOVSCLR);
 }
 
 static const struct l2c_ops cspmu_ops = {
@@ -387,20 +387,20 @@ static u32 read_identity(struct cspmu *c)
 /* The SCF and the UCF have one product number, so the whole identity has to match. */
 static void identify(struct cspmu *c, struct device *dev, u32 id)
 {
-	struct l2c_unit *unit = &c->unit;
-	int socket = cpumask_empty(&unit->cpus) ? 0 : cpu_to_node(cpumask_first(&unit->cpus));
+	struct l2c_hw *hw = &c->hw;
+	int socket = cpumask_empty(&hw->cpus) ? 0 : cpu_to_node(cpumask_first(&hw->cpus));
 
-	unit->family = id == NVIDIA_SCF ? &scf : id == NVIDIA_UCF ? &ucf : &other;
-	c->unknown_maker = unit->family == &other;
-	snprintf(unit->revision, sizeof(unit->revision), "%x", id);
-	snprintf(unit->kernel_identifier, sizeof(unit->kernel_identifier), "%x", id);
+	hw->family = id == NVIDIA_SCF ? &scf : id == NVIDIA_UCF ? &ucf : &other;
+	c->unknown_maker = hw->family == &other;
+	snprintf(hw->revision, sizeof(hw->revision), "%x", id);
+	snprintf(hw->kernel_identifier, sizeof(hw->kernel_identifier), "%x", id);
 	if (c->unknown_maker)
-		snprintf(unit->kernel_name, sizeof(unit->kernel_name), "arm_cspmu_cache_%u",
+		snprintf(hw->kernel_name, sizeof(hw->kernel_name), "arm_cspmu_cache_%u",
 			 L2C_CSPMU_NAMED_BY_INSTANCE ? cache_node(dev)->inst_secondary :
 						       l2c_probe_order(dev, any_cache));
 	else
-		snprintf(unit->kernel_name, sizeof(unit->kernel_name), "%s_pmu_%d",
-			 unit->family->name, socket);
+		snprintf(hw->kernel_name, sizeof(hw->kernel_name), "%s_pmu_%d",
+			 hw->family->name, socket);
 }
 
 /* The cycle counter is in the total, and has index 31 however few the others are. */
@@ -408,14 +408,14 @@ static void measure(struct cspmu *c, bool atomic)
 {
 	u32 config = readl_relaxed(c->page[0] + PMCFGR), cycles = !!(config & PMCFGR_CYCLES);
 	unsigned int total = FIELD_GET(PMCFGR_LAST, config) + 1;
-	struct l2c_unit *unit = &c->unit;
+	struct l2c_hw *hw = &c->hw;
 
-	unit->counters = (BIT(min_t(u32, total - cycles, L2C_CYCLE_COUNTER)) - 1) |
+	hw->counters = (BIT(min_t(u32, total - cycles, L2C_CYCLE_COUNTER)) - 1) |
 			 cycles << L2C_CYCLE_COUNTER;
-	unit->width = FIELD_GET(PMCFGR_TOP_BIT, config) + 1;
-	unit->cycle_width = unit->width;
+	hw->width = FIELD_GET(PMCFGR_TOP_BIT, config) + 1;
+	hw->cycle_width = hw->width;
 	c->nr_words = DIV_ROUND_UP(total, 32);
-	c->in_halves = unit->width > 32 && !atomic;
+	c->in_halves = hw->width > 32 && !atomic;
 }
 
 static bool declares_64_bit_layout(struct cspmu *c)
@@ -444,10 +444,10 @@ static int cspmu_probe(struct platform_device *pdev, struct list_head *units)
 			return PTR_ERR(c->page[i]);
 	}
 
-	c->unit.id = rank;
-	c->unit.irq = platform_get_irq_optional(pdev, 0);
-	l2c_acpi_cpus(node->proc_affinity, node->flags & ACPI_APMT_FLAGS_AFFINITY, &c->unit.cpus);
-	c->unit.cache_level = l2c_shared_cache_level(&c->unit.cpus);
+	c->hw.id = rank;
+	c->hw.irq = platform_get_irq_optional(pdev, 0);
+	l2c_acpi_cpus(node->proc_affinity, node->flags & ACPI_APMT_FLAGS_AFFINITY, &c->hw.cpus);
+	c->hw.cache_level = l2c_shared_cache_level(&c->hw.cpus);
 	id = node->impl_id ?: read_identity(c);
 	identify(c, dev, id);
 	/* NVIDIA's firmware may call a link's PMU a cache, and those need other filters. */
@@ -460,7 +460,7 @@ static int cspmu_probe(struct platform_device *pdev, struct list_head *units)
 		return -ENODEV;
 	}
 	measure(c, node->flags & ACPI_APMT_FLAGS_ATOMIC);
-	list_add_tail(&c->unit.node, units);
+	list_add_tail(&c->hw.node, units);
 	return 0;
 }
 

@@ -53,17 +53,17 @@
 
 /**
  * struct dsu - one unit
- * @unit: for the rest of the driver
+ * @hw: for the rest of the driver
  * @common_events: the discoverable events that it has
  * @type: each counter's event, or -1 if not known
  */
 struct dsu {
-	struct l2c_unit unit;
+	struct l2c_hw hw;
 	u64 common_events;
 	s32 type[L2C_MAX_COUNTERS];
 };
 
-#define to_dsu(u)	container_of(u, struct dsu, unit)
+#define to_dsu(u)	container_of(u, struct dsu, hw)
 
 static bool allow_dsu_writes;
 module_param(allow_dsu_writes, bool, 0644);
@@ -102,25 +102,25 @@ static int dsu_decode(u64 config, u64 config2, struct l2c_selector *sel)
 	return 0;
 }
 
-static bool dsu_has_event(const struct l2c_unit *unit, u64 code)
+static bool dsu_has_event(const struct l2c_hw *hw, u64 code)
 {
-	return code >= DSU_COMMON_EVENTS || to_dsu(unit)->common_events & BIT_ULL(code);
+	return code >= DSU_COMMON_EVENTS || to_dsu(hw)->common_events & BIT_ULL(code);
 }
 
-static void dsu_identify(struct l2c_unit *unit)
+static void dsu_identify(struct l2c_hw *hw)
 {
 	u64 idr = read_sysreg_s(CLUSTERIDR);
 
-	unit->counters = BIT(FIELD_GET(CLUSTERPMCR_N, read_sysreg_s(CLUSTERPMCR))) - 1;
+	hw->counters = BIT(FIELD_GET(CLUSTERPMCR_N, read_sysreg_s(CLUSTERPMCR))) - 1;
 	/* The manual contradicts itself about the upper halves. */
-	to_dsu(unit)->common_events = lower_32_bits(read_sysreg_s(CLUSTERPMCEID0)) |
+	to_dsu(hw)->common_events = lower_32_bits(read_sysreg_s(CLUSTERPMCEID0)) |
 				      read_sysreg_s(CLUSTERPMCEID1) << 32;
-	snprintf(unit->revision, sizeof(unit->revision), "r%lup%lu",
+	snprintf(hw->revision, sizeof(hw->revision), "r%lup%lu",
 		 FIELD_GET(CLUSTERIDR_VARIANT, idr), FIELD_GET(CLUSTERIDR_REVISION, idr));
 }
 
 /* The selector may be shared by the cores or banked, so it is always written. */
-static u64 dsu_read(struct l2c_unit *unit, int counter)
+static u64 dsu_read(struct l2c_hw *hw, int counter)
 {
 	if (counter == L2C_CYCLE_COUNTER)
 		return read_sysreg_s(CLUSTERPMCCNTR);
@@ -128,7 +128,7 @@ static u64 dsu_read(struct l2c_unit *unit, int counter)
 	return read_sysreg_s(CLUSTERPMXEVCNTR);
 }
 
-static void dsu_write(struct l2c_unit *unit, int counter, u64 value)
+static void dsu_write(struct l2c_hw *hw, int counter, u64 value)
 {
 	if (counter == L2C_CYCLE_COUNTER) {
 		dsu_set(CLUSTERPMCCNTR, value);
@@ -146,40 +146,40 @@ static void dsu_enable(bool on)
 }
 
 /* No register names the generation, so see which bits stick. */
-static void dsu_measure(struct l2c_unit *unit)
+static void dsu_measure(struct l2c_hw *hw)
 {
-	dsu_write(unit, 0, U64_MAX);
-	unit->width = upper_32_bits(dsu_read(unit, 0)) ? 64 : 32;
+	dsu_write(hw, 0, U64_MAX);
+	hw->width = upper_32_bits(dsu_read(hw, 0)) ? 64 : 32;
 
-	dsu_write(unit, L2C_CYCLE_COUNTER, U64_MAX);
-	if (dsu_read(unit, L2C_CYCLE_COUNTER))
-		unit->counters |= BIT(L2C_CYCLE_COUNTER);
+	dsu_write(hw, L2C_CYCLE_COUNTER, U64_MAX);
+	if (dsu_read(hw, L2C_CYCLE_COUNTER))
+		hw->counters |= BIT(L2C_CYCLE_COUNTER);
 }
 
-static void dsu_quiesce(struct l2c_unit *unit)
+static void dsu_quiesce(struct l2c_hw *hw)
 {
 	dsu_enable(false);
-	if (!unit->width)
-		dsu_measure(unit);
-	dsu_set(CLUSTERPMCNTENCLR, unit->counters);
-	dsu_set(CLUSTERPMINTENCLR, unit->counters);
-	dsu_set(CLUSTERPMOVSCLR, unit->counters);
+	if (!hw->width)
+		dsu_measure(hw);
+	dsu_set(CLUSTERPMCNTENCLR, hw->counters);
+	dsu_set(CLUSTERPMINTENCLR, hw->counters);
+	dsu_set(CLUSTERPMOVSCLR, hw->counters);
 }
 
 /* One by one, because the bits of PMCR that do it are reserved on DSU-120. */
-static void dsu_reset(struct l2c_unit *unit)
+static void dsu_reset(struct l2c_hw *hw)
 {
-	l2c_for_each_counter(i, unit->counters)
-		dsu_write(unit, i, 0);
-	memset(to_dsu(unit)->type, -1, sizeof(to_dsu(unit)->type));
-	if (unit->irq > 0)
-		dsu_set(CLUSTERPMINTENSET, unit->counters);
+	l2c_for_each_counter(i, hw->counters)
+		dsu_write(hw, i, 0);
+	memset(to_dsu(hw)->type, -1, sizeof(to_dsu(hw)->type));
+	if (hw->irq > 0)
+		dsu_set(CLUSTERPMINTENSET, hw->counters);
 	dsu_enable(true);
 }
 
-static void dsu_program(struct l2c_unit *unit, int counter, const struct l2c_selector *sel)
+static void dsu_program(struct l2c_hw *hw, int counter, const struct l2c_selector *sel)
 {
-	s32 *type = &to_dsu(unit)->type[counter], code = sel->key;
+	s32 *type = &to_dsu(hw)->type[counter], code = sel->key;
 
 	if (*type == code || counter == L2C_CYCLE_COUNTER)
 		return;
@@ -188,24 +188,24 @@ static void dsu_program(struct l2c_unit *unit, int counter, const struct l2c_sel
 	dsu_set(CLUSTERPMXEVTYPER, code);
 }
 
-static void dsu_start(struct l2c_unit *unit, u32 counters)
+static void dsu_start(struct l2c_hw *hw, u32 counters)
 {
 	dsu_set(CLUSTERPMCNTENSET, counters);
 }
 
-static void dsu_stop(struct l2c_unit *unit, u32 counters)
+static void dsu_stop(struct l2c_hw *hw, u32 counters)
 {
 	dsu_set(CLUSTERPMCNTENCLR, counters);
 }
 
-static u32 dsu_overflows(struct l2c_unit *unit)
+static u32 dsu_overflows(struct l2c_hw *hw)
 {
 	/* The bank counts on the flags being newer than the values before them. */
 	isb();
-	return read_sysreg_s(CLUSTERPMOVSCLR) & unit->counters;
+	return read_sysreg_s(CLUSTERPMOVSCLR) & hw->counters;
 }
 
-static void dsu_acknowledge(struct l2c_unit *unit, u32 counters)
+static void dsu_acknowledge(struct l2c_hw *hw, u32 counters)
 {
 	dsu_set(CLUSTERPMOVSCLR, counters);
 }
@@ -214,16 +214,16 @@ static void dsu_acknowledge(struct l2c_unit *unit, u32 counters)
  * A reset clears PMCR.E (documented), and firmware that restores the PMU leaves out
  * the interrupt enables (seen). The rest would be junk, and must all match.
  */
-static bool dsu_survived(struct l2c_unit *unit, u32 counters)
+static bool dsu_survived(struct l2c_hw *hw, u32 counters)
 {
 	if (!(read_sysreg_s(CLUSTERPMCR) & CLUSTERPMCR_E) ||
-	    (read_sysreg_s(CLUSTERPMCNTENSET) & unit->counters) != counters ||
-	    (read_sysreg_s(CLUSTERPMINTENSET) & unit->counters) !=
-	    (unit->irq > 0 ? unit->counters : 0))
+	    (read_sysreg_s(CLUSTERPMCNTENSET) & hw->counters) != counters ||
+	    (read_sysreg_s(CLUSTERPMINTENSET) & hw->counters) !=
+	    (hw->irq > 0 ? hw->counters : 0))
 		return false;
 	l2c_for_each_counter(i, counters & ~BIT(L2C_CYCLE_COUNTER)) {
 		dsu_set(CLUSTERPMSELR, i);
-		if (read_sysreg_s(CLUSTERPMXEVTYPER) != to_dsu(unit)->type[i])
+		if (read_sysreg_s(CLUSTERPMXEVTYPER) != to_dsu(hw)->type[i])
 			return false;
 	}
 	return true;
@@ -284,16 +284,16 @@ static int dsu_probe(struct platform_device *pdev, struct list_head *units)
 	if (rank < 0)
 		return rank;
 
-	dsu->unit.id = rank;
-	snprintf(dsu->unit.kernel_name, sizeof(dsu->unit.kernel_name), "arm_dsu_%u",
+	dsu->hw.id = rank;
+	snprintf(dsu->hw.kernel_name, sizeof(dsu->hw.kernel_name), "arm_dsu_%u",
 		 l2c_probe_order(&pdev->dev, lacks_irq));
-	l2c_members(&pdev->dev, &dsu->unit.cpus);
-	dsu->unit.irq = platform_get_irq_optional(pdev, 0);
-	dsu->unit.cache_level = l2c_shared_cache_level(&dsu->unit.cpus);
-	dsu->unit.cycle_width = 64;
+	l2c_members(&pdev->dev, &dsu->hw.cpus);
+	dsu->hw.irq = platform_get_irq_optional(pdev, 0);
+	dsu->hw.cache_level = l2c_shared_cache_level(&dsu->hw.cpus);
+	dsu->hw.cycle_width = 64;
 	/* Until a CPU can look it has them all, so that l2cache/NAME/ works while it is offline. */
 	dsu->common_events = U64_MAX;
-	list_add_tail(&dsu->unit.node, units);
+	list_add_tail(&dsu->hw.node, units);
 	return 0;
 }
 

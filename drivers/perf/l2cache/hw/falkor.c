@@ -43,11 +43,11 @@ static int falkor_probe_child(struct device *child, void *units)
 	l2 = devm_kzalloc(child->parent, sizeof(*l2), GFP_KERNEL);
 	if (!l2)
 		return -ENOMEM;
-	l2->unit.id = id;
+	l2->hw.id = id;
 	/* The kernel's driver has one PMU for all clusters. We take its rules, but not that. */
-	snprintf(l2->unit.kernel_name, sizeof(l2->unit.kernel_name), "l2cache_%u", l2->unit.id);
-	l2->unit.irq = platform_get_irq_optional(to_platform_device(child), 0);
-	l2c_cluster_cpus(id, &l2->unit.cpus);
+	snprintf(l2->hw.kernel_name, sizeof(l2->hw.kernel_name), "l2cache_%u", l2->hw.id);
+	l2->hw.irq = platform_get_irq_optional(to_platform_device(child), 0);
+	l2c_cluster_cpus(id, &l2->hw.cpus);
 	qcom_l2_add(l2, units);
 	return 0;
 }

@@ -26,11 +26,11 @@ static int kryo_probe(struct platform_device *pdev, struct list_head *units)
 		l2 = devm_kzalloc(dev, sizeof(*l2), GFP_KERNEL);
 		if (!l2)
 			return -ENOMEM;
-		l2->unit.irq = platform_get_irq_optional(pdev, i);
-		l2->unit.id = i;
+		l2->hw.irq = platform_get_irq_optional(pdev, i);
+		l2->hw.id = i;
 		if (cpu < nr_cpu_ids && cpu_possible(cpu)) {
-			l2->unit.id = l2c_cpu_cluster(cpu);
-			l2c_cluster_cpus(l2->unit.id, &l2->unit.cpus);
+			l2->hw.id = l2c_cpu_cluster(cpu);
+			l2c_cluster_cpus(l2->hw.id, &l2->hw.cpus);
 		}
 		qcom_l2_add(l2, units);
 	}

@@ -69,7 +69,7 @@ struct bytes {
 
 /**
  * struct kunpeng - one unit
- * @unit: for the rest of the driver
+ * @hw: for the rest of the driver
  * @base: its registers
  * @has_filters: it is a v2
  * @running: the counters that are started
@@ -79,7 +79,7 @@ struct bytes {
  * @sources: each counter's data source
  */
 struct kunpeng {
-	struct l2c_unit unit;
+	struct l2c_hw hw;
 	void __iomem *base;
 	bool has_filters;
 	u32 running;
@@ -89,7 +89,7 @@ struct kunpeng {
 	struct bytes sources;
 };
 
-#define to_kunpeng(u)	container_of(u, struct kunpeng, unit)
+#define to_kunpeng(u)	container_of(u, struct kunpeng, hw)
 
 static void change_bits(struct kunpeng *k, unsigned int reg, u32 mask, u32 value)
 {
@@ -164,9 +164,9 @@ static void set_byte(struct bytes *bytes, int counter, u64 value)
 	bytes->wanted = (bytes->wanted & ~(0xffULL << 8 * counter)) | value << 8 * counter;
 }
 
-static void kunpeng_quiesce(struct l2c_unit *unit)
+static void kunpeng_quiesce(struct l2c_hw *hw)
 {
-	struct kunpeng *k = to_kunpeng(unit);
+	struct kunpeng *k = to_kunpeng(hw);
 
 	change_bits(k, PERF_CTRL, PERF_CTRL_RUN, 0);
 	change_bits(k, EVENT_CTRL, ALL_COUNTERS, 0);
@@ -179,9 +179,9 @@ static void kunpeng_quiesce(struct l2c_unit *unit)
 	}
 }
 
-static void kunpeng_reset(struct l2c_unit *unit)
+static void kunpeng_reset(struct l2c_hw *hw)
 {
-	struct kunpeng *k = to_kunpeng(unit);
+	struct kunpeng *k = to_kunpeng(hw);
 
 	/* A sister block ignores writes to its counters while this bit is clear. */
 	change_bits(k, PERF_CTRL, 0, PERF_CTRL_RUN);
@@ -199,18 +199,18 @@ static void kunpeng_reset(struct l2c_unit *unit)
 	}
 }
 
-static void kunpeng_program(struct l2c_unit *unit, int counter, const struct l2c_selector *sel)
+static void kunpeng_program(struct l2c_hw *hw, int counter, const struct l2c_selector *sel)
 {
-	struct kunpeng *k = to_kunpeng(unit);
+	struct kunpeng *k = to_kunpeng(hw);
 
 	set_byte(&k->types, counter, FIELD_GET(CONFIG_EVENT, sel->key));
 	set_byte(&k->sources, counter, FIELD_GET(SETTING_SOURCE, sel->key));
 	k->wanted_filter = sel->column_code;
 }
 
-static void kunpeng_start(struct l2c_unit *unit, u32 counters)
+static void kunpeng_start(struct l2c_hw *hw, u32 counters)
 {
-	struct kunpeng *k = to_kunpeng(unit);
+	struct kunpeng *k = to_kunpeng(hw);
 
 	write_bytes(k, EVENT_TYPE, &k->types);
 	write_bytes(k, DATSRC_TYPE, &k->sources);
@@ -220,9 +220,9 @@ static void kunpeng_start(struct l2c_unit *unit, u32 counters)
 	k->running |= counters;
 }
 
-static void kunpeng_stop(struct l2c_unit *unit, u32 counters)
+static void kunpeng_stop(struct l2c_hw *hw, u32 counters)
 {
-	struct kunpeng *k = to_kunpeng(unit);
+	struct kunpeng *k = to_kunpeng(hw);
 
 	change_bits(k, EVENT_CTRL, counters, 0);
 	k->running &= ~counters;
@@ -230,29 +230,29 @@ static void kunpeng_stop(struct l2c_unit *unit, u32 counters)
 		set_filter(k, 0);
 }
 
-static u64 kunpeng_read(struct l2c_unit *unit, int counter)
+static u64 kunpeng_read(struct l2c_hw *hw, int counter)
 {
-	return readq_relaxed(to_kunpeng(unit)->base + COUNTER(counter));
+	return readq_relaxed(to_kunpeng(hw)->base + COUNTER(counter));
 }
 
-static void kunpeng_write(struct l2c_unit *unit, int counter, u64 value)
+static void kunpeng_write(struct l2c_hw *hw, int counter, u64 value)
 {
-	writeq_relaxed(value, to_kunpeng(unit)->base + COUNTER(counter));
+	writeq_relaxed(value, to_kunpeng(hw)->base + COUNTER(counter));
 }
 
-static u32 kunpeng_overflows(struct l2c_unit *unit)
+static u32 kunpeng_overflows(struct l2c_hw *hw)
 {
-	return readl_relaxed(to_kunpeng(unit)->base + INT_STATUS) & ALL_COUNTERS;
+	return readl_relaxed(to_kunpeng(hw)->base + INT_STATUS) & ALL_COUNTERS;
 }
 
-static void kunpeng_acknowledge(struct l2c_unit *unit, u32 counters)
+static void kunpeng_acknowledge(struct l2c_hw *hw, u32 counters)
 {
-	writel_relaxed(counters, to_kunpeng(unit)->base + INT_CLEAR);
+	writel_relaxed(counters, to_kunpeng(hw)->base + INT_CLEAR);
 }
 
-static bool kunpeng_survived(struct l2c_unit *unit, u32 counters)
+static bool kunpeng_survived(struct l2c_hw *hw, u32 counters)
 {
-	struct kunpeng *k = to_kunpeng(unit);
+	struct kunpeng *k = to_kunpeng(hw);
 
 	return readl_relaxed(k->base + PERF_CTRL) & PERF_CTRL_RUN &&
 	       (readl_relaxed(k->base + EVENT_CTRL) & ALL_COUNTERS) == counters &&
@@ -386,7 +386,7 @@ static int kunpeng_probe(struct platform_device *pdev, struct list_head *units)
 {
 	struct device *dev = &pdev->dev;
 	u64 place = place_of_unit(dev);
-	struct l2c_unit *unit;
+	struct l2c_hw *hw;
 	struct kunpeng *k;
 	unsigned int cpu;
 	u32 version;
@@ -410,22 +410,22 @@ static int kunpeng_probe(struct platform_device *pdev, struct list_head *units)
 		return dev_err_probe(dev, -ENODEV, "firmware calls a v1 unit a v2\n");
 	k->has_filters = version >= VERSION_V2;
 
-	unit = &k->unit;
-	unit->family = k->has_filters ? &v2 : &v1;
-	unit->id = rank;
-	unit->irq = platform_get_irq_optional(pdev, 0);
+	hw = &k->hw;
+	hw->family = k->has_filters ? &v2 : &v1;
+	hw->id = rank;
+	hw->irq = platform_get_irq_optional(pdev, 0);
 	/* The tables hang the L3 on the die, but each cluster has its own tags. */
-	unit->cache_level = 3;
-	unit->counters = ALL_COUNTERS;
-	unit->width = k->has_filters ? 64 : 48;
-	snprintf(unit->revision, sizeof(unit->revision), "%x", version);
-	snprintf(unit->kernel_identifier, sizeof(unit->kernel_identifier), "0x%08x", version);
-	snprintf(unit->kernel_name, sizeof(unit->kernel_name), "hisi_sccl%u_l3c%u",
+	hw->cache_level = 3;
+	hw->counters = ALL_COUNTERS;
+	hw->width = k->has_filters ? 64 : 48;
+	snprintf(hw->revision, sizeof(hw->revision), "%x", version);
+	snprintf(hw->kernel_identifier, sizeof(hw->kernel_identifier), "0x%08x", version);
+	snprintf(hw->kernel_name, sizeof(hw->kernel_name), "hisi_sccl%u_l3c%u",
 		 (u16)upper_32_bits(place), (u16)place);
 	for_each_possible_cpu(cpu)
 		if (place_of_cpu(cpu) == place)
-			cpumask_set_cpu(cpu, &unit->cpus);
-	list_add_tail(&unit->node, units);
+			cpumask_set_cpu(cpu, &hw->cpus);
+	list_add_tail(&hw->node, units);
 	return 0;
 }
 

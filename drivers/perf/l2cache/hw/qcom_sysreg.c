@@ -78,24 +78,24 @@ int qcom_l2_decode(u64 config, u64 config2, struct l2c_selector *sel)
 /* The caller has set the unit's id, CPUs and interrupt. */
 void qcom_l2_add(struct qcom_l2 *l2, struct list_head *units)
 {
-	struct l2c_unit *unit = &l2->unit;
+	struct l2c_hw *hw = &l2->hw;
 	unsigned int cpu, core;
 
-	unit->cache_level = 2;
-	unit->width = 32;
-	unit->cycle_width = 64;
-	unit->core_filter = core_filter != FILTER_OFF;
+	hw->cache_level = 2;
+	hw->width = 32;
+	hw->cycle_width = 64;
+	hw->core_filter = core_filter != FILTER_OFF;
 
 	/* Seen on Kryo, assumed on Falkor: filter bit N is the core with number N. */
 	memset(l2->cpu, -1, sizeof(l2->cpu));
-	for_each_cpu(cpu, &unit->cpus) {
+	for_each_cpu(cpu, &hw->cpus) {
 		core = l2c_cpu_core(cpu) ^ (core_filter == FILTER_SWAPPED);
 		if (core < QCOM_L2_CORES && l2->cpu[core] < 0)
 			l2->cpu[core] = cpu;
 		else
-			unit->core_filter = false;
+			hw->core_filter = false;
 	}
-	list_add_tail(&unit->node, units);
+	list_add_tail(&hw->node, units);
 }
 
 /*
@@ -161,41 +161,41 @@ static __always_inline u64 l2_get(u64 reg)
 /* This is neither a column nor a filter. */
 #define UNKNOWN	0x7f
 
-static void qcom_l2_identify(struct l2c_unit *unit)
+static void qcom_l2_identify(struct l2c_hw *hw)
 {
 	unsigned int n = FIELD_GET(L2PMCR_COUNTERS, l2_get(L2PMCR));
 	u32 midr = read_cpuid_id();
 
 	n = min_t(unsigned int, n, QCOM_L2_MAX_COUNTERS);
-	unit->counters = (BIT(n) - 1) | BIT(L2C_CYCLE_COUNTER);
+	hw->counters = (BIT(n) - 1) | BIT(L2C_CYCLE_COUNTER);
 	/* The PMU has no revision of its own, but it is part of the core's design. */
-	snprintf(unit->revision, sizeof(unit->revision), "r%up%u",
+	snprintf(hw->revision, sizeof(hw->revision), "r%up%u",
 		 (unsigned int)MIDR_VARIANT(midr), (unsigned int)MIDR_REVISION(midr));
 }
 
-static void qcom_l2_quiesce(struct l2c_unit *unit)
+static void qcom_l2_quiesce(struct l2c_hw *hw)
 {
 	l2_set(L2PMCR, L2PMCR_ZERO_COUNTERS);
-	l2_set(L2PMCNTENCLR, unit->counters);
-	l2_set(L2PMINTENCLR, unit->counters);
-	l2_set(L2PMOVSCLR, unit->counters);
+	l2_set(L2PMCNTENCLR, hw->counters);
+	l2_set(L2PMINTENCLR, hw->counters);
+	l2_set(L2PMOVSCLR, hw->counters);
 }
 
-static void qcom_l2_reset(struct l2c_unit *unit)
+static void qcom_l2_reset(struct l2c_hw *hw)
 {
-	struct qcom_l2 *l2 = to_qcom_l2(unit);
+	struct qcom_l2 *l2 = to_qcom_l2(hw);
 
 	memset(l2->counter, UNKNOWN, sizeof(l2->counter));
 	l2->resr = L2PMRESR_ENABLE;
 	l2->resr_written = 0;
-	if (unit->irq > 0)
-		l2_set(L2PMINTENSET, unit->counters);
+	if (hw->irq > 0)
+		l2_set(L2PMINTENSET, hw->counters);
 	l2_set(L2PMCR, L2PMCR_ENABLE);
 }
 
-static void qcom_l2_program(struct l2c_unit *unit, int counter, const struct l2c_selector *sel)
+static void qcom_l2_program(struct l2c_hw *hw, int counter, const struct l2c_selector *sel)
 {
-	struct qcom_l2 *l2 = to_qcom_l2(unit);
+	struct qcom_l2 *l2 = to_qcom_l2(hw);
 	u8 origins = L2PMXEVFILTER_ALL;
 	int shift = 8 * sel->column;
 
@@ -221,9 +221,9 @@ static void qcom_l2_program(struct l2c_unit *unit, int counter, const struct l2c
 	l2->resr = (l2->resr & ~(0xffULL << shift)) | sel->column_code << shift | L2PMRESR_ENABLE;
 }
 
-static void qcom_l2_start(struct l2c_unit *unit, u32 counters)
+static void qcom_l2_start(struct l2c_hw *hw, u32 counters)
 {
-	struct qcom_l2 *l2 = to_qcom_l2(unit);
+	struct qcom_l2 *l2 = to_qcom_l2(hw);
 
 	if (l2->resr != l2->resr_written) {
 		l2_set(L2PMRESR, l2->resr);
@@ -232,7 +232,7 @@ static void qcom_l2_start(struct l2c_unit *unit, u32 counters)
 	l2_set(L2PMCNTENSET, counters);
 }
 
-static void qcom_l2_stop(struct l2c_unit *unit, u32 counters)
+static void qcom_l2_stop(struct l2c_hw *hw, u32 counters)
 {
 	l2_set(L2PMCNTENCLR, counters);
 }
@@ -242,22 +242,22 @@ static unsigned int count_register(int counter)
 	return counter == L2C_CYCLE_COUNTER ? L2PMCCNTR : L2PMXEVCNTR(counter);
 }
 
-static u64 qcom_l2_read(struct l2c_unit *unit, int counter)
+static u64 qcom_l2_read(struct l2c_hw *hw, int counter)
 {
 	return l2_get(count_register(counter));
 }
 
-static void qcom_l2_write(struct l2c_unit *unit, int counter, u64 value)
+static void qcom_l2_write(struct l2c_hw *hw, int counter, u64 value)
 {
 	l2_set(count_register(counter), value);
 }
 
-static u32 qcom_l2_overflows(struct l2c_unit *unit)
+static u32 qcom_l2_overflows(struct l2c_hw *hw)
 {
-	return l2_get(L2PMOVSSET) & unit->counters;
+	return l2_get(L2PMOVSSET) & hw->counters;
 }
 
-static void qcom_l2_acknowledge(struct l2c_unit *unit, u32 counters)
+static void qcom_l2_acknowledge(struct l2c_hw *hw, u32 counters)
 {
 	l2_set(L2PMOVSCLR, counters);
 }

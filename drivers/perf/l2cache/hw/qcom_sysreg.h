@@ -42,14 +42,14 @@
 
 /**
  * struct qcom_l2 - one cluster, and what its registers are known to hold
- * @unit: for the rest of the driver
+ * @hw: for the rest of the driver
  * @cpu: the CPU behind each bit of the origin filter
  * @resr: the columns' codes, as the counters need them
  * @resr_written: the same, as the register has them
  * @counter: the column and filter of each counter
  */
 struct qcom_l2 {
-	struct l2c_unit unit;
+	struct l2c_hw hw;
 	int cpu[QCOM_L2_CORES];
 	u64 resr;
 	u64 resr_written;
@@ -59,7 +59,7 @@ struct qcom_l2 {
 	} counter[QCOM_L2_MAX_COUNTERS];
 };
 
-#define to_qcom_l2(u)	container_of(u, struct qcom_l2, unit)
+#define to_qcom_l2(u)	container_of(u, struct qcom_l2, hw)
 
 extern const struct l2c_format qcom_l2_formats[];
 extern const struct l2c_ops qcom_l2_ops;

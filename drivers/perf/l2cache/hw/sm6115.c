@@ -54,19 +54,19 @@ static const u8 control_bit[NR_COUNTERS][NR_CONTROLS] = {
 
 /**
  * struct sm6115 - one cluster
- * @unit: for the rest of the driver
+ * @hw: for the rest of the driver
  * @base: its page
  * @ranges: the range counters that are enabled
  * @thresholds: as written, in the layout of config2; 0 if not known
  */
 struct sm6115 {
-	struct l2c_unit unit;
+	struct l2c_hw hw;
 	void __iomem *base;
 	u32 ranges;
 	u64 thresholds;
 };
 
-#define to_sm6115(u)	container_of(u, struct sm6115, unit)
+#define to_sm6115(u)	container_of(u, struct sm6115, hw)
 
 static u32 to_hardware(u32 counters)
 {
@@ -120,9 +120,9 @@ static int sm6115_decode(u64 config, u64 config2, struct l2c_selector *sel)
 }
 
 /* The block cannot mask its interrupt, but a stopped counter raises none. */
-static void sm6115_quiesce(struct l2c_unit *unit)
+static void sm6115_quiesce(struct l2c_hw *hw)
 {
-	struct sm6115 *sm = to_sm6115(unit);
+	struct sm6115 *sm = to_sm6115(hw);
 
 	set_control(sm, ALL_COUNTERS, ENABLE, false);
 	/* It may be the edge that acts, and firmware may have left a pulse bit set. */
@@ -131,18 +131,18 @@ static void sm6115_quiesce(struct l2c_unit *unit)
 	sm->ranges = 0;
 }
 
-static void sm6115_reset(struct l2c_unit *unit)
+static void sm6115_reset(struct l2c_hw *hw)
 {
-	struct sm6115 *sm = to_sm6115(unit);
+	struct sm6115 *sm = to_sm6115(hw);
 
 	set_control(sm, ALL_COUNTERS, ZERO, false);
 	pulse(sm, ALL_COUNTERS, ZERO);
 	sm->thresholds = 0;
 }
 
-static void sm6115_program(struct l2c_unit *unit, int counter, const struct l2c_selector *sel)
+static void sm6115_program(struct l2c_hw *hw, int counter, const struct l2c_selector *sel)
 {
-	struct sm6115 *sm = to_sm6115(unit);
+	struct sm6115 *sm = to_sm6115(hw);
 
 	/* Nobody has published whether enabling a counter keeps its value. Zero is safe. */
 	pulse(sm, to_hardware(BIT(counter)), ZERO);
@@ -154,9 +154,9 @@ static void sm6115_program(struct l2c_unit *unit, int counter, const struct l2c_
 }
 
 /* The range counters advance only while the tenure counter runs. */
-static void sm6115_start(struct l2c_unit *unit, u32 counters)
+static void sm6115_start(struct l2c_hw *hw, u32 counters)
 {
-	struct sm6115 *sm = to_sm6115(unit);
+	struct sm6115 *sm = to_sm6115(hw);
 
 	counters = to_hardware(counters);
 	if (counters & RANGE_COUNTERS && !sm->ranges) {
@@ -167,9 +167,9 @@ static void sm6115_start(struct l2c_unit *unit, u32 counters)
 	set_control(sm, counters, ENABLE, true);
 }
 
-static void sm6115_stop(struct l2c_unit *unit, u32 counters)
+static void sm6115_stop(struct l2c_hw *hw, u32 counters)
 {
-	struct sm6115 *sm = to_sm6115(unit);
+	struct sm6115 *sm = to_sm6115(hw);
 
 	counters = to_hardware(counters);
 	sm->ranges &= ~counters;
@@ -178,22 +178,22 @@ static void sm6115_stop(struct l2c_unit *unit, u32 counters)
 	set_control(sm, counters, ENABLE, false);
 }
 
-static u64 sm6115_read(struct l2c_unit *unit, int counter)
+static u64 sm6115_read(struct l2c_hw *hw, int counter)
 {
 	int n = counter == L2C_CYCLE_COUNTER ? CYCLES : counter;
 
-	return readl_relaxed(to_sm6115(unit)->base + (n < TENURE ? TRAFFIC(n) : OCCURRENCES(n)));
+	return readl_relaxed(to_sm6115(hw)->base + (n < TENURE ? TRAFFIC(n) : OCCURRENCES(n)));
 }
 
 /* With the tenure counter's flag, which holds the line like any other. */
-static u32 sm6115_overflows(struct l2c_unit *unit)
+static u32 sm6115_overflows(struct l2c_hw *hw)
 {
-	return from_hardware(readl_relaxed(to_sm6115(unit)->base + OVERFLOW_STATUS));
+	return from_hardware(readl_relaxed(to_sm6115(hw)->base + OVERFLOW_STATUS));
 }
 
-static void sm6115_acknowledge(struct l2c_unit *unit, u32 counters)
+static void sm6115_acknowledge(struct l2c_hw *hw, u32 counters)
 {
-	pulse(to_sm6115(unit), to_hardware(counters), CLEAR_OVERFLOW);
+	pulse(to_sm6115(hw), to_hardware(counters), CLEAR_OVERFLOW);
 }
 
 static const struct l2c_ops sm6115_ops = {
@@ -228,14 +228,14 @@ static int sm6115_probe_child(struct device *dev, struct device_node *node,
 	if (!sm->base)
 		return -ENOMEM;
 
-	sm->unit.id = id;
-	sm->unit.irq = of_irq_get(node, 0);
-	sm->unit.cache_level = 2;
-	sm->unit.width = 32;
-	sm->unit.cycle_width = 32;
-	sm->unit.counters = from_hardware(ALL_COUNTERS & ~BIT(TENURE));
-	l2c_cluster_cpus(id, &sm->unit.cpus);
-	list_add_tail(&sm->unit.node, units);
+	sm->hw.id = id;
+	sm->hw.irq = of_irq_get(node, 0);
+	sm->hw.cache_level = 2;
+	sm->hw.width = 32;
+	sm->hw.cycle_width = 32;
+	sm->hw.counters = from_hardware(ALL_COUNTERS & ~BIT(TENURE));
+	l2c_cluster_cpus(id, &sm->hw.cpus);
+	list_add_tail(&sm->hw.node, units);
 	return 0;
 }
 

@@ -83,7 +83,7 @@ void l2c_fill_sample(struct perf_sample_data *data, const struct l2c_record *rec
 /* plain.c, or shim/ in the full build */
 bool l2c_emit_shares_foreign_buffer(struct perf_event *event, int first_cpu);
 bool l2c_emit(struct perf_event *event, struct l2c_record *record);
-int l2c_pin_register(struct device *dev, struct pmu *pmu, const char *name);
+int l2c_pmu_register(struct device *dev, struct pmu *pmu, const char *name);
 
 #ifdef CONFIG_L2CACHE_PMU_SHIM
 #include "../shim/shim.h"
@@ -101,9 +101,9 @@ static inline bool l2c_migration_takes(struct perf_event *event) { return false;
 static inline bool l2c_marker_init(struct perf_event *event) { return false; }
 static inline int l2c_marker_add(void) { return 0; }
 static inline void l2c_marker_del(struct perf_event *marker) { }
-static inline void l2c_pin_event_opened(struct perf_event *event) { }
-static inline void l2c_pin_event_closing(struct perf_event *event) { }
-static inline void l2c_pin_exit(void) { }
+static inline void l2c_note_open(struct perf_event *event) { }
+static inline void l2c_note_close(struct perf_event *event) { }
+static inline void l2c_prepare_unload(void) { }
 static inline u64 l2c_time_mark(struct perf_event *event) { return 0; }
 static inline unsigned int l2c_group_version(struct perf_event *leader) { return 0; }
 static inline bool l2c_readers_are_locked_out(struct perf_event *event) { return false; }

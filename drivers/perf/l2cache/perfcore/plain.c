@@ -7,7 +7,7 @@
 
 #define NO_UNLOADING	"the plain build can be unloaded only from Linux 6.16"
 
-static atomic_t nr_pinning_pmus;
+static atomic_t nr_registered;
 
 /*
  * A ring buffer is safe only while all of its events write from one CPU. The event's buffer
@@ -39,7 +39,7 @@ static void unregister_pmu(void *pmu)
 {
 	perf_pmu_unregister(pmu);
 	if (!L2C_UNREGISTER_DETACHES) {
-		atomic_dec(&nr_pinning_pmus);
+		atomic_dec(&nr_registered);
 		module_put(THIS_MODULE);
 	}
 }
@@ -49,7 +49,7 @@ static void unregister_pmu(void *pmu)
  * using the PMU, but holds no reference to the module. Older kernels leave such an event
  * attached when the PMU is unregistered, so on those the module must stay loaded.
  */
-int l2c_pin_register(struct device *dev, struct pmu *pmu, const char *name)
+int l2c_pmu_register(struct device *dev, struct pmu *pmu, const char *name)
 {
 	int err = perf_pmu_register(pmu, name, -1);
 
@@ -59,7 +59,7 @@ int l2c_pin_register(struct device *dev, struct pmu *pmu, const char *name)
 		     L2C_ASK_FOR_SHIM);
 	if (!L2C_UNREGISTER_DETACHES) {
 		__module_get(THIS_MODULE);
-		atomic_inc(&nr_pinning_pmus);
+		atomic_inc(&nr_registered);
 	}
 	return devm_add_action_or_reset(dev, unregister_pmu, pmu);
 }
@@ -71,7 +71,7 @@ static int pinned_set(const char *text, const struct kernel_param *param)
 
 static int pinned_get(char *buf, const struct kernel_param *param)
 {
-	return sysfs_emit(buf, "%s\n", atomic_read(&nr_pinning_pmus) ? NO_UNLOADING : "");
+	return sysfs_emit(buf, "%s\n", atomic_read(&nr_registered) ? NO_UNLOADING : "");
 }
 
 static const struct kernel_param_ops pinned_ops = { .set = pinned_set, .get = pinned_get };

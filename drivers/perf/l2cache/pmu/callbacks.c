@@ -30,7 +30,7 @@ struct l2c_batch {
 	bool changed;
 	unsigned int txn_flags;
 	struct l2c_event *deleted;
-	struct l2c_cluster *read_from;
+	struct l2c_cluster_pmu *read_from;
 	u64 now;
 	u32 read;
 };
@@ -70,20 +70,20 @@ static void read_event(struct l2c_event *ev)
 	struct l2c_batch *batch = this_cpu_ptr(&batches);
 	struct l2c_request *r = &ev->request;
 	bool whole = batch->txn_flags == PERF_PMU_TXN_READ && r->leads;
-	struct l2c_host *host;
+	struct l2c_unit *unit;
 
 	if (__this_cpu_read(l2c_cpus.busy))
 		return;
-	if (in_nmi() && ev->cluster->pmu.unit->family->foreign_lock)
+	if (in_nmi() && ev->cluster->pmu.hw->family->foreign_lock)
 		return;
 
-	host = &ev->cluster->host;
-	l2c_lock(host);
-	l2c_bank_read(&host->bank, whole ? group_counters(r) : r->counters);
+	unit = &ev->cluster->unit;
+	l2c_lock(unit);
+	l2c_counters_read(&unit->ctrs, whole ? group_counters(r) : r->counters);
 	update(ev, false);
 	while (whole && (r = r->member))
 		update(event_of_request(r), false);
-	l2c_unlock(host);
+	l2c_unlock(unit);
 	if (whole)
 		batch->read_leader = ev->event->group_leader;
 }
@@ -116,28 +116,28 @@ static void l2c_pmu_cancel_txn(struct pmu *pmu)
 	__this_cpu_write(batches.read_leader, NULL);
 }
 
-static void start_samplers(struct l2c_event *ev, struct l2c_cluster *cl, bool start)
+static void start_samplers(struct l2c_event *ev, struct l2c_cluster_pmu *cl, bool start)
 {
 	for (; ev; ev = ev->next_added) {
 		if (ev->sampler && start)
-			l2c_sampler_start(ev->sampler, &cl->box);
+			l2c_sampler_start(ev->sampler, &cl->queue);
 		else if (ev->sampler && ev->state != L2C_ON)
 			l2c_sampler_stop(ev->sampler);
 	}
 }
 
-static struct l2c_cluster *cluster_here(struct pmu *pmu)
+static struct l2c_cluster_pmu *cluster_here(struct pmu *pmu)
 {
-	struct l2c_host *host;
+	struct l2c_unit *unit;
 
 	if (!l2c_follows_tasks(pmu))
 		return to_l2c_cluster(pmu);
-	host = __this_cpu_read(l2c_cpus.host);
-	return host && host->bank.unit->core_filter ? cluster_of_host(host) : NULL;
+	unit = __this_cpu_read(l2c_cpus.unit);
+	return unit && unit->ctrs.hw->core_filter ? cluster_of_unit(unit) : NULL;
 }
 
 /* Chain the requests of the transaction in order, and copy the group's attributes to each. */
-static struct l2c_request *describe_group(struct l2c_batch *batch, struct l2c_cluster *cl,
+static struct l2c_request *describe_group(struct l2c_batch *batch, struct l2c_cluster_pmu *cl,
 					  bool may_wait)
 {
 	struct perf_event *leader = batch->added->event->group_leader;
@@ -163,40 +163,41 @@ static struct l2c_request *describe_group(struct l2c_batch *batch, struct l2c_cl
 }
 
 /* Returns false if the group has to be refused. The lock is held. */
-static bool get_counters(struct l2c_batch *batch, struct l2c_cluster *cl, struct l2c_request *group)
+static bool get_counters(struct l2c_batch *batch, struct l2c_cluster_pmu *cl,
+			 struct l2c_request *group)
 {
-	struct l2c_bank *bank = &cl->host.bank;
+	struct l2c_counters *ctrs = &cl->unit.ctrs;
 
 	/*
 	 * This CPU cannot access the registers. If the cluster has never been online, accept the
 	 * group without counters. If it is online, accept only events that already run. In both
 	 * cases the events will be migrated to a CPU of the cluster.
 	 */
-	if (!bank->in_reach && bank->state != L2C_LOST)
-		return bank->state != L2C_LIVE || batch->added->state == L2C_ON;
+	if (!ctrs->accessible && ctrs->state != L2C_LOST)
+		return ctrs->state != L2C_LIVE || batch->added->state == L2C_ON;
 
 	/* A flexible group that has yet to migrate must leave the free counters to pinned ones. */
-	if (!l2c_has_l2core(cl) && smp_processor_id() != READ_ONCE(cl->host.cpu) &&
+	if (!l2c_has_l2core(cl) && smp_processor_id() != READ_ONCE(cl->unit.cpu) &&
 	    !group->pinned && !group->counters)
 		return false;
 
-	l2c_bank_recall(bank, group);
-	if (l2c_bank_admit(bank, group))
+	l2c_counters_recall(ctrs, group);
+	if (l2c_counters_admit(ctrs, group))
 		return true;
 	if (l2c_has_l2core(cl))
 		return l2c_contend(cl, event_of_request(group), batch_time(batch));
 
 	/* The events that were deleted in this batch still have their counters. */
-	if (l2c_bank_displace(bank, group, L2C_EVICT_LEAVERS, batch_time(batch)))
+	if (l2c_counters_preempt(ctrs, group, L2C_EVICT_DELETED, batch_time(batch)))
 		return true;
-	l2c_bank_defer(bank, group, batch_time(batch));
+	l2c_counters_defer(ctrs, group, batch_time(batch));
 	return false;
 }
 
 /* Get counters for the events of the transaction. @whole says that they are a whole group. */
 static int commit(struct l2c_batch *batch, struct pmu *pmu, bool whole)
 {
-	struct l2c_cluster *cl = cluster_here(pmu);
+	struct l2c_cluster_pmu *cl = cluster_here(pmu);
 	bool may_wait, others_wait, fits;
 
 	if (!cl)
@@ -204,16 +205,16 @@ static int commit(struct l2c_batch *batch, struct pmu *pmu, bool whole)
 	may_wait = l2c_has_l2core(cl) && (!whole || l2c_may_wait(batch->added->event));
 	start_samplers(batch->added, cl, true);
 
-	l2c_lock(&cl->host);
-	others_wait = cl->host.bank.nr_waiting;
+	l2c_lock(&cl->unit);
+	others_wait = cl->unit.ctrs.nr_waiting;
 	fits = get_counters(batch, cl, describe_group(batch, cl, may_wait));
 	for (struct l2c_event *ev = batch->added; ev && fits; ev = ev->next_added)
 		ev->state = L2C_ON;
 	if (l2c_has_l2core(cl) && (others_wait || batch->now)) {
-		l2c_reschedule_ousted(&cl->host);
-		l2c_unlock_contended(&cl->host, batch_time(batch));
+		l2c_reschedule_preempted(&cl->unit);
+		l2c_unlock_contended(&cl->unit, batch_time(batch));
 	} else {
-		l2c_unlock(&cl->host);
+		l2c_unlock(&cl->unit);
 	}
 
 	if (fits)
@@ -234,7 +235,7 @@ static int l2c_pmu_commit_txn(struct pmu *pmu)
 /* The event was deleted in this batch, and nothing has taken its counter since. */
 static bool is_back_as_it_was(struct l2c_event *ev, struct perf_event *leader)
 {
-	return ev->state == L2C_ON && READ_ONCE(ev->request.standing) <= L2C_WAITING &&
+	return ev->state == L2C_ON && READ_ONCE(ev->request.state) <= L2C_WAITING &&
 	       ev->request.leader == leader && ev->group_version == l2c_group_version(leader);
 }
 
@@ -268,13 +269,13 @@ static int l2c_pmu_add(struct perf_event *event, int flags)
 /* One pass over the registers serves a whole group. */
 static void update_at_del(struct l2c_event *ev)
 {
-	struct l2c_host *host = &ev->cluster->host;
+	struct l2c_unit *unit = &ev->cluster->unit;
 	struct l2c_batch *batch = ev->batch;
 
 	if (batch->read_from != ev->cluster)
 		batch->read = 0;
 	batch->read_from = ev->cluster;
-	l2c_lock(host);
+	l2c_lock(unit);
 	/* Other CPUs go on causing a whole cluster's events, and may be reading them too. */
 	if (!l2c_follows_tasks(ev->event->pmu)) {
 		l2c_end_times(ev);
@@ -285,11 +286,11 @@ static void update_at_del(struct l2c_event *ev)
 	if (ev->request.counters & ~batch->read) {
 		u32 counters = group_counters(&ev->request);
 
-		l2c_bank_read(&host->bank, counters);
+		l2c_counters_read(&unit->ctrs, counters);
 		batch->read |= counters;
 	}
 	update(ev, true);
-	l2c_unlock(host);
+	l2c_unlock(unit);
 }
 
 static void l2c_pmu_del(struct perf_event *event, int flags)
@@ -338,13 +339,13 @@ static void retire(struct l2c_batch *batch)
 	/* A batch that adds events too is a rotation among those that have yet to migrate. */
 	bool migrating = l2c_migrating() && !batch->added;
 	struct l2c_event *ev = batch->deleted, *next, *samplers = NULL;
-	struct l2c_cluster *cl = ev->cluster;
-	struct l2c_bank *bank = &cl->host.bank;
+	struct l2c_cluster_pmu *cl = ev->cluster;
+	struct l2c_counters *ctrs = &cl->unit.ctrs;
 	struct l2c_request *gone = NULL;
 	bool others_wait;
 
 	batch->deleted = NULL;
-	l2c_lock(&cl->host);
+	l2c_lock(&cl->unit);
 	for (; ev; ev = next) {
 		next = ev->next_deleted;
 		if (ev->cluster != cl) {
@@ -360,7 +361,7 @@ static void retire(struct l2c_batch *batch)
 			samplers = ev;
 		}
 		if (migrating && l2c_migration_takes(ev->event)) {
-			ev->state = L2C_MOVING;
+			ev->state = L2C_MIGRATING;
 			ev->request.cpu = L2C_NO_CPU;
 			continue;
 		}
@@ -369,16 +370,16 @@ static void retire(struct l2c_batch *batch)
 		gone = &ev->request;
 	}
 
-	others_wait = bank->nr_waiting;
+	others_wait = ctrs->nr_waiting;
 	if (gone)
-		l2c_bank_leave(bank, gone);
+		l2c_counters_leave(ctrs, gone);
 	for (struct l2c_request *r = gone; r; r = r->next)
 		l2c_event_report(event_of_request(r));
 	if (l2c_has_l2core(cl) && others_wait) {
-		l2c_bank_fill(bank, batch_time(batch));
-		l2c_unlock_contended(&cl->host, batch->now);
+		l2c_counters_fill(ctrs, batch_time(batch));
+		l2c_unlock_contended(&cl->unit, batch->now);
 	} else {
-		l2c_unlock(&cl->host);
+		l2c_unlock(&cl->unit);
 	}
 	stop_samplers(samplers);
 }
@@ -416,11 +417,11 @@ static void l2c_pmu_start(struct perf_event *event, int flags)
 }
 
 /* The caller adds event_init() and the kind of context. */
-void l2c_pmu_init(struct l2c_pmu *ours, struct device *parent, const struct l2c_unit *unit)
+void l2c_pmu_init(struct l2c_pmu *ours, struct device *parent, const struct l2c_hw *hw)
 {
 	struct pmu *pmu = &ours->pmu;
 
-	ours->unit = unit;
+	ours->hw = hw;
 	l2c_pmu_set_parent(pmu, parent);
 	pmu->module = THIS_MODULE;
 	pmu->attr_groups = ours->groups;

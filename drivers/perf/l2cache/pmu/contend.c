@@ -9,18 +9,18 @@
 #include "internal.h"
 
 /* A balance is kept within so many turns, so that the past is soon forgotten. */
-#define MEMORY_TURNS	16
+#define MEMORY_ROTATIONS	16
 
 /*
  * A task that runs only briefly is never in the queue when a turn comes, and nor is
  * a group that cannot wait. They go ahead of the queue when they have waited more
  * than their share. The newborn copies of an inherited event have one account.
  */
-static bool is_owed_a_turn(struct l2c_cluster *cl, struct l2c_event *ev)
+static bool is_owed_time(struct l2c_cluster_pmu *cl, struct l2c_event *ev)
 {
-	struct l2c_bank *bank = &cl->host.bank;
-	s64 limit = MEMORY_TURNS * l2c_turn_length(&cl->host), waited, ran, balance;
-	unsigned int seats = max(hweight32(bank->layout.used), 1U);
+	struct l2c_counters *ctrs = &cl->unit.ctrs;
+	s64 limit = MEMORY_ROTATIONS * l2c_rotation_interval(&cl->unit), waited, ran, balance;
+	unsigned int nr_used = max(hweight32(ctrs->layout.used), 1U);
 	struct l2c_credit *credit = &ev->credit;
 	struct perf_event *event = ev->event;
 	u64 enabled, running;
@@ -36,7 +36,7 @@ static bool is_owed_a_turn(struct l2c_cluster *cl, struct l2c_event *ev)
 
 	/* The longer the queue, the more it costs to run. */
 	balance = READ_ONCE(credit->balance) + clamp(waited, 0LL, limit) -
-		  (s64)div_u64(ran * max(bank->nr_waiting, seats), seats);
+		  (s64)div_u64(ran * max(ctrs->nr_waiting, nr_used), nr_used);
 	WRITE_ONCE(credit->enabled, enabled);
 	WRITE_ONCE(credit->running, running);
 	WRITE_ONCE(credit->balance, clamp(balance, -limit, limit));
@@ -61,44 +61,44 @@ bool l2c_may_wait(struct perf_event *event)
 }
 
 /* Make the perf core take off this CPU's groups that were ousted. The lock is dropped meanwhile. */
-void l2c_reschedule_ousted(struct l2c_host *host)
-	__must_hold(&host->lock)
+void l2c_reschedule_preempted(struct l2c_unit *unit)
+	__must_hold(&unit->lock)
 {
 	struct l2c_request *r;
 
-	while ((r = l2c_bank_take_ousted(&host->bank, smp_processor_id()))) {
+	while ((r = l2c_counters_take_preempted(&unit->ctrs, smp_processor_id()))) {
 		if (r->leaving)
 			continue;
-		l2c_unlock(host);
+		l2c_unlock(unit);
 		l2c_reschedule(event_of_request(r)->event);
-		l2c_lock(host);
+		l2c_lock(unit);
 	}
 }
 
 /**
  * l2c_contend() - make room for a group, or have it wait, or refuse it
- * @cl: whose bank could not admit it; call l2c_reschedule_ousted() afterwards
+ * @cl: whose bank could not admit it; call l2c_reschedule_preempted() afterwards
  * @first: its first member
  * @now: the time
  *
  * Return: false if it is refused.
  */
-bool l2c_contend(struct l2c_cluster *cl, struct l2c_event *first, u64 now)
+bool l2c_contend(struct l2c_cluster_pmu *cl, struct l2c_event *first, u64 now)
 {
 	struct l2c_request *group = &first->request;
-	struct l2c_bank *bank = &cl->host.bank;
+	struct l2c_counters *ctrs = &cl->unit.ctrs;
 	unsigned int whom = 0;
-	bool seated;
+	bool running;
 
-	if (group->pinned || is_owed_a_turn(cl, first))
+	if (group->pinned || is_owed_time(cl, first))
 		whom = L2C_EVICT_FLEXIBLE;
-	seated = whom && l2c_bank_displace(bank, group, whom, now);
+	running = whom && l2c_counters_preempt(ctrs, group, whom, now);
 	/* A group that can wait gets the leavers' counters at the end of the batch anyway. */
-	if (!seated && group->cannot_wait)
-		seated = l2c_bank_displace(bank, group, whom | L2C_EVICT_LEAVERS, now);
-	if (!seated)
-		l2c_bank_defer(bank, group, now);
+	if (!running && group->cannot_wait)
+		running = l2c_counters_preempt(ctrs, group, whom | L2C_EVICT_DELETED, now);
+	if (!running)
+		l2c_counters_defer(ctrs, group, now);
 	else
-		l2c_bank_fill(bank, now);
-	return seated || !group->cannot_wait;
+		l2c_counters_fill(ctrs, now);
+	return running || !group->cannot_wait;
 }

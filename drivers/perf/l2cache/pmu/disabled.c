@@ -8,11 +8,11 @@
 
 #include "internal.h"
 
-static void note_disabled(struct l2c_cluster *cl, int cpu)
+static void note_disabled(struct l2c_cluster_pmu *cl, int cpu)
 {
 	struct l2c_event *ev;
 
-	mutex_lock(&cl->host.mutex);
+	mutex_lock(&cl->unit.mutex);
 	list_for_each_entry(ev, &cl->events, node) {
 		if (ev->event->cpu != cpu || !l2c_is_installed(ev->event))
 			continue;
@@ -22,19 +22,19 @@ static void note_disabled(struct l2c_cluster *cl, int cpu)
 			list_add(&ev->disabled_node, &cl->disabled);
 		}
 	}
-	mutex_unlock(&cl->host.mutex);
+	mutex_unlock(&cl->unit.mutex);
 }
 
 /* The mutex is dropped meanwhile, because it nests in the mutex of the event's context. */
-static void disable_again(struct l2c_cluster *cl, struct l2c_event *ev)
+static void disable_again(struct l2c_cluster_pmu *cl, struct l2c_event *ev)
 {
 	WRITE_ONCE(cl->disabling, ev);
-	mutex_unlock(&cl->host.mutex);
+	mutex_unlock(&cl->unit.mutex);
 	perf_event_disable(ev->event);
 	WRITE_ONCE(ev->was_disabled, false);
 	/* If the user has enabled the event just now, it would seem to run with no counter. */
 	perf_event_disable(ev->event);
-	mutex_lock(&cl->host.mutex);
+	mutex_lock(&cl->unit.mutex);
 
 	WRITE_ONCE(cl->disabling, NULL);
 	smp_mb();	/* wake_up_var() needs this after the change. */
@@ -43,24 +43,24 @@ static void disable_again(struct l2c_cluster *cl, struct l2c_event *ev)
 
 static void read_counters(void *data)
 {
-	struct l2c_host *host = data;
+	struct l2c_unit *unit = data;
 
-	l2c_lock(host);
-	l2c_bank_read(&host->bank, U32_MAX);
-	l2c_unlock(host);
+	l2c_lock(unit);
+	l2c_counters_read(&unit->ctrs, U32_MAX);
+	l2c_unlock(unit);
 }
 
 /* The hotplug lock keeps two calls for one cluster from running at once. */
-void l2c_migrate_cluster(struct l2c_cluster *cl, int from)
+void l2c_migrate_cluster(struct l2c_cluster_pmu *cl, int from)
 {
 	struct l2c_event *ev;
 
 	note_disabled(cl, from);
 	/* The old CPU may be unable to access the registers when it deletes the events. */
-	smp_call_function_single(cl->host.cpu, read_counters, &cl->host, 1);
-	perf_pmu_migrate_context(&cl->pmu.pmu, from, cl->host.cpu);
+	smp_call_function_single(cl->unit.cpu, read_counters, &cl->unit, 1);
+	perf_pmu_migrate_context(&cl->pmu.pmu, from, cl->unit.cpu);
 
-	mutex_lock(&cl->host.mutex);
+	mutex_lock(&cl->unit.mutex);
 	while ((ev = list_first_entry_or_null(&cl->disabled, struct l2c_event, disabled_node))) {
 		list_del(&ev->disabled_node);
 		/* An event that is being closed has left its context, and needs no disabling. */
@@ -69,18 +69,18 @@ void l2c_migrate_cluster(struct l2c_cluster *cl, int from)
 		else
 			WRITE_ONCE(ev->was_disabled, false);
 	}
-	mutex_unlock(&cl->host.mutex);
+	mutex_unlock(&cl->unit.mutex);
 }
 
 /* In destroy(): afterwards no migration uses the event. */
 void l2c_forget_disabled(struct l2c_event *ev)
 {
-	struct l2c_cluster *cl = ev->cluster;
+	struct l2c_cluster_pmu *cl = ev->cluster;
 
-	mutex_lock(&cl->host.mutex);
+	mutex_lock(&cl->unit.mutex);
 	if (cl->disabling != ev && ev->was_disabled)
 		list_del(&ev->disabled_node);
-	mutex_unlock(&cl->host.mutex);
+	mutex_unlock(&cl->unit.mutex);
 	wait_var_event(&cl->disabling, READ_ONCE(cl->disabling) != ev);
 }
 

@@ -36,7 +36,7 @@ static u64 settings_of(struct perf_event *event)
 static int decode(struct perf_event *event, struct l2c_selector *sel)
 {
 	const struct l2c_pmu *pmu = to_l2c_pmu(event->pmu);
-	const struct l2c_family *family = pmu->unit->family;
+	const struct l2c_family *family = pmu->hw->family;
 	const struct perf_event_attr *attr = &event->attr;
 
 	if (attr->config & ~l2c_format_bits(family, "config") ||
@@ -92,23 +92,23 @@ void l2c_event_free(struct l2c_event *ev)
 	kfree(ev);
 }
 
-/* There is one claim or, for @each_core, one for each CPU of @unit. */
-static struct l2c_event *allocate(struct perf_event *event, const struct l2c_unit *unit,
+/* There is one claim or, for @each_core, one for each CPU of @hw. */
+static struct l2c_event *allocate(struct perf_event *event, const struct l2c_hw *hw,
 				  struct l2c_selector sel, bool each_core)
 {
-	unsigned int nr_more = each_core ? cpumask_weight(&unit->cpus) - 1 : 0;
+	unsigned int nr_more = each_core ? cpumask_weight(&hw->cpus) - 1 : 0;
 	struct l2c_event *ev = kzalloc(struct_size(ev, more_claims, nr_more), GFP_KERNEL);
 	unsigned int n = 0;
 
 	if (!ev)
 		return NULL;
 	ev->event = event;
-	ev->request.standing = L2C_OUT;
-	ev->request.alone = is_sampling_event(event) && !l2c_samples_by_timer(unit);
+	ev->request.state = L2C_OUT;
+	ev->request.alone = is_sampling_event(event) && !l2c_samples_by_timer(hw);
 	ev->request.leader_now = (void *const *)&event->group_leader;
 	l2c_for_each_claim(claim, &ev->request) {
 		if (each_core)
-			sel.cpu = cpumask_next(sel.cpu, &unit->cpus);
+			sel.cpu = cpumask_next(sel.cpu, &hw->cpus);
 		l2c_claim_init(claim, sel);
 		if (n < nr_more)
 			claim->next = &ev->more_claims[n++];
@@ -120,7 +120,7 @@ static struct l2c_event *allocate(struct perf_event *event, const struct l2c_uni
 int l2c_event_create(struct perf_event *event)
 {
 	unsigned int source = FIELD_GET(L2C_CONFIG1_SOURCE, terms_of(event));
-	const struct l2c_unit *unit = to_l2c_pmu(event->pmu)->unit;
+	const struct l2c_hw *hw = to_l2c_pmu(event->pmu)->hw;
 	bool spread = terms_of(event) & L2C_CONFIG1_SPREAD;
 	bool per_core = l2c_follows_tasks(event->pmu), each_core;
 	const struct l2c_named_event *named;
@@ -132,9 +132,9 @@ int l2c_event_create(struct perf_event *event)
 	err = decode(event, &sel);
 	if (err)
 		return err;
-	named = find_named(unit->family, event->attr.config);
-	if (!source && unit->family->source)
-		source = unit->family->source(settings_of(event));
+	named = find_named(hw->family, event->attr.config);
+	if (!source && hw->family->source)
+		source = hw->family->source(settings_of(event));
 	if (l2c_data_source(source ?: named ? named->source : 0, &data_src))
 		return refuse(-EINVAL, "no such data source");
 
@@ -143,13 +143,13 @@ int l2c_event_create(struct perf_event *event)
 	    !(terms_of(event) & L2C_CONFIG1_SAMPLE))
 		return refuse(-EOPNOTSUPP, "with names=kernel, sampling needs the term sample=1");
 
-	each_core = !per_core && is_sampling_event(event) && sel.filterable && unit->core_filter;
+	each_core = !per_core && is_sampling_event(event) && sel.filterable && hw->core_filter;
 	err = l2c_may_open(event, named) ?:
 	      check_features(event, per_core, per_core || each_core || spread);
 	if (err)
 		return err;
 
-	ev = allocate(event, unit, sel, each_core);
+	ev = allocate(event, hw, sel, each_core);
 	if (ev && is_sampling_event(event)) {
 		struct l2c_event *parent = event->parent ? to_l2c_event(event->parent) : NULL;
 
@@ -187,13 +187,13 @@ static bool member_fits(struct perf_event *member, struct pmu *pmu, struct l2c_l
 /**
  * l2c_group_fits() - try a group on an empty unit
  * @event: being opened, so not yet among its leader's siblings
- * @unit: if its counters are not known yet, only columns can conflict
+ * @hw: if its counters are not known yet, only columns can conflict
  *
  * Return: 0, or -EINVAL if the group could never be counted.
  */
-int l2c_group_fits(struct perf_event *event, const struct l2c_unit *unit)
+int l2c_group_fits(struct perf_event *event, const struct l2c_hw *hw)
 {
-	u32 present = READ_ONCE(unit->counters) ?: U32_MAX;
+	u32 present = READ_ONCE(hw->counters) ?: U32_MAX;
 	struct perf_event *leader = event->group_leader, *member;
 	struct l2c_layout layout;
 	bool fits;

@@ -12,7 +12,7 @@
 /**
  * struct l2c_pmu - what l2cache_N and l2core have in common
  * @pmu: as registered
- * @unit: its own or, for l2core, any of those that it counts in
+ * @hw: its own or, for l2core, any of those that it counts in
  * @as_kernels: it has the name and the rules of the kernel's own driver
  * @swapped: config1 and config2 have changed places, to suit that driver
  * @format: the files that are made from the family's table
@@ -21,7 +21,7 @@
  */
 struct l2c_pmu {
 	struct pmu pmu;
-	const struct l2c_unit *unit;
+	const struct l2c_hw *hw;
 	bool as_kernels;
 	bool swapped;
 	struct attribute_group format;
@@ -30,43 +30,43 @@ struct l2c_pmu {
 };
 
 /**
- * struct l2c_cluster - one unit and its PMU
- * @host: the unit; its mutex guards @published, @listed, @events and @disabled
- * @box: its samples
+ * struct l2c_cluster_pmu - one unit and its PMU
+ * @unit: the unit; its mutex guards @published, @listed, @events and @disabled
+ * @queue: its samples
  * @pmu: l2cache_N
- * @published: the probe is over; it is set under l2c_hosts_mutex too
+ * @published: the probe is over; it is set under l2c_units_mutex too
  * @listed: sysfs shows the events that the unit really has
  * @events: the open events of @pmu
  * @disabled: in the plain build, the events that are to be disabled again after a migration
  * @disabling: the one of them that is being disabled now, or NULL
- * @stragglers: moves the events whose open was overtaken by a move
+ * @late_migration: moves the events whose open was overtaken by a move
  */
-struct l2c_cluster {
-	struct l2c_host host;
-	struct l2c_mailbox box;
+struct l2c_cluster_pmu {
+	struct l2c_unit unit;
+	struct l2c_sample_queue queue;
 	struct l2c_pmu pmu;
 	bool published;
 	bool listed;
 	struct list_head events;
 	struct list_head disabled;
 	struct l2c_event *disabling;
-	struct delayed_work stragglers;
+	struct delayed_work late_migration;
 };
 
 #define to_l2c_pmu(p)		container_of(p, struct l2c_pmu, pmu)
-#define to_l2c_cluster(p)	container_of(p, struct l2c_cluster, pmu.pmu)
-#define cluster_of_host(h)	container_of(h, struct l2c_cluster, host)
+#define to_l2c_cluster(p)	container_of(p, struct l2c_cluster_pmu, pmu.pmu)
+#define cluster_of_unit(h)	container_of(h, struct l2c_cluster_pmu, unit)
 
 /**
  * enum l2c_state - where an event is, for the driver
  * @L2C_OFF: it is not added
  * @L2C_ON: it is added or, if its request is leaving, was until this batch of callbacks
- * @L2C_MOVING: it is between two CPUs, and its request stays in the bank meanwhile
+ * @L2C_MIGRATING: it is between two CPUs, and its request stays in the bank meanwhile
  */
 enum l2c_state {
 	L2C_OFF,
 	L2C_ON,
-	L2C_MOVING,
+	L2C_MIGRATING,
 };
 
 /**
@@ -107,7 +107,7 @@ struct l2c_credit {
 struct l2c_event {
 	struct l2c_request request;
 	struct perf_event *event;
-	struct l2c_cluster *cluster;
+	struct l2c_cluster_pmu *cluster;
 	struct l2c_batch *batch;
 	struct l2c_sampler *sampler;
 	struct l2c_event *next_added;
@@ -155,31 +155,31 @@ static inline u64 l2c_common_terms(const struct l2c_pmu *pmu)
 }
 
 /* Such a unit has our own rotation. The plain build has no l2core. */
-static inline bool l2c_has_l2core(const struct l2c_cluster *cl)
+static inline bool l2c_has_l2core(const struct l2c_cluster_pmu *cl)
 {
-	return L2C_SHIM && L2C_TASK_EVENTS && cl->pmu.unit->core_filter;
+	return L2C_SHIM && L2C_TASK_EVENTS && cl->pmu.hw->core_filter;
 }
 
 /* callbacks.c */
-void l2c_pmu_init(struct l2c_pmu *pmu, struct device *parent, const struct l2c_unit *unit);
+void l2c_pmu_init(struct l2c_pmu *pmu, struct device *parent, const struct l2c_hw *hw);
 
 /* contend.c, which only the full build has */
 bool l2c_may_wait(struct perf_event *event);
-bool l2c_contend(struct l2c_cluster *cl, struct l2c_event *first, u64 now);
-void l2c_reschedule_ousted(struct l2c_host *host);
+bool l2c_contend(struct l2c_cluster_pmu *cl, struct l2c_event *first, u64 now);
+void l2c_reschedule_preempted(struct l2c_unit *unit);
 
 /* disabled.c, which only the plain build has */
 #ifdef CONFIG_L2CACHE_PMU_SHIM
-static inline void l2c_migrate_cluster(struct l2c_cluster *cl, int from)
+static inline void l2c_migrate_cluster(struct l2c_cluster_pmu *cl, int from)
 {
-	l2c_migrate(&cl->pmu.pmu, from, cl->host.cpu);
+	l2c_migrate(&cl->pmu.pmu, from, cl->unit.cpu);
 }
 
 static inline void l2c_forget_disabled(struct l2c_event *ev) { }
 static inline bool l2c_is_wrongly_enabled(struct perf_event *event) { return false; }
 static inline bool l2c_joining_resets_group(struct perf_event *event) { return false; }
 #else
-void l2c_migrate_cluster(struct l2c_cluster *cl, int from);
+void l2c_migrate_cluster(struct l2c_cluster_pmu *cl, int from);
 void l2c_forget_disabled(struct l2c_event *ev);
 bool l2c_is_wrongly_enabled(struct perf_event *event);
 bool l2c_joining_resets_group(struct perf_event *event);
@@ -189,12 +189,12 @@ bool l2c_joining_resets_group(struct perf_event *event);
 u64 l2c_format_bits(const struct l2c_family *family, const char *word);
 int l2c_event_create(struct perf_event *event);
 void l2c_event_free(struct l2c_event *ev);
-int l2c_group_fits(struct perf_event *event, const struct l2c_unit *unit);
+int l2c_group_fits(struct perf_event *event, const struct l2c_hw *hw);
 
-/* move.c */
-void l2c_cluster_move(struct l2c_cluster *cl);
-void l2c_move_stragglers(struct work_struct *work);
-void l2c_abandon_move(struct l2c_event *ev);
+/* migrate.c */
+void l2c_cluster_migrate(struct l2c_cluster_pmu *cl);
+void l2c_migrate_late(struct work_struct *work);
+void l2c_abandon_migration(struct l2c_event *ev);
 
 /* names.c */
 const char *l2c_choose_name(struct device *dev, struct l2c_pmu *pmu);
@@ -204,7 +204,7 @@ int l2c_may_open(struct perf_event *event, const struct l2c_named_event *named);
 
 /* sysfs.c */
 int l2c_sysfs_create(struct device *dev, struct l2c_pmu *pmu);
-void l2c_sysfs_refresh(struct l2c_cluster *cl);
+void l2c_sysfs_refresh(struct l2c_cluster_pmu *cl);
 
 /* times.c, which only the full build has */
 #ifdef CONFIG_L2CACHE_PMU_SHIM

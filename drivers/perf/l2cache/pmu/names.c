@@ -32,26 +32,26 @@ MODULE_PARM_DESC(names, "l2cache (default), or kernel for the names and rules of
 
 static bool is_taken(const char *name)
 {
-	struct l2c_host *host;
+	struct l2c_unit *unit;
 	bool taken = false;
 
-	mutex_lock(&l2c_hosts_mutex);
-	list_for_each_entry(host, &l2c_hosts, node)
-		taken |= !strcmp(host->bank.unit->kernel_name, name);
-	mutex_unlock(&l2c_hosts_mutex);
+	mutex_lock(&l2c_units_mutex);
+	list_for_each_entry(unit, &l2c_units, node)
+		taken |= !strcmp(unit->ctrs.hw->kernel_name, name);
+	mutex_unlock(&l2c_units_mutex);
 	return taken;
 }
 
 /* Returns the name, or NULL if there is no memory. Firmware can give two units one kernel name. */
 const char *l2c_choose_name(struct device *dev, struct l2c_pmu *pmu)
 {
-	const struct l2c_unit *unit = pmu->unit;
+	const struct l2c_hw *hw = pmu->hw;
 
-	pmu->as_kernels = kernel_names && unit->kernel_name[0] && !is_taken(unit->kernel_name);
-	pmu->swapped = pmu->as_kernels && l2c_format_bits(unit->family, "config2");
+	pmu->as_kernels = kernel_names && hw->kernel_name[0] && !is_taken(hw->kernel_name);
+	pmu->swapped = pmu->as_kernels && l2c_format_bits(hw->family, "config2");
 	if (pmu->as_kernels)
-		return unit->kernel_name;
+		return hw->kernel_name;
 	pr_info_once("%s: l2cache_N counts one cluster, not the machine; l2cache/EVENT/ is the sum\n",
-		     unit->family->name);
-	return devm_kasprintf(dev, GFP_KERNEL, "l2cache_%u", unit->id);
+		     hw->family->name);
+	return devm_kasprintf(dev, GFP_KERNEL, "l2cache_%u", hw->id);
 }

@@ -8,7 +8,7 @@
 struct device;
 
 /* Everything that these two make is undone when the device is removed. */
-int l2c_cluster_register(struct device *dev, struct l2c_unit *unit, const char **flaw);
+int l2c_cluster_register(struct device *dev, struct l2c_hw *hw, const char **flaw);
 int l2c_task_pmu_register(struct device *dev);
 bool l2c_clusters_publish(struct device *dev);
 

@@ -15,9 +15,9 @@ static const struct l2c_pmu *pmu_of(struct device *dev)
 	return to_l2c_pmu(pmu);
 }
 
-static const struct l2c_unit *unit_of(struct device *dev)
+static const struct l2c_hw *hw_of(struct device *dev)
 {
-	return pmu_of(dev)->unit;
+	return pmu_of(dev)->hw;
 }
 
 static ssize_t show_known(char *buf, bool known, unsigned int value)
@@ -29,49 +29,49 @@ static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, c
 {
 	struct pmu *pmu = dev_get_drvdata(dev);
 
-	return sysfs_emit(buf, "%d\n", READ_ONCE(to_l2c_cluster(pmu)->host.cpu));
+	return sysfs_emit(buf, "%d\n", READ_ONCE(to_l2c_cluster(pmu)->unit.cpu));
 }
 static DEVICE_ATTR_RO(cpumask);
 
 static ssize_t associated_cpus_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%*pbl\n", cpumask_pr_args(&unit_of(dev)->cpus));
+	return sysfs_emit(buf, "%*pbl\n", cpumask_pr_args(&hw_of(dev)->cpus));
 }
 static DEVICE_ATTR_RO(associated_cpus);
 
 static ssize_t cluster_id_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%u\n", unit_of(dev)->id);
+	return sysfs_emit(buf, "%u\n", hw_of(dev)->id);
 }
 static DEVICE_ATTR_RO(cluster_id);
 
 static ssize_t cache_level_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return show_known(buf, unit_of(dev)->cache_level, unit_of(dev)->cache_level);
+	return show_known(buf, hw_of(dev)->cache_level, hw_of(dev)->cache_level);
 }
 static DEVICE_ATTR_RO(cache_level);
 
 static ssize_t hardware_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct l2c_unit *unit = unit_of(dev);
+	const struct l2c_hw *hw = hw_of(dev);
 
-	return sysfs_emit(buf, "%s-%s\n", unit->family->name,
-			  unit->revision[0] ? unit->revision : "unknown");
+	return sysfs_emit(buf, "%s-%s\n", hw->family->name,
+			  hw->revision[0] ? hw->revision : "unknown");
 }
 static DEVICE_ATTR_RO(hardware);
 
 /* perf's own event lists go by the identifier of the kernel's driver. */
 static ssize_t identifier_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	if (pmu_of(dev)->as_kernels && unit_of(dev)->kernel_identifier[0])
-		return sysfs_emit(buf, "%s\n", unit_of(dev)->kernel_identifier);
+	if (pmu_of(dev)->as_kernels && hw_of(dev)->kernel_identifier[0])
+		return sysfs_emit(buf, "%s\n", hw_of(dev)->kernel_identifier);
 	return hardware_show(dev, attr, buf);
 }
 static DEVICE_ATTR_RO(identifier);
 
 static ssize_t blocked_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s\n", l2c_why_blocked(unit_of(dev)) ?: "");
+	return sysfs_emit(buf, "%s\n", l2c_why_blocked(hw_of(dev)) ?: "");
 }
 static DEVICE_ATTR_RO(blocked);
 
@@ -97,7 +97,7 @@ static const struct attribute_group core_group = { .attrs = core_attrs };
 
 static ssize_t counters_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	u32 counters = unit_of(dev)->counters;
+	u32 counters = hw_of(dev)->counters;
 
 	return show_known(buf, counters, hweight32(counters & ~BIT(L2C_CYCLE_COUNTER)));
 }
@@ -105,35 +105,35 @@ static DEVICE_ATTR_RO(counters);
 
 static ssize_t counter_width_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return show_known(buf, unit_of(dev)->width, unit_of(dev)->width);
+	return show_known(buf, hw_of(dev)->width, hw_of(dev)->width);
 }
 static DEVICE_ATTR_RO(counter_width);
 
 static ssize_t cycle_counter_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct l2c_unit *unit = unit_of(dev);
+	const struct l2c_hw *hw = hw_of(dev);
 
-	return show_known(buf, unit->counters && unit->width,
-			  !!(unit->counters & BIT(L2C_CYCLE_COUNTER)));
+	return show_known(buf, hw->counters && hw->width,
+			  !!(hw->counters & BIT(L2C_CYCLE_COUNTER)));
 }
 static DEVICE_ATTR_RO(cycle_counter);
 
 static ssize_t groups_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%u\n", unit_of(dev)->family->nr_columns);
+	return sysfs_emit(buf, "%u\n", hw_of(dev)->family->nr_columns);
 }
 static DEVICE_ATTR_RO(groups);
 
 static ssize_t sample_attribution_show(struct device *dev, struct device_attribute *attr,
 				       char *buf)
 {
-	return sysfs_emit(buf, "%s\n", unit_of(dev)->core_filter ? "core" : "none");
+	return sysfs_emit(buf, "%s\n", hw_of(dev)->core_filter ? "core" : "none");
 }
 static DEVICE_ATTR_RO(sample_attribution);
 
 static ssize_t sample_trigger_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s\n", l2c_samples_by_timer(unit_of(dev)) ? "timer" : "overflow");
+	return sysfs_emit(buf, "%s\n", l2c_samples_by_timer(hw_of(dev)) ? "timer" : "overflow");
 }
 static DEVICE_ATTR_RO(sample_trigger);
 
@@ -145,7 +145,7 @@ static DEVICE_ATTR_RO(sample_task);
 
 static ssize_t counts_offline_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%d\n", unit_of(dev)->family->any_cpu);
+	return sysfs_emit(buf, "%d\n", hw_of(dev)->family->any_cpu);
 }
 static DEVICE_ATTR_RO(counts_offline);
 
@@ -196,11 +196,11 @@ static ssize_t event_show(struct device *dev, struct device_attribute *attr, cha
 
 static umode_t event_is_visible(struct kobject *kobj, struct attribute *attr, int n)
 {
-	const struct l2c_unit *unit = unit_of(kobj_to_dev(kobj));
+	const struct l2c_hw *hw = hw_of(kobj_to_dev(kobj));
 	const struct l2c_named_event *named;
 
 	named = entry_of(container_of(attr, struct device_attribute, attr));
-	return !unit->family->has_event || unit->family->has_event(unit, named->code) ? 0444 : 0;
+	return !hw->family->has_event || hw->family->has_event(hw, named->code) ? 0444 : 0;
 }
 
 static const struct l2c_format common_formats[] = {
@@ -234,7 +234,7 @@ static void add_file(struct builder *b, const char *name, const void *entry, boo
 
 int l2c_sysfs_create(struct device *dev, struct l2c_pmu *pmu)
 {
-	const struct l2c_family *family = pmu->unit->family;
+	const struct l2c_family *family = pmu->hw->family;
 	bool per_core = l2c_follows_tasks(&pmu->pmu);
 	const struct l2c_named_event *named;
 	const struct l2c_format *format;
@@ -283,17 +283,17 @@ int l2c_sysfs_create(struct device *dev, struct l2c_pmu *pmu)
 }
 
 /* Which events a unit has is known only once one of its CPUs has come up. */
-void l2c_sysfs_refresh(struct l2c_cluster *cl)
+void l2c_sysfs_refresh(struct l2c_cluster_pmu *cl)
 {
-	struct l2c_host *host = &cl->host;
+	struct l2c_unit *unit = &cl->unit;
 
-	mutex_lock(&host->mutex);
-	if (cl->published && !cl->listed && !cpumask_empty(&host->attached)) {
+	mutex_lock(&unit->mutex);
+	if (cl->published && !cl->listed && !cpumask_empty(&unit->attached)) {
 		cl->listed = true;
-		if (cl->pmu.unit->family->has_event &&
+		if (cl->pmu.hw->family->has_event &&
 		    sysfs_update_group(&cl->pmu.pmu.dev->kobj, &cl->pmu.events))
-			dev_warn(host->dev, "cannot list the events of cluster %u\n",
-				 cl->pmu.unit->id);
+			dev_warn(unit->dev, "cannot list the events of cluster %u\n",
+				 cl->pmu.hw->id);
 	}
-	mutex_unlock(&host->mutex);
+	mutex_unlock(&unit->mutex);
 }

@@ -7,7 +7,7 @@
 
 static int next_awake(struct l2c_sampler *s)
 {
-	const struct cpumask *awake = &s->box->host->awake;
+	const struct cpumask *awake = &s->queue->unit->awake;
 	int cpu = cpumask_next(s->last_cause, awake);
 
 	if (cpu >= nr_cpu_ids)
@@ -31,7 +31,7 @@ void l2c_choose_cause(struct l2c_sample *sample, bool late)
 	if (sample->cause != L2C_NO_CPU || !s->spread)
 		return;
 
-	sample->visits = cpumask_weight(&s->box->host->awake);
+	sample->visits = cpumask_weight(&s->queue->unit->awake);
 	if (late)
 		steps += reciprocal_scale(hash_64(l2c_now(), 32), sample->visits);
 	while (steps--)
@@ -51,7 +51,7 @@ static bool excluded(const struct perf_event_attr *attr, const struct pt_regs *r
 /* In frequency mode a loss would not say how many events it was, so the next sample gets them. */
 static void pass_over(struct l2c_sample *sample)
 {
-	if (sample->sampler->pace.interval) {
+	if (sample->sampler->rate.interval) {
 		sample->accounted -= sample->record.weight;
 		sample->record.weight = 0;
 	} else {
@@ -87,7 +87,7 @@ static void describe(struct l2c_sample *sample)
 /* Complete the sample's record, or return false after calling the CPU that has to. */
 bool l2c_try_capture(struct l2c_sample *sample)
 {
-	struct l2c_host *host = sample->sampler->box->host;
+	struct l2c_unit *unit = sample->sampler->queue->unit;
 	int me = smp_processor_id();
 
 	/* A spread sample passes over idle cores, and names no task if all are. */
@@ -95,8 +95,8 @@ bool l2c_try_capture(struct l2c_sample *sample)
 		sample->cause = --sample->visits ? next_awake(sample->sampler) : L2C_NO_CPU;
 
 	if (sample->cause != me && sample->cause != L2C_NO_CPU &&
-	    cpumask_test_cpu(sample->cause, &host->attached)) {
-		l2c_host_call(host, sample->cause);
+	    cpumask_test_cpu(sample->cause, &unit->attached)) {
+		l2c_unit_call(unit, sample->cause);
 		return false;
 	}
 	describe(sample);

@@ -18,12 +18,13 @@ static void take(struct l2c_sample *sample, bool late)
 	struct l2c_sampler *s = sample->sampler;
 	u64 start = l2c_now(), unsampled, rest = 0;
 
-	l2c_bank_read(&s->box->host->bank, s->request->counters & BIT(sample->claim->counter));
+	l2c_counters_read(&s->queue->unit->ctrs,
+			  s->request->counters & BIT(sample->claim->counter));
 	unsampled = sample_count(sample) - sample->accounted;
-	if (s->pace.interval)
+	if (s->rate.interval)
 		sample->periods = unsampled > 0;
 	else
-		sample->periods = div64_u64_rem(unsampled, s->pace.period, &rest);
+		sample->periods = div64_u64_rem(unsampled, s->rate.period, &rest);
 	sample->record.weight = unsampled - rest;
 	sample->accounted += sample->record.weight;
 	arm_after(sample, sample->accounted);
@@ -32,11 +33,11 @@ static void take(struct l2c_sample *sample, bool late)
 
 	sample->captured = false;
 	l2c_choose_cause(sample, late);
-	list_add_tail(&sample->node, &s->box->pending);
+	list_add_tail(&sample->node, &s->queue->pending);
 	sample->cost = l2c_now() - start;
 }
 
-/* The counter has overflowed, or the timer has expired. Call l2c_mailbox_service() next. */
+/* The counter has overflowed, or the timer has expired. Call l2c_deliver_samples() next. */
 void l2c_sample_take(struct l2c_sample *sample)
 {
 	if (sample->sampler->throttled || sample->sampler->cpu == L2C_NO_CPU)
@@ -53,9 +54,9 @@ u64 l2c_sampler_plan_timer(struct l2c_sampler *s, u64 now)
 	if (s->expires)
 		return 0;
 	if (!s->request->alone)
-		s->expires = now + (s->pace.interval ?: POLL_INTERVAL);
-	else if (s->pace.interval && s->pace.period > 1)
-		s->expires = now + l2c_pace_patience(&s->pace);
+		s->expires = now + (s->rate.interval ?: POLL_INTERVAL);
+	else if (s->rate.interval && s->rate.period > 1)
+		s->expires = now + l2c_rate_timeout(&s->rate);
 	return s->expires;
 }
 
@@ -74,7 +75,7 @@ static unsigned int write_sample(struct l2c_sample *sample)
 		each = 1;
 	}
 	/* Only the events of a whole cluster move, and they have a CPU but no task or parent. */
-	if (!READ_ONCE(sample->sampler->box->has_moved) || l2c_follows_tasks(event->pmu) ||
+	if (!READ_ONCE(sample->sampler->queue->has_migrated) || l2c_follows_tasks(event->pmu) ||
 	    !l2c_emit_shares_foreign_buffer(event, sample->sampler->first_cpu))
 		while (left && records++ < MAX_COPIES && l2c_emit(event, &sample->record))
 			left -= each;
@@ -84,15 +85,15 @@ static unsigned int write_sample(struct l2c_sample *sample)
 }
 
 /* Tune and throttle after each sample, written or not. Returns when to start the timer, or 0. */
-static u64 pace_after(struct l2c_sample *sample, u64 start, unsigned int records)
+static u64 adjust_rate(struct l2c_sample *sample, u64 start, unsigned int records)
 {
 	struct l2c_sampler *s = sample->sampler;
-	unsigned int rivals = hweight32(l2c_bank_alarmed(&s->box->host->bank));
+	unsigned int rivals = hweight32(l2c_counters_preloaded(&s->queue->unit->ctrs));
 	u64 now = l2c_now(), pause;
 
-	if (s->pace.interval && s->request->alone)
-		l2c_pace_tune(&s->pace, now, sample->record.weight);
-	pause = l2c_pace_charge(&s->pace, now, sample->cost + now - start, max(records, 1U),
+	if (s->rate.interval && s->request->alone)
+		l2c_rate_tune(&s->rate, now, sample->record.weight);
+	pause = l2c_rate_charge(&s->rate, now, sample->cost + now - start, max(records, 1U),
 				max(DIV_ROUND_UP(rivals, s->nr_samples), 1U));
 	if (!pause)
 		return l2c_sampler_plan_timer(s, now);
@@ -103,38 +104,38 @@ static u64 pace_after(struct l2c_sample *sample, u64 start, unsigned int records
 
 /* Only this CPU can stop the sampler, and interrupts are off, so it outlasts the lock. */
 static void finish(struct l2c_sample *sample, u64 start)
-	__must_hold(&sample->sampler->box->host->lock)
+	__must_hold(&sample->sampler->queue->unit->lock)
 {
 	struct l2c_sampler *s = sample->sampler;
-	struct l2c_host *host = s->box->host;
+	struct l2c_unit *unit = s->queue->unit;
 	unsigned int records = 0;
 	u64 expires;
 
 	if (sample->periods) {
-		l2c_unlock(host);
+		l2c_unlock(unit);
 		records = write_sample(sample);
-		l2c_lock(host);
+		l2c_lock(unit);
 	}
 	list_del_init(&sample->node);
-	expires = pace_after(sample, start, records);
+	expires = adjust_rate(sample, start, records);
 	if (sample->again && !s->throttled)
 		take(sample, true);
 	sample->again = false;
 
 	if (expires) {
-		l2c_unlock(host);
+		l2c_unlock(unit);
 		hrtimer_start(&s->timer, ns_to_ktime(expires), L2C_SAMPLER_TIMER);
-		l2c_lock(host);
+		l2c_lock(unit);
 	}
 }
 
 /* Finish one sample that is this CPU's, and call the CPUs that those before it wait for. */
-static bool finish_one(struct l2c_mailbox *box)
-	__must_hold(&box->host->lock)
+static bool finish_one(struct l2c_sample_queue *queue)
+	__must_hold(&queue->unit->lock)
 {
 	struct l2c_sample *sample;
 
-	list_for_each_entry(sample, &box->pending, node) {
+	list_for_each_entry(sample, &queue->pending, node) {
 		u64 start = l2c_now();
 
 		if (!sample->captured && !l2c_try_capture(sample))
@@ -144,24 +145,24 @@ static bool finish_one(struct l2c_mailbox *box)
 			return true;
 		}
 		sample->cost += l2c_now() - start;
-		l2c_host_call(box->host, sample->sampler->cpu);
+		l2c_unit_call(queue->unit, sample->sampler->cpu);
 	}
 	return false;
 }
 
 /**
- * l2c_mailbox_service() - do this CPU's part for every sample on its way
- * @box: its host's lock is dropped and taken again
- * @alarms: the counters whose alarm has just gone off
+ * l2c_deliver_samples() - do this CPU's part for every sample on its way
+ * @queue: its host's lock is dropped and taken again
+ * @overflowed: the counters whose alarm has just gone off
  *
  * No event of this CPU may be half deleted, so do not call it from a perf callback.
  * Throttling keeps another CPU from feeding the loop for ever.
  */
-void l2c_mailbox_service(struct l2c_mailbox *box, u32 alarms)
-	__must_hold(&box->host->lock)
+void l2c_deliver_samples(struct l2c_sample_queue *queue, u32 overflowed)
+	__must_hold(&queue->unit->lock)
 {
-	l2c_for_each_counter(i, alarms)
-		l2c_sample_take(box->host->bank.alarmed[i]->listener);
-	while (finish_one(box))
+	l2c_for_each_counter(i, overflowed)
+		l2c_sample_take(queue->unit->ctrs.preloaded[i]->listener);
+	while (finish_one(queue))
 		;
 }

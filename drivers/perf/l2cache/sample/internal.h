@@ -8,7 +8,7 @@
 #define L2C_SAMPLER_TIMER	HRTIMER_MODE_ABS_PINNED_HARD
 
 /**
- * struct l2c_pace - how often an event samples; times are in nanoseconds
+ * struct l2c_rate - how often an event samples; times are in nanoseconds
  * @period: events for each sample
  * @interval: the time between samples in frequency mode, else 0
  * @since: when @period was last tuned, leaving out the time that it was off
@@ -21,7 +21,7 @@
  * @interrupt_cost: of entering and leaving an interrupt
  * @spacing: the least time between samples that the last batch could afford
  */
-struct l2c_pace {
+struct l2c_rate {
 	u64 period;
 	u64 interval;
 	u64 since;
@@ -67,12 +67,12 @@ struct l2c_sample {
  * struct l2c_sampler - the state of a sampling event, under its host's lock
  * @event: perf's side
  * @request: the bank's side
- * @box: where it was last started
+ * @queue: where it was last started
  * @cpu: where it runs, or L2C_NO_CPU while it is stopped
  * @first_cpu: for a whole cluster's event, the CPU that it was opened on
  * @timer: runs on @cpu, and only that CPU starts and cancels it
  * @expires: when @timer is due, or 0
- * @pace: its period and throttling
+ * @rate: its period and throttling
  * @last_cause: for spread=1, the CPU that was asked last
  * @spread: the user has asked for a guess
  * @throttled: until @expires
@@ -82,12 +82,12 @@ struct l2c_sample {
 struct l2c_sampler {
 	struct perf_event *event;
 	struct l2c_request *request;
-	struct l2c_mailbox *box;
+	struct l2c_sample_queue *queue;
 	int cpu;
 	int first_cpu;
 	struct hrtimer timer;
 	u64 expires;
-	struct l2c_pace pace;
+	struct l2c_rate rate;
 	int last_cause;
 	bool spread;
 	bool throttled;
@@ -110,8 +110,8 @@ static inline void arm_after(struct l2c_sample *sample, u64 count)
 	struct l2c_sampler *s = sample->sampler;
 
 	if (s->request->alone)
-		l2c_bank_set_alarm(&s->box->host->bank, s->request, sample->claim,
-				   count + s->pace.period);
+		l2c_counters_set_target(&s->queue->unit->ctrs, s->request, sample->claim,
+					count + s->rate.period);
 }
 
 /* attribute.c */
@@ -122,12 +122,12 @@ bool l2c_try_capture(struct l2c_sample *sample);
 void l2c_sample_take(struct l2c_sample *sample);
 u64 l2c_sampler_plan_timer(struct l2c_sampler *s, u64 now);
 
-/* pace.c */
-u64 l2c_pace_time_interrupt(void);
-void l2c_pace_tune(struct l2c_pace *pace, u64 now, u64 events);
-u64 l2c_pace_patience(const struct l2c_pace *pace);
-void l2c_pace_starved(struct l2c_pace *pace, u64 now, u64 unsampled);
-u64 l2c_pace_charge(struct l2c_pace *pace, u64 now, u64 cost, unsigned int records,
+/* rate.c */
+u64 l2c_rate_time_interrupt(void);
+void l2c_rate_tune(struct l2c_rate *rate, u64 now, u64 events);
+u64 l2c_rate_timeout(const struct l2c_rate *rate);
+void l2c_rate_starved(struct l2c_rate *rate, u64 now, u64 unsampled);
+u64 l2c_rate_charge(struct l2c_rate *rate, u64 now, u64 cost, unsigned int records,
 		    unsigned int rivals);
 
 #endif /* L2CACHE_SAMPLE_INTERNAL_H */

@@ -13,21 +13,21 @@
 struct l2c_sampler;
 
 /**
- * struct l2c_mailbox - the samples of one host that are on their way
- * @host: whose lock guards them, and their samplers
+ * struct l2c_sample_queue - the samples of one host that are on their way
+ * @unit: whose lock guards them, and their samplers
  * @pending: in order
- * @has_moved: the host's events have changed CPU at some time
+ * @has_migrated: the host's events have changed CPU at some time
  */
-struct l2c_mailbox {
-	struct l2c_host *host;
+struct l2c_sample_queue {
+	struct l2c_unit *unit;
 	struct list_head pending;
-	bool has_moved;
+	bool has_migrated;
 };
 
 /* Without a preload or an interrupt, a timer takes the samples, and the counter can be shared. */
-static inline bool l2c_samples_by_timer(const struct l2c_unit *unit)
+static inline bool l2c_samples_by_timer(const struct l2c_hw *hw)
 {
-	return !unit->family->ops->write || unit->irq <= 0;
+	return !hw->family->ops->write || hw->irq <= 0;
 }
 
 /* l2core's events follow tasks and cores. Those of l2cache_N stay with the serving CPU. */
@@ -40,7 +40,7 @@ static inline bool l2c_follows_tasks(const struct pmu *pmu)
 struct l2c_sampler *l2c_sampler_create(struct perf_event *event, struct l2c_request *request,
 				       const struct l2c_sampler *parent, u64 data_src, bool spread);
 void l2c_sampler_set_first_cpu(struct l2c_sampler *s, int cpu);
-void l2c_sampler_start(struct l2c_sampler *s, struct l2c_mailbox *box);
+void l2c_sampler_start(struct l2c_sampler *s, struct l2c_sample_queue *queue);
 void l2c_sampler_stop(struct l2c_sampler *s);
 void l2c_sampler_new_period(struct l2c_sampler *s);
 
@@ -48,7 +48,7 @@ void l2c_sampler_new_period(struct l2c_sampler *s);
 void l2c_sampler_update_lost(struct l2c_sampler *s);
 
 /* deliver.c */
-void l2c_mailbox_service(struct l2c_mailbox *box, u32 alarms);
+void l2c_deliver_samples(struct l2c_sample_queue *queue, u32 overflowed);
 
 /* source.c */
 int l2c_data_source(unsigned int source, u64 *data_src);

@@ -14,12 +14,12 @@
 static void give_up_periods(struct l2c_sample *sample)
 {
 	struct l2c_sampler *s = sample->sampler;
-	u64 periods = div64_u64(sample_count(sample) - sample->accounted, s->pace.period);
+	u64 periods = div64_u64(sample_count(sample) - sample->accounted, s->rate.period);
 
-	if (s->pace.interval || !periods || !L2C_LOST_SAMPLES)
+	if (s->rate.interval || !periods || !L2C_LOST_SAMPLES)
 		return;
 	l2c_emit_lost(s->event, periods);
-	sample->accounted += periods * s->pace.period;
+	sample->accounted += periods * s->rate.period;
 }
 
 void l2c_sampler_update_lost(struct l2c_sampler *s)
@@ -32,39 +32,39 @@ void l2c_sampler_update_lost(struct l2c_sampler *s)
 /* Go on after a time without interrupts. The next event is not to blame for those before it. */
 static void resume(struct l2c_sampler *s)
 {
-	l2c_bank_read(&s->box->host->bank, s->request->counters);
+	l2c_counters_read(&s->queue->unit->ctrs, s->request->counters);
 	for_each_sample(sample, s) {
 		give_up_periods(sample);
-		arm_after(sample, s->pace.interval ? sample_count(sample) : sample->accounted);
+		arm_after(sample, s->rate.interval ? sample_count(sample) : sample->accounted);
 	}
 }
 
 /* When events turn rare, no overflow comes to say so. */
-static void check_patience(struct l2c_sampler *s, u64 now)
+static void check_timeout(struct l2c_sampler *s, u64 now)
 {
-	u64 period = s->pace.period, unsampled = 0;
+	u64 period = s->rate.period, unsampled = 0;
 
 	if (!s->request->counters)
-		s->pace.since = now;
-	if (now - s->pace.since < l2c_pace_patience(&s->pace))
+		s->rate.since = now;
+	if (now - s->rate.since < l2c_rate_timeout(&s->rate))
 		return;
 
-	l2c_bank_read(&s->box->host->bank, s->request->counters);
+	l2c_counters_read(&s->queue->unit->ctrs, s->request->counters);
 	for_each_sample(sample, s)
-		unsampled += period - clamp_t(s64, sample->claim->alarm - sample_count(sample),
+		unsampled += period - clamp_t(s64, sample->claim->target - sample_count(sample),
 					      0, period);
-	l2c_pace_starved(&s->pace, now, unsampled);
+	l2c_rate_starved(&s->rate, now, unsampled);
 	resume(s);
 }
 
 static enum hrtimer_restart l2c_sampler_timer(struct hrtimer *timer)
 {
 	struct l2c_sampler *s = container_of(timer, struct l2c_sampler, timer);
-	struct l2c_host *host = s->box->host;
+	struct l2c_unit *unit = s->queue->unit;
 	u64 now = l2c_now(), expires;
 	bool was_throttled;
 
-	l2c_lock(host);
+	l2c_lock(unit);
 	was_throttled = s->throttled;
 	s->throttled = false;
 	s->expires = 0;
@@ -74,11 +74,11 @@ static enum hrtimer_restart l2c_sampler_timer(struct hrtimer *timer)
 	else if (was_throttled)
 		resume(s);
 	else
-		check_patience(s, now);
+		check_timeout(s, now);
 	l2c_sampler_plan_timer(s, now);
-	l2c_mailbox_service(s->box, 0);
+	l2c_deliver_samples(s->queue, 0);
 	expires = s->expires;
-	l2c_unlock(host);
+	l2c_unlock(unit);
 
 	if (expires)
 		hrtimer_start(timer, ns_to_ktime(expires), L2C_SAMPLER_TIMER);
@@ -91,15 +91,15 @@ static bool period_has_changed(struct l2c_sampler *s)
 	const struct perf_event_attr *attr = &s->event->attr;
 
 	if (!attr->freq)
-		return s->pace.period != attr->sample_period;
-	WRITE_ONCE(s->pace.interval, max_t(u64, div64_u64(NSEC_PER_SEC, attr->sample_freq), 1));
+		return s->rate.period != attr->sample_period;
+	WRITE_ONCE(s->rate.interval, max_t(u64, div64_u64(NSEC_PER_SEC, attr->sample_freq), 1));
 	return false;
 }
 
 static void begin_new_period(struct l2c_sampler *s)
 {
-	s->pace.period = s->event->attr.sample_period;
-	l2c_bank_read(&s->box->host->bank, s->request->counters);
+	s->rate.period = s->event->attr.sample_period;
+	l2c_counters_read(&s->queue->unit->ctrs, s->request->counters);
 	for_each_sample(sample, s) {
 		sample->accounted = sample_count(sample);
 		arm_after(sample, sample->accounted);
@@ -111,30 +111,30 @@ void l2c_sampler_new_period(struct l2c_sampler *s)
 {
 	if (s->cpu == L2C_NO_CPU || !period_has_changed(s))
 		return;
-	l2c_lock(s->box->host);
+	l2c_lock(s->queue->unit);
 	begin_new_period(s);
-	l2c_unlock(s->box->host);
+	l2c_unlock(s->queue->unit);
 }
 
 /* Call this before the request is admitted, so that no overflow comes too early. */
-void l2c_sampler_start(struct l2c_sampler *s, struct l2c_mailbox *box)
+void l2c_sampler_start(struct l2c_sampler *s, struct l2c_sample_queue *queue)
 {
 	u64 now = l2c_now(), expires;
 
 	if (s->cpu != L2C_NO_CPU)
 		return;
 
-	l2c_lock(box->host);
-	s->box = box;
+	l2c_lock(queue->unit);
+	s->queue = queue;
 	s->cpu = smp_processor_id();
-	s->pace.since += now - s->pace.off_since;
+	s->rate.since += now - s->rate.off_since;
 	if (period_has_changed(s))
 		begin_new_period(s);
 	else if (s->request->counters && s->request->alone)
 		resume(s);	/* It has kept its counters through a move. */
 	l2c_sampler_plan_timer(s, now);
 	expires = s->expires;
-	l2c_unlock(box->host);
+	l2c_unlock(queue->unit);
 
 	/* A tracepoint under the timers' lock can read an event, so that lock comes first. */
 	if (expires)
@@ -160,22 +160,22 @@ void l2c_sampler_stop(struct l2c_sampler *s)
 	if (s->cpu == L2C_NO_CPU)
 		return;
 
-	l2c_lock(s->box->host);
+	l2c_lock(s->queue->unit);
 	s->cpu = L2C_NO_CPU;
-	s->pace.off_since = l2c_now();
+	s->rate.off_since = l2c_now();
 	for_each_sample(sample, s) {
 		if (!list_empty(&sample->node) && sample->periods) {
 			sample->accounted -= sample->record.weight;
-			sample->claim->alarm = sample->accounted + s->pace.period;
+			sample->claim->target = sample->accounted + s->rate.period;
 		}
 		list_del_init(&sample->node);
 		sample->again = false;
-		if (!keeps_periods && !s->pace.interval) {
+		if (!keeps_periods && !s->rate.interval) {
 			give_up_periods(sample);
-			sample->claim->alarm = sample->accounted + s->pace.period;
+			sample->claim->target = sample->accounted + s->rate.period;
 		}
 	}
-	l2c_unlock(s->box->host);
+	l2c_unlock(s->queue->unit);
 	/* It is pinned here, so no other CPU can be running it. */
 	hrtimer_try_to_cancel(&s->timer);
 }
@@ -208,10 +208,10 @@ struct l2c_sampler *l2c_sampler_create(struct perf_event *event, struct l2c_requ
 	s->cpu = L2C_NO_CPU;
 	s->spread = spread;
 	s->last_cause = L2C_NO_CPU;
-	s->pace.period = parent ? READ_ONCE(parent->pace.period) : 1;
-	s->pace.interrupt_cost = parent ? parent->pace.interrupt_cost : l2c_pace_time_interrupt();
+	s->rate.period = parent ? READ_ONCE(parent->rate.period) : 1;
+	s->rate.interrupt_cost = parent ? parent->rate.interrupt_cost : l2c_rate_time_interrupt();
 	if (period_has_changed(s))
-		s->pace.period = event->attr.sample_period;
+		s->rate.period = event->attr.sample_period;
 	s->nr_samples = n;
 	for_each_sample(sample, s) {
 		INIT_LIST_HEAD(&sample->node);
@@ -219,7 +219,7 @@ struct l2c_sampler *l2c_sampler_create(struct perf_event *event, struct l2c_requ
 		sample->claim = next;
 		next = next->next;
 		sample->claim->listener = sample;
-		sample->claim->alarm = s->pace.period;
+		sample->claim->target = s->rate.period;
 		sample->record.data_src = data_src;
 	}
 	hrtimer_setup(&s->timer, l2c_sampler_timer, CLOCK_MONOTONIC, L2C_SAMPLER_TIMER);

@@ -27,7 +27,7 @@
 #define OUR_BITS	(WAS_ON | WAS_OFF | HELD_BACK | RESTORED)
 
 /* There is one move at a time. Its CPUs read these with interrupts off. */
-static DEFINE_MUTEX(move_mutex);
+static DEFINE_MUTEX(migration_mutex);
 struct pmu *l2c_migrating_pmu;
 static struct {
 	int from;
@@ -35,7 +35,7 @@ static struct {
 	bool marker_is_away;
 	struct perf_event *marker;
 	struct perf_event_context *destination;
-} move;
+} migration;
 
 /* The opener holds the context's mutex until then. Ask this before l2c_is_installed(). */
 bool l2c_may_yet_be_installed(struct perf_event *event)
@@ -60,15 +60,15 @@ bool l2c_marker_init(struct perf_event *event)
 	/* The perf core lets a software event on even beside an exclusive one. */
 	event->event_caps |= PERF_EV_CAP_SOFTWARE;
 	/* Events on their way are counted in no context, so this one keeps the module loaded. */
-	l2c_pin_event_opened(event);
-	event->destroy = l2c_pin_event_closing;
+	l2c_note_open(event);
+	event->destroy = l2c_note_close;
 	return true;
 }
 
 /* This includes the software members of our groups. The context's lock is held. */
 static bool is_to_migrate(struct perf_event *event)
 {
-	return l2c_context_pmu(event) == move.marker->pmu && event != move.marker;
+	return l2c_context_pmu(event) == migration.marker->pmu && event != migration.marker;
 }
 
 /* The context's lock is held. */
@@ -103,24 +103,24 @@ static void forget_states(struct perf_event_context *ctx)
 void l2c_marker_del(struct perf_event *marker)
 {
 	/* This pairs with the release in l2c_migrate(). */
-	if (!smp_load_acquire(&l2c_migrating_pmu) || smp_processor_id() != move.from)
+	if (!smp_load_acquire(&l2c_migrating_pmu) || smp_processor_id() != migration.from)
 		return;
-	move.marker_is_away = true;
+	migration.marker_is_away = true;
 	note_states(marker->ctx);
 }
 
 int l2c_marker_add(void)
 {
-	if (READ_ONCE(l2c_migrating_pmu) && smp_processor_id() == move.from)
-		move.marker_is_away = false;
+	if (READ_ONCE(l2c_migrating_pmu) && smp_processor_id() == migration.from)
+		migration.marker_is_away = false;
 	return 0;
 }
 
 /* Call this from pmu_enable(): was the event deleted only to be moved? */
 bool l2c_migration_takes(struct perf_event *event)
 {
-	return READ_ONCE(l2c_migrating_pmu) == event->pmu && smp_processor_id() == move.from &&
-	       move.marker_is_away;
+	return READ_ONCE(l2c_migrating_pmu) == event->pmu && smp_processor_id() == migration.from &&
+	       migration.marker_is_away;
 }
 
 /* The groups that waited for the marker start now, in the one rescheduling that follows. */
@@ -130,13 +130,13 @@ static void release_groups(struct perf_event_context *ctx)
 
 	list_for_each_entry(event, &ctx->event_list, event_entry)
 		if (event->group_leader->attach_state & HELD_BACK)
-			event->tstamp = move.marker->tstamp;
+			event->tstamp = migration.marker->tstamp;
 	list_for_each_entry(event, &ctx->event_list, event_entry) {
 		if (event->attach_state & HELD_BACK)
 			event->state = PERF_EVENT_STATE_INACTIVE;
 		event->attach_state &= ~OUR_BITS;
 	}
-	move.marker_is_away = false;
+	migration.marker_is_away = false;
 }
 
 /*
@@ -162,27 +162,27 @@ void l2c_migration_step(void)
 	struct perf_event *event;
 
 	/* This pairs with the release in l2c_migrate(). */
-	if (!smp_load_acquire(&l2c_migrating_pmu) || smp_processor_id() != move.to)
+	if (!smp_load_acquire(&l2c_migrating_pmu) || smp_processor_id() != migration.to)
 		return;
 
-	ctx = move.destination;
+	ctx = migration.destination;
 	list_for_each_entry_rcu(event, &ctx->event_list, event_entry, irqs_disabled()) {
-		unsigned int wish = event->attach_state & OUR_BITS;
+		unsigned int saved = event->attach_state & OUR_BITS;
 		bool leads = event->group_leader == event;
-		bool held = wish == WAS_ON && leads && READ_ONCE(move.marker_is_away);
+		bool held = saved == WAS_ON && leads && READ_ONCE(migration.marker_is_away);
 
-		if (wish & (HELD_BACK | RESTORED))
+		if (saved & (HELD_BACK | RESTORED))
 			break;
-		if (!wish)
+		if (!saved)
 			continue;
 		if (leads)
 			restore_group_caps(event);
-		if (held || wish == WAS_OFF)
+		if (held || saved == WAS_OFF)
 			event->state = PERF_EVENT_STATE_OFF;
-		event->attach_state ^= wish | (held ? HELD_BACK : RESTORED);
+		event->attach_state ^= saved | (held ? HELD_BACK : RESTORED);
 	}
-	if (READ_ONCE(move.marker_is_away) && READ_ONCE(move.marker->ctx) == ctx &&
-	    move.marker->attach_state & PERF_ATTACH_CONTEXT)
+	if (READ_ONCE(migration.marker_is_away) && READ_ONCE(migration.marker->ctx) == ctx &&
+	    migration.marker->attach_state & PERF_ATTACH_CONTEXT)
 		release_groups(ctx);
 }
 
@@ -204,21 +204,21 @@ static struct perf_event *create_marker(struct pmu *pmu, int cpu, bool disabled)
 void l2c_migrate(struct pmu *pmu, int from, int to)
 {
 	struct perf_event_context *source = NULL;
-	struct perf_event *scout, *marker;
+	struct perf_event *target, *marker;
 
-	mutex_lock(&move_mutex);
+	mutex_lock(&migration_mutex);
 	/* Nothing exported leads to a CPU's context, but an event there does. */
-	scout = create_marker(pmu, to, true);
-	marker = IS_ERR(scout) ? scout : create_marker(pmu, from, false);
+	target = create_marker(pmu, to, true);
+	marker = IS_ERR(target) ? target : create_marker(pmu, from, false);
 	if (IS_ERR(marker)) {
 		pr_warn("%s: moving to CPU %d turns disabled events on: %pe\n", pmu->name, to,
 			marker);
 	} else {
-		move.from = from;
-		move.to = to;
-		move.destination = scout->ctx;
-		move.marker = marker;
-		move.marker_is_away = false;
+		migration.from = from;
+		migration.to = to;
+		migration.destination = target->ctx;
+		migration.marker = marker;
+		migration.marker_is_away = false;
 		source = marker->ctx;
 		raw_spin_lock_irq(&source->lock);
 		note_states(source);
@@ -234,7 +234,7 @@ void l2c_migrate(struct pmu *pmu, int from, int to)
 		forget_states(source);
 	if (!IS_ERR(marker))
 		perf_event_release_kernel(marker);
-	if (!IS_ERR(scout))
-		perf_event_release_kernel(scout);
-	mutex_unlock(&move_mutex);
+	if (!IS_ERR(target))
+		perf_event_release_kernel(target);
+	mutex_unlock(&migration_mutex);
 }

@@ -32,10 +32,10 @@ static inline struct pmu *l2c_migrating(void)
 	return READ_ONCE(l2c_migrating_pmu);
 }
 
-/* pin.c */
-void l2c_pin_event_opened(struct perf_event *event);
-void l2c_pin_event_closing(struct perf_event *event);
-void l2c_pin_exit(void);
+/* unload.c */
+void l2c_note_open(struct perf_event *event);
+void l2c_note_close(struct perf_event *event);
+void l2c_prepare_unload(void);
 
 /* times.c */
 bool l2c_may_update_times(struct perf_event *event);

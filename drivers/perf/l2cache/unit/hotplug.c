@@ -13,145 +13,145 @@ static enum cpuhp_state hotplug_state;
  * What matters in a serving CPU, in order: it can reach the registers; an event
  * would like to be there; it is not isolated; it is in the cluster.
  */
-static int merit(struct l2c_host *host, int cpu)
+static int score(struct l2c_unit *unit, int cpu)
 {
-	bool inside = cpumask_test_cpu(cpu, &host->attached);
-	bool reaches = inside || host->any_cpu;
-	bool admired = reaches && per_cpu_ptr(host->outposts, cpu)->admirers;
+	bool inside = cpumask_test_cpu(cpu, &unit->attached);
+	bool reaches = inside || unit->any_cpu;
+	bool preferred = reaches && per_cpu_ptr(unit->percpu, cpu)->nr_preferring;
 	bool housekeeping = housekeeping_cpu(cpu, HK_TYPE_DOMAIN) &&
 			    housekeeping_cpu(cpu, HK_TYPE_TICK);
 
-	return reaches << 3 | admired << 2 | housekeeping << 1 | inside;
+	return reaches << 3 | preferred << 2 | housekeeping << 1 | inside;
 }
 
-static int best_cpu(struct l2c_host *host, int except)
+static int best_cpu(struct l2c_unit *unit, int except)
 {
-	int cpu, best = L2C_NO_CPU, best_merit = -1;
+	int cpu, best = L2C_NO_CPU, best_score = -1;
 
 	for_each_online_cpu(cpu) {
-		int m = merit(host, cpu);
+		int m = score(unit, cpu);
 
-		if (cpu != except && m > best_merit) {
+		if (cpu != except && m > best_score) {
 			best = cpu;
-			best_merit = m;
+			best_score = m;
 		}
 	}
 	return best;
 }
 
 /* Make @cpu the one in cpumask, and move the interrupt there. */
-static void serve_from(struct l2c_host *host, int cpu)
+static void set_active_cpu(struct l2c_unit *unit, int cpu)
 {
-	l2c_line_set(host, false);
-	WRITE_ONCE(host->cpu, cpu);
-	l2c_line_set(host, host->users);
+	l2c_irq_enable(unit, false);
+	WRITE_ONCE(unit->cpu, cpu);
+	l2c_irq_enable(unit, unit->users);
 }
 
 /* This runs on a CPU of the cluster, with interrupts off. */
 static void attach(void *data)
 {
-	struct l2c_host *host = data;
+	struct l2c_unit *unit = data;
 
-	__this_cpu_write(l2c_cpus.host, host);
-	l2c_lock(host);
-	__cpumask_set_cpu(smp_processor_id(), &host->attached);
-	l2c_bank_identify(&host->bank);
-	l2c_power_wake(host);
-	l2c_unlock(host);
+	__this_cpu_write(l2c_cpus.unit, unit);
+	l2c_lock(unit);
+	__cpumask_set_cpu(smp_processor_id(), &unit->attached);
+	l2c_counters_identify(&unit->ctrs);
+	l2c_power_resume(unit);
+	l2c_unlock(unit);
 }
 
-static void detach(struct l2c_host *host)
+static void detach(struct l2c_unit *unit)
 {
-	l2c_lock_irq(host);
-	host->client->service(host, 0);
+	l2c_lock_irq(unit);
+	unit->client->service(unit, 0);
 	/* The perf core is about to end this CPU's own events, out of reach of the registers. */
-	l2c_bank_read(&host->bank, U32_MAX);
-	__cpumask_clear_cpu(smp_processor_id(), &host->attached);
-	if (cpumask_empty(&host->attached) && !host->any_cpu && host->bank.state == L2C_LIVE)
-		l2c_bank_quiesce(&host->bank, false);
-	l2c_power_sleep(host);
-	__this_cpu_write(l2c_cpus.host, NULL);
-	l2c_unlock_irq(host);
+	l2c_counters_read(&unit->ctrs, U32_MAX);
+	__cpumask_clear_cpu(smp_processor_id(), &unit->attached);
+	if (cpumask_empty(&unit->attached) && !unit->any_cpu && unit->ctrs.state == L2C_LIVE)
+		l2c_counters_quiesce(&unit->ctrs, false);
+	l2c_power_suspend(unit);
+	__this_cpu_write(l2c_cpus.unit, NULL);
+	l2c_unlock_irq(unit);
 }
 
 static int cpu_comes(unsigned int cpu, struct hlist_node *node)
 {
-	struct l2c_host *host = hlist_entry(node, struct l2c_host, hotplug);
+	struct l2c_unit *unit = hlist_entry(node, struct l2c_unit, hotplug);
 	bool better;
 
-	if (host->cpu == L2C_NO_CPU)
+	if (unit->cpu == L2C_NO_CPU)
 		return 0;
 
-	if (cpumask_test_cpu(cpu, &host->bank.unit->cpus)) {
+	if (cpumask_test_cpu(cpu, &unit->ctrs.hw->cpus)) {
 		local_irq_disable();
-		attach(host);
+		attach(unit);
 		local_irq_enable();
 	}
 
-	mutex_lock(&host->mutex);
-	better = merit(host, cpu) > merit(host, host->cpu);
+	mutex_lock(&unit->mutex);
+	better = score(unit, cpu) > score(unit, unit->cpu);
 	if (better)
-		serve_from(host, cpu);
-	mutex_unlock(&host->mutex);
+		set_active_cpu(unit, cpu);
+	mutex_unlock(&unit->mutex);
 	if (better)
-		host->client->move(host);
+		unit->client->migrate(unit);
 	return 0;
 }
 
 static int cpu_goes(unsigned int cpu, struct hlist_node *node)
 {
-	struct l2c_host *host = hlist_entry(node, struct l2c_host, hotplug);
-	bool inside = cpumask_test_cpu(cpu, &host->attached);
-	bool parks = inside && !host->any_cpu && cpumask_weight(&host->attached) == 1;
+	struct l2c_unit *unit = hlist_entry(node, struct l2c_unit, hotplug);
+	bool inside = cpumask_test_cpu(cpu, &unit->attached);
+	bool parks = inside && !unit->any_cpu && cpumask_weight(&unit->attached) == 1;
 
-	if (host->cpu == L2C_NO_CPU)
+	if (unit->cpu == L2C_NO_CPU)
 		return 0;
 
 	/* The totals must be final before the events move out of reach of the registers. */
 	if (parks)
-		detach(host);
+		detach(unit);
 
 	/* The kernel never takes the last CPU offline. */
-	mutex_lock(&host->mutex);
-	if (cpu == host->cpu)
-		serve_from(host, best_cpu(host, cpu));
-	mutex_unlock(&host->mutex);
+	mutex_lock(&unit->mutex);
+	if (cpu == unit->cpu)
+		set_active_cpu(unit, best_cpu(unit, cpu));
+	mutex_unlock(&unit->mutex);
 	/* Any CPU may have an event whose open was overtaken by an earlier move. */
-	host->client->move(host);
+	unit->client->migrate(unit);
 
 	if (inside && !parks)
-		detach(host);
+		detach(unit);
 	return 0;
 }
 
-static void remove_host(void *data)
+static void remove_unit(void *data)
 {
-	struct l2c_host *host = data;
+	struct l2c_unit *unit = data;
 	int cpu;
 
-	cpuhp_state_remove_instance_nocalls(hotplug_state, &host->hotplug);
+	cpuhp_state_remove_instance_nocalls(hotplug_state, &unit->hotplug);
 	/* A call to each would miss a CPU that has gone offline just now. */
-	for_each_cpu(cpu, &host->bank.unit->cpus)
-		WRITE_ONCE(per_cpu(l2c_cpus.host, cpu), NULL);
+	for_each_cpu(cpu, &unit->ctrs.hw->cpus)
+		WRITE_ONCE(per_cpu(l2c_cpus.unit, cpu), NULL);
 	/* An idle notifier may have seen the host. It runs with interrupts off. */
 	kick_all_cpus_sync();
 }
 
-int l2c_hotplug_add(struct l2c_host *host)
+int l2c_hotplug_add(struct l2c_unit *unit)
 {
 	int err;
 
 	/* With calls, every host would run a thread on every CPU. */
-	host->cpu = L2C_NO_CPU;
-	err = cpuhp_state_add_instance_nocalls(hotplug_state, &host->hotplug);
+	unit->cpu = L2C_NO_CPU;
+	err = cpuhp_state_add_instance_nocalls(hotplug_state, &unit->hotplug);
 	if (err)
 		return err;
 
 	cpus_read_lock();
-	on_each_cpu_mask(&host->bank.unit->cpus, attach, host, true);
-	host->cpu = best_cpu(host, L2C_NO_CPU);
+	on_each_cpu_mask(&unit->ctrs.hw->cpus, attach, unit, true);
+	unit->cpu = best_cpu(unit, L2C_NO_CPU);
 	cpus_read_unlock();
-	return devm_add_action_or_reset(host->dev, remove_host, host);
+	return devm_add_action_or_reset(unit->dev, remove_unit, unit);
 }
 
 int l2c_hotplug_init(void)

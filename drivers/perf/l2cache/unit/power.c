@@ -15,28 +15,28 @@
 
 /* Guards the two below. It nests in a host's mutex. */
 static DEFINE_MUTEX(power_mutex);
-static unsigned int hosts_in_use;
+static unsigned int units_in_use;
 static bool registered;
 
-static void restore(struct l2c_host *host)
+static void restore(struct l2c_unit *unit)
 {
 	/* With the interrupt masked, junk does no harm until the next user. */
-	if (host->bank.state != L2C_LIVE && READ_ONCE(host->users))
-		l2c_bank_sync(&host->bank);
+	if (unit->ctrs.state != L2C_LIVE && READ_ONCE(unit->users))
+		l2c_counters_sync(&unit->ctrs);
 }
 
 /* This CPU of the cluster may lose power. The lock is held, as it is for waking. */
-void l2c_power_sleep(struct l2c_host *host)
+void l2c_power_suspend(struct l2c_unit *unit)
 {
-	__cpumask_clear_cpu(smp_processor_id(), &host->awake);
-	if (cpumask_empty(&host->awake) && !host->any_cpu)
-		l2c_bank_doze(&host->bank);
+	__cpumask_clear_cpu(smp_processor_id(), &unit->awake);
+	if (cpumask_empty(&unit->awake) && !unit->any_cpu)
+		l2c_counters_suspend(&unit->ctrs);
 }
 
-void l2c_power_wake(struct l2c_host *host)
+void l2c_power_resume(struct l2c_unit *unit)
 {
-	__cpumask_set_cpu(smp_processor_id(), &host->awake);
-	restore(host);
+	__cpumask_set_cpu(smp_processor_id(), &unit->awake);
+	restore(unit);
 }
 
 /*
@@ -45,37 +45,37 @@ void l2c_power_wake(struct l2c_host *host)
  */
 static int system_notify(bool suspend)
 {
-	struct l2c_host *host;
+	struct l2c_unit *unit;
 
-	list_for_each_entry(host, &l2c_hosts, node) {
-		if (!host->any_cpu)
+	list_for_each_entry(unit, &l2c_units, node) {
+		if (!unit->any_cpu)
 			continue;
-		l2c_lock(host);
+		l2c_lock(unit);
 		if (suspend)
-			l2c_bank_forget(&host->bank);
+			l2c_counters_forget(&unit->ctrs);
 		else
-			restore(host);
-		l2c_unlock(host);
+			restore(unit);
+		l2c_unlock(unit);
 	}
 	return NOTIFY_OK;
 }
 
 static int l2c_power_notify(struct notifier_block *block, unsigned long action, void *unused)
 {
-	struct l2c_host *host = __this_cpu_read(l2c_cpus.host);
+	struct l2c_unit *unit = __this_cpu_read(l2c_cpus.unit);
 
 	if (action == CPU_CLUSTER_PM_ENTER || action == CPU_CLUSTER_PM_EXIT ||
 	    action == CPU_CLUSTER_PM_ENTER_FAILED)
 		return system_notify(action == CPU_CLUSTER_PM_ENTER);
-	if (!host || !READ_ONCE(host->users))
+	if (!unit || !READ_ONCE(unit->users))
 		return NOTIFY_DONE;
 
-	l2c_lock(host);
+	l2c_lock(unit);
 	if (action == CPU_PM_ENTER)
-		l2c_power_sleep(host);
+		l2c_power_suspend(unit);
 	else if (action == CPU_PM_EXIT || action == CPU_PM_ENTER_FAILED)
-		l2c_power_wake(host);
-	l2c_unlock(host);
+		l2c_power_resume(unit);
+	l2c_unlock(unit);
 	return NOTIFY_OK;
 }
 
@@ -86,7 +86,7 @@ static struct notifier_block power_notifier = {
 static void stop_listening(struct work_struct *work)
 {
 	mutex_lock(&power_mutex);
-	if (registered && !hosts_in_use) {
+	if (registered && !units_in_use) {
 		cpu_pm_unregister_notifier(&power_notifier);
 		registered = false;
 	}
@@ -97,12 +97,12 @@ static DECLARE_DELAYED_WORK(linger_work, stop_listening);
 
 static void report_awake(void *data)
 {
-	struct l2c_host *host = data;
+	struct l2c_unit *unit = data;
 
-	l2c_lock(host);
-	if (__this_cpu_read(l2c_cpus.host) == host)
-		__cpumask_set_cpu(smp_processor_id(), &host->awake);
-	l2c_unlock(host);
+	l2c_lock(unit);
+	if (__this_cpu_read(l2c_cpus.unit) == unit)
+		__cpumask_set_cpu(smp_processor_id(), &unit->awake);
+	l2c_unlock(unit);
 }
 
 /*
@@ -110,26 +110,26 @@ static void report_awake(void *data)
  * counts as asleep until it is seen. A busy one might never be, and the counters
  * would be given up under it, so they are all asked.
  */
-void l2c_power_get(struct l2c_host *host)
+void l2c_power_get(struct l2c_unit *unit)
 {
 	mutex_lock(&power_mutex);
-	hosts_in_use++;
+	units_in_use++;
 	if (!registered)
 		cpu_pm_register_notifier(&power_notifier);
 	registered = true;
 	mutex_unlock(&power_mutex);
 
-	l2c_lock_irq(host);
-	cpumask_clear(&host->awake);
-	l2c_unlock_irq(host);
-	on_each_cpu_mask(&host->bank.unit->cpus, report_awake, host, true);
+	l2c_lock_irq(unit);
+	cpumask_clear(&unit->awake);
+	l2c_unlock_irq(unit);
+	on_each_cpu_mask(&unit->ctrs.hw->cpus, report_awake, unit, true);
 }
 
 /* Unregistering waits for RCU on some kernels, which would slow every close(). */
 void l2c_power_put(void)
 {
 	mutex_lock(&power_mutex);
-	if (!--hosts_in_use)
+	if (!--units_in_use)
 		schedule_delayed_work(&linger_work, msecs_to_jiffies(LINGER_MS));
 	mutex_unlock(&power_mutex);
 }

@@ -8,12 +8,12 @@
  * struct l2c_rotation_cpu - what the rotation of one unit keeps on each CPU
  * @call: makes that CPU take over the timer, or reschedule its preempted groups
  * @timer: only that CPU starts and cancels it
- * @host: the unit
+ * @unit: the unit
  */
 struct l2c_rotation_cpu {
 	call_single_data_t call;
 	struct hrtimer timer;
-	struct l2c_host *host;
+	struct l2c_unit *unit;
 };
 
 /*
@@ -23,9 +23,9 @@ struct l2c_rotation_cpu {
 #define CROWD		64
 #define MAX_STRETCH	16U
 
-static void call_cpu(struct l2c_host *host, int cpu)
+static void call_cpu(struct l2c_unit *unit, int cpu)
 {
-	l2c_ipi_send(host, cpu, &per_cpu_ptr(host->rotation, cpu)->call);
+	l2c_ipi_send(unit, cpu, &per_cpu_ptr(unit->rotation, cpu)->call);
 }
 
 /*
@@ -33,132 +33,132 @@ static void call_cpu(struct l2c_host *host, int cpu)
  * newest running event's CPU has the timer, it stays there, which saves an IPI. Otherwise
  * it goes to the oldest event's CPU, which changes least often.
  */
-static int timekeeper(struct l2c_host *host)
+static int timer_cpu(struct l2c_unit *unit)
 {
-	struct list_head *seated = &host->bank.list[L2C_SEATED];
+	struct list_head *running = &unit->ctrs.list[L2C_RUNNING];
 	int cpu = L2C_NO_CPU;
 
-	if (!list_empty(seated)) {
-		cpu = list_last_entry(seated, struct l2c_request, node)->cpu;
-		if (cpu != host->turn_cpu)
-			cpu = list_first_entry(seated, struct l2c_request, node)->cpu;
+	if (!list_empty(running)) {
+		cpu = list_last_entry(running, struct l2c_request, node)->cpu;
+		if (cpu != unit->rotate_cpu)
+			cpu = list_first_entry(running, struct l2c_request, node)->cpu;
 	}
-	return cpu == L2C_NO_CPU ? READ_ONCE(host->cpu) : cpu;
+	return cpu == L2C_NO_CPU ? READ_ONCE(unit->cpu) : cpu;
 }
 
 /* Returns when this CPU's timer has to expire, or 0 if it is to stay as it is. */
-static u64 plan_turn(struct l2c_host *host, int me, u64 now)
+static u64 plan_rotation(struct l2c_unit *unit, int me, u64 now)
 {
 	int cpu;
 
-	if (!host->bank.nr_waiting) {
-		host->turn_at = 0;
-		host->turn_cpu = L2C_NO_CPU;
+	if (!unit->ctrs.nr_waiting) {
+		unit->rotate_at = 0;
+		unit->rotate_cpu = L2C_NO_CPU;
 		return 0;
 	}
-	if (!host->turn_at)
-		host->turn_at = now + l2c_turn_length(host) *
-				      min(1 + host->bank.crowd / CROWD, MAX_STRETCH);
-	cpu = timekeeper(host);
-	if (cpu == host->turn_cpu)
+	if (!unit->rotate_at)
+		unit->rotate_at = now + l2c_rotation_interval(unit) *
+				      min(1 + unit->ctrs.crowd / CROWD, MAX_STRETCH);
+	cpu = timer_cpu(unit);
+	if (cpu == unit->rotate_cpu)
 		return 0;
 	if (cpu != me) {
-		host->turn_cpu = L2C_NO_CPU;
-		call_cpu(host, cpu);
+		unit->rotate_cpu = L2C_NO_CPU;
+		call_cpu(unit, cpu);
 		return 0;
 	}
-	host->turn_cpu = me;
-	return host->turn_at;
+	unit->rotate_cpu = me;
+	return unit->rotate_at;
 }
 
 /**
  * l2c_unlock_contended() - drop the lock, when requests may wait or have waited
- * @host: locked
+ * @unit: locked
  * @now: the time
  *
  * This sees to the next turn, and calls the other CPUs whose requests were ousted.
  */
-void l2c_unlock_contended(struct l2c_host *host, u64 now)
-	__releases(&host->lock)
+void l2c_unlock_contended(struct l2c_unit *unit, u64 now)
+	__releases(&unit->lock)
 {
-	struct hrtimer *timer = &this_cpu_ptr(host->rotation)->timer;
+	struct hrtimer *timer = &this_cpu_ptr(unit->rotation)->timer;
 	int me = smp_processor_id();
-	u64 expires = plan_turn(host, me, now);
-	bool keeps_time = host->turn_cpu == me;
+	u64 expires = plan_rotation(unit, me, now);
+	bool has_timer = unit->rotate_cpu == me;
 	struct l2c_request *r;
 
-	list_for_each_entry(r, &host->bank.list[L2C_OUSTED], node)
+	list_for_each_entry(r, &unit->ctrs.list[L2C_PREEMPTED], node)
 		if (r->leads && r->cpu != me && r->cpu != L2C_NO_CPU)
-			call_cpu(host, r->cpu);
-	l2c_unlock(host);
+			call_cpu(unit, r->cpu);
+	l2c_unlock(unit);
 
 	/* A tracepoint under the timers' lock can read an event, so that lock comes first. */
 	if (expires)
 		hrtimer_start(timer, ns_to_ktime(expires), HRTIMER_MODE_ABS_PINNED_HARD);
-	else if (!keeps_time)
+	else if (!has_timer)
 		hrtimer_try_to_cancel(timer);
 }
 
 static void answer_call(void *data)
 {
-	struct l2c_host *host = data;
+	struct l2c_unit *unit = data;
 
-	l2c_lock(host);
-	host->client->service(host, 0);
-	l2c_unlock_contended(host, l2c_now());
-	l2c_ipi_done(host);
+	l2c_lock(unit);
+	unit->client->service(unit, 0);
+	l2c_unlock_contended(unit, l2c_now());
+	l2c_ipi_done(unit);
 }
 
 /* If its CPU has gone offline, the timer fires on another. */
-static enum hrtimer_restart take_turn(struct hrtimer *timer)
+static enum hrtimer_restart rotation_timer(struct hrtimer *timer)
 {
-	struct l2c_host *host = container_of(timer, struct l2c_rotation_cpu, timer)->host;
+	struct l2c_unit *unit = container_of(timer, struct l2c_rotation_cpu, timer)->unit;
 	u64 now;
 
-	l2c_lock(host);
+	l2c_lock(unit);
 	/* Requests go on waiting while we wait for the lock. */
 	now = l2c_now();
-	if (host->turn_cpu != L2C_NO_CPU &&
-	    timer == &per_cpu_ptr(host->rotation, host->turn_cpu)->timer) {
-		host->turn_cpu = L2C_NO_CPU;
-		host->turn_at = 0;
-		l2c_bank_turn(&host->bank, now);
-		if (!list_empty(&host->bank.list[L2C_OUSTED]))
-			host->client->service(host, 0);
+	if (unit->rotate_cpu != L2C_NO_CPU &&
+	    timer == &per_cpu_ptr(unit->rotation, unit->rotate_cpu)->timer) {
+		unit->rotate_cpu = L2C_NO_CPU;
+		unit->rotate_at = 0;
+		l2c_counters_rotate(&unit->ctrs, now);
+		if (!list_empty(&unit->ctrs.list[L2C_PREEMPTED]))
+			unit->client->service(unit, 0);
 	}
-	l2c_unlock_contended(host, now);
+	l2c_unlock_contended(unit, now);
 	return HRTIMER_NORESTART;
 }
 
 /* No request is left, so nothing sends a new IPI or starts a timer. */
 static void stop_rotation(void *data)
 {
-	struct l2c_host *host = data;
+	struct l2c_unit *unit = data;
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		hrtimer_cancel(&per_cpu_ptr(host->rotation, cpu)->timer);
-	l2c_ipi_flush(host);
+		hrtimer_cancel(&per_cpu_ptr(unit->rotation, cpu)->timer);
+	l2c_ipi_flush(unit);
 }
 
 /* From now on the unit's groups may wait for counters. @interval_ms can change at any time. */
-int l2c_rotation_create(struct l2c_host *host, const int *interval_ms)
+int l2c_rotation_create(struct l2c_unit *unit, const int *interval_ms)
 {
 	int cpu;
 
-	host->turn_ms = interval_ms;
-	host->turn_cpu = L2C_NO_CPU;
-	host->rotation = devm_alloc_percpu(host->dev, struct l2c_rotation_cpu);
-	if (!host->rotation)
+	unit->rotate_ms = interval_ms;
+	unit->rotate_cpu = L2C_NO_CPU;
+	unit->rotation = devm_alloc_percpu(unit->dev, struct l2c_rotation_cpu);
+	if (!unit->rotation)
 		return -ENOMEM;
 
 	for_each_possible_cpu(cpu) {
-		struct l2c_rotation_cpu *rotation = per_cpu_ptr(host->rotation, cpu);
+		struct l2c_rotation_cpu *rotation = per_cpu_ptr(unit->rotation, cpu);
 
-		rotation->host = host;
-		INIT_CSD(&rotation->call, answer_call, host);
-		hrtimer_setup(&rotation->timer, take_turn, CLOCK_MONOTONIC,
+		rotation->unit = unit;
+		INIT_CSD(&rotation->call, answer_call, unit);
+		hrtimer_setup(&rotation->timer, rotation_timer, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_ABS_PINNED_HARD);
 	}
-	return devm_add_action_or_reset(host->dev, stop_rotation, host);
+	return devm_add_action_or_reset(unit->dev, stop_rotation, unit);
 }

@@ -14,95 +14,95 @@
 #include <linux/spinlock.h>
 #include <linux/workqueue.h>
 
-#include "../bank/bank.h"
+#include "../counters/counters.h"
 
 #define L2C_NO_CPU	-1
 
-struct l2c_host;
+struct l2c_unit;
 struct l2c_rotation_cpu;
 
 /**
- * struct l2c_host_client - the only calls that go up from a host
+ * struct l2c_unit_client - the only calls that go up from a host
  * @service: do this CPU's errands; the second argument has the counters whose
  *	alarm has just gone off. It runs under the lock, and may drop it meanwhile.
- * @move: bring all events to the serving CPU; the caller keeps CPUs from coming and going
+ * @migrate: bring all events to the serving CPU; the caller keeps CPUs from coming and going
  */
-struct l2c_host_client {
-	void (*service)(struct l2c_host *host, u32 alarms);
-	void (*move)(struct l2c_host *host);
+struct l2c_unit_client {
+	void (*service)(struct l2c_unit *unit, u32 overflowed);
+	void (*migrate)(struct l2c_unit *unit);
 };
 
 /**
- * struct l2c_outpost - what a host keeps on each CPU
+ * struct l2c_unit_cpu - what a host keeps on each CPU
  * @call: makes that CPU do its errands
- * @admirers: events that would like to be served from that CPU; under the mutex
+ * @nr_preferring: events that would like to be served from that CPU; under the mutex
  */
-struct l2c_outpost {
+struct l2c_unit_cpu {
 	call_single_data_t call;
-	unsigned int admirers;
+	unsigned int nr_preferring;
 };
 
 /**
- * struct l2c_line - the overflow interrupt, or the timer that stands in for it
+ * struct l2c_irq_state - the overflow interrupt, or the timer that stands in for it
  * @edge: the interrupt is not known to be level-triggered
  * @on: it is unmasked; under the mutex
- * @was_stuck: @rest has said so
+ * @was_stuck: @backoff has said so
  * @spurious: interrupts in a row that had no cause; only the handler uses this
- * @unheard: overflows in a row that @poll has found; only the serving CPU uses this
- * @rest: unmasks an interrupt that was stuck
+ * @missed: overflows in a row that @poll has found; only the serving CPU uses this
+ * @backoff: unmasks an interrupt that was stuck
  * @poll: looks at the overflow flags while @on
  */
-struct l2c_line {
+struct l2c_irq_state {
 	bool edge;
 	bool on;
 	bool was_stuck;
 	unsigned int spurious;
-	unsigned int unheard;
-	struct delayed_work rest;
+	unsigned int missed;
+	struct delayed_work backoff;
 	struct hrtimer poll;
 };
 
 /**
- * struct l2c_host - one unit in the machine
- * @lock: guards the registers and the members down to @turn_cpu
+ * struct l2c_unit - one unit in the machine
+ * @lock: guards the registers and the members down to @rotate_cpu
  * @any_cpu: as in the family
- * @bank: the counters
+ * @ctrs: the counters
  * @attached: the cluster's CPUs that are online
  * @awake: while there are users, those of @attached that are not powered down
- * @turn_at: when the next turn is due, or 0
- * @turn_cpu: whose timer is set for it, or L2C_NO_CPU
- * @turn_ms: points to the length of a turn
+ * @rotate_at: when the next turn is due, or 0
+ * @rotate_cpu: whose timer is set for it, or L2C_NO_CPU
+ * @rotate_ms: points to the length of a turn
  * @mutex: guards changes of @users and @cpu; never held while waiting for the perf core
  * @users: open events that may use this unit
  * @cpu: the serving CPU; it is outside the cluster while that is parked
- * @line: the interrupt
- * @outposts: one for each CPU
+ * @irq: the interrupt
+ * @percpu: one for each CPU
  * @rotation: for a unit that has l2core, what its rotation keeps on each CPU; otherwise NULL
  * @calls: calls between CPUs that are on their way
  * @client: the layer above
  * @dev: the firmware's device
- * @node: on l2c_hosts
+ * @node: on l2c_units
  * @hotplug: for the hotplug state
  */
-struct l2c_host {
+struct l2c_unit {
 	raw_spinlock_t lock;
 	bool any_cpu;
-	struct l2c_bank bank;
+	struct l2c_counters ctrs;
 	struct cpumask attached;
 	struct cpumask awake;
-	u64 turn_at;
-	int turn_cpu;
-	const int *turn_ms;
+	u64 rotate_at;
+	int rotate_cpu;
+	const int *rotate_ms;
 
 	struct mutex mutex;	/* see above */
 	unsigned int users;
 	int cpu;
 
-	struct l2c_line line;
-	struct l2c_outpost __percpu *outposts;
+	struct l2c_irq_state irq;
+	struct l2c_unit_cpu __percpu *percpu;
 	struct l2c_rotation_cpu __percpu *rotation;
 	atomic_t calls;
-	const struct l2c_host_client *client;
+	const struct l2c_unit_client *client;
 	struct device *dev;
 	struct list_head node;
 	struct hlist_node hotplug;
@@ -110,75 +110,75 @@ struct l2c_host {
 
 /**
  * struct l2c_cpu - where a CPU is
- * @host: of its cluster, while it is online
+ * @unit: of its cluster, while it is online
  * @busy: it holds a host's lock, or waits for it
  */
 struct l2c_cpu {
-	struct l2c_host *host;
+	struct l2c_unit *unit;
 	bool busy;
 };
 
 DECLARE_PER_CPU(struct l2c_cpu, l2c_cpus);
 
 /* The list changes only while a device is probed or removed. */
-extern struct list_head l2c_hosts;
-extern struct mutex l2c_hosts_mutex;
+extern struct list_head l2c_units;
+extern struct mutex l2c_units_mutex;
 
 /*
  * Interrupts must be off. A BPF program can read an event from inside any
  * function, and the flag keeps it from taking the lock a second time.
  */
-static inline void l2c_lock(struct l2c_host *host)
-	__acquires(&host->lock)
+static inline void l2c_lock(struct l2c_unit *unit)
+	__acquires(&unit->lock)
 {
 	struct l2c_cpu *me = this_cpu_ptr(&l2c_cpus);
 
 	WRITE_ONCE(me->busy, true);
-	raw_spin_lock(&host->lock);
-	host->bank.in_reach = me->host == host || host->any_cpu;
+	raw_spin_lock(&unit->lock);
+	unit->ctrs.accessible = me->unit == unit || unit->any_cpu;
 }
 
-static inline void l2c_unlock(struct l2c_host *host)
-	__releases(&host->lock)
+static inline void l2c_unlock(struct l2c_unit *unit)
+	__releases(&unit->lock)
 {
-	raw_spin_unlock(&host->lock);
+	raw_spin_unlock(&unit->lock);
 	__this_cpu_write(l2c_cpus.busy, false);
 }
 
-static inline void l2c_lock_irq(struct l2c_host *host)
-	__acquires(&host->lock)
+static inline void l2c_lock_irq(struct l2c_unit *unit)
+	__acquires(&unit->lock)
 {
 	local_irq_disable();
-	l2c_lock(host);
+	l2c_lock(unit);
 }
 
-static inline void l2c_unlock_irq(struct l2c_host *host)
-	__releases(&host->lock)
+static inline void l2c_unlock_irq(struct l2c_unit *unit)
+	__releases(&unit->lock)
 {
-	l2c_unlock(host);
+	l2c_unlock(unit);
 	local_irq_enable();
 }
 
-/* host.c */
-int l2c_host_add(struct l2c_host *host, struct device *dev, struct l2c_unit *unit,
+/* unit.c */
+int l2c_unit_add(struct l2c_unit *unit, struct device *dev, struct l2c_hw *hw,
 		 const char *name, const char **flaw);
-void l2c_host_get(struct l2c_host *host);
-void l2c_host_put(struct l2c_host *host);
-void l2c_host_shutdown(struct l2c_host *host);
-void l2c_hosts_report_gaps(void);
-int l2c_hosts_init(void);
-void l2c_hosts_exit(void);
+void l2c_unit_get(struct l2c_unit *unit);
+void l2c_unit_put(struct l2c_unit *unit);
+void l2c_unit_shutdown(struct l2c_unit *unit);
+void l2c_units_report_gaps(void);
+int l2c_units_init(void);
+void l2c_units_exit(void);
 
 /* ipi.c */
-void l2c_host_call(struct l2c_host *host, int cpu);
+void l2c_unit_call(struct l2c_unit *unit, int cpu);
 
 /* rotate.c, which only the full build has */
-int l2c_rotation_create(struct l2c_host *host, const int *interval_ms);
-void l2c_unlock_contended(struct l2c_host *host, u64 now) __releases(&host->lock);
+int l2c_rotation_create(struct l2c_unit *unit, const int *interval_ms);
+void l2c_unlock_contended(struct l2c_unit *unit, u64 now) __releases(&unit->lock);
 
-static inline u64 l2c_turn_length(const struct l2c_host *host)
+static inline u64 l2c_rotation_interval(const struct l2c_unit *unit)
 {
-	return READ_ONCE(*host->turn_ms) * NSEC_PER_MSEC;
+	return READ_ONCE(*unit->rotate_ms) * NSEC_PER_MSEC;
 }
 
 /* This never waits for the timekeeper, whose CPU may be waiting for our lock in an NMI. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the bank's files share. */
-#ifndef L2CACHE_BANK_INTERNAL_H
-#define L2CACHE_BANK_INTERNAL_H
+#ifndef L2CACHE_COUNTERS_INTERNAL_H
+#define L2CACHE_COUNTERS_INTERNAL_H
 
-#include "bank.h"
+#include "counters.h"
 
 /* layout.c */
 
@@ -44,15 +44,15 @@ static inline void layout_select(struct l2c_layout *layout, unsigned int counter
 
 /* count.c */
 
-/* Call check_laps() next. */
-static inline void read_values(struct l2c_bank *bank, u32 counters)
+/* Call check_wraps() next. */
+static inline void read_values(struct l2c_counters *ctrs, u32 counters)
 {
-	u64 (*read)(struct l2c_unit *unit, int counter) = bank->ops->read;
-	struct l2c_unit *unit = bank->unit;
+	u64 (*read)(struct l2c_hw *hw, int counter) = ctrs->ops->read;
+	struct l2c_hw *hw = ctrs->hw;
 
 	l2c_for_each_counter(i, counters) {
-		struct l2c_counter *c = &bank->counter[i];
-		u64 value = read(unit, i);
+		struct l2c_counter *c = &ctrs->counter[i];
+		u64 value = read(hw, i);
 		struct l2c_counter old = *c;
 
 		c->last = value;
@@ -61,34 +61,34 @@ static inline void read_values(struct l2c_bank *bank, u32 counters)
 	}
 }
 
-void l2c_credit_laps(struct l2c_bank *bank, u32 wrapped);
+void l2c_add_wraps(struct l2c_counters *ctrs, u32 wrapped);
 
 /* A flag stays set, so that the interrupt still comes. */
-static inline void check_laps(struct l2c_bank *bank, u32 counters)
+static inline void check_wraps(struct l2c_counters *ctrs, u32 counters)
 {
-	u32 wrapped = bank->ops->overflows(bank->unit) & counters & ~bank->credited;
+	u32 wrapped = ctrs->ops->overflows(ctrs->hw) & counters & ~ctrs->wraps_added;
 
 	if (wrapped)
-		l2c_credit_laps(bank, wrapped);
+		l2c_add_wraps(ctrs, wrapped);
 }
 
-void l2c_preload(struct l2c_bank *bank, unsigned int counter);
+void l2c_preload(struct l2c_counters *ctrs, unsigned int counter);
 
 /* Program and preload counters that are used, but not running. */
-static inline void prepare_counters(struct l2c_bank *bank, u32 counters)
+static inline void prepare_counters(struct l2c_counters *ctrs, u32 counters)
 {
-	u32 alarmed = counters & ~bank->layout.shareable;
+	u32 preloaded = counters & ~ctrs->layout.shareable;
 
 	l2c_for_each_counter(i, counters)
-		bank->ops->program(bank->unit, i, &bank->layout.selector[i]);
-	l2c_for_each_counter(i, alarmed)
-		l2c_preload(bank, i);
-	if (bank->zeroes)
+		ctrs->ops->program(ctrs->hw, i, &ctrs->layout.selector[i]);
+	l2c_for_each_counter(i, preloaded)
+		l2c_preload(ctrs, i);
+	if (ctrs->zeroes)
 		l2c_for_each_counter(i, counters)
-			bank->counter[i].last = 0;
+			ctrs->counter[i].last = 0;
 }
 
-/* seat.c. A group is named by its first request. */
+/* sched.c. A group is named by its first request. */
 
 /* Chain a group that is on a list, and return its last member. */
 static inline struct l2c_request *chain_members(struct l2c_request *group)
@@ -100,24 +100,24 @@ static inline struct l2c_request *chain_members(struct l2c_request *group)
 	return r;
 }
 
-static inline void enqueue(struct l2c_bank *bank, struct l2c_request *r, bool leads, u64 now)
+static inline void enqueue(struct l2c_counters *ctrs, struct l2c_request *r, bool leads, u64 now)
 {
-	r->standing = r->cannot_wait ? L2C_OUSTED : L2C_WAITING;
+	r->state = r->cannot_wait ? L2C_PREEMPTED : L2C_WAITING;
 	r->leads = leads;
 	r->since = r->since ?: now;
-	bank->nr_waiting += leads && !r->cannot_wait;
-	list_add_tail(&r->node, &bank->list[r->standing]);
+	ctrs->nr_waiting += leads && !r->cannot_wait;
+	list_add_tail(&r->node, &ctrs->list[r->state]);
 }
 
 /* The rest of its group stays together. */
-static inline void take_off_list(struct l2c_bank *bank, struct l2c_request *r)
+static inline void take_off_list(struct l2c_counters *ctrs, struct l2c_request *r)
 {
 	if (!r->leads)
 		container_of(r->node.prev, struct l2c_request, node)->member = r->member;
 	else if (r->member)
 		r->member->leads = true;
-	else if (r->standing == L2C_WAITING)
-		bank->nr_waiting--;
+	else if (r->state == L2C_WAITING)
+		ctrs->nr_waiting--;
 	list_del(&r->node);
 }
 
@@ -157,8 +157,8 @@ struct l2c_obstacle {
 	u32 wanted;
 };
 
-bool l2c_seat(struct l2c_bank *bank, struct l2c_request *group, u64 now,
-	      struct l2c_obstacle *obstacle);
-void l2c_unseat(struct l2c_bank *bank, struct l2c_request *chain);
+bool l2c_sched_in(struct l2c_counters *ctrs, struct l2c_request *group, u64 now,
+		  struct l2c_obstacle *obstacle);
+void l2c_sched_out(struct l2c_counters *ctrs, struct l2c_request *chain);
 
-#endif /* L2CACHE_BANK_INTERNAL_H */
+#endif /* L2CACHE_COUNTERS_INTERNAL_H */

@@ -4,8 +4,8 @@
  * holds it and who waits. It knows nothing of perf, locks or clocks. The caller
  * holds the unit's lock, and passes the time in nanoseconds where it matters.
  */
-#ifndef L2CACHE_BANK_H
-#define L2CACHE_BANK_H
+#ifndef L2CACHE_COUNTERS_H
+#define L2CACHE_COUNTERS_H
 
 #include "l2cache_hw.h"
 
@@ -36,8 +36,8 @@ struct l2c_layout {
  * @next: the next claim of its request
  * @counter: the one that it has, or had last
  * @home: the same as a mask, if the claim may go back to it with no search
- * @alarm: for a request that is alone, the count at which to interrupt
- * @listener: for whoever set @alarm
+ * @target: for a request that is alone, the count at which to interrupt
+ * @listener: for whoever set @target
  */
 struct l2c_claim {
 	struct l2c_selector sel;
@@ -46,21 +46,21 @@ struct l2c_claim {
 	struct l2c_claim *next;
 	unsigned int counter;
 	u32 home;
-	u64 alarm;
+	u64 target;
 	void *listener;
 };
 
 /**
- * enum l2c_standing - where a request is
- * @L2C_SEATED: it has its counters
+ * enum l2c_request_state - where a request is
+ * @L2C_RUNNING: it has its counters
  * @L2C_WAITING: it is in the queue for them
- * @L2C_OUSTED: it lost them and cannot wait, and its owner is yet to hear of it
+ * @L2C_PREEMPTED: it lost them and cannot wait, and its owner is yet to hear of it
  * @L2C_OUT: the bank does not know it
  */
-enum l2c_standing {
-	L2C_SEATED,
+enum l2c_request_state {
+	L2C_RUNNING,
 	L2C_WAITING,
-	L2C_OUSTED,
+	L2C_PREEMPTED,
 	L2C_OUT,
 };
 
@@ -70,7 +70,7 @@ enum l2c_standing {
  * @next: chains the requests that are passed in one call
  * @member: the one after it in its group, or NULL
  * @counters: those of its claims, while it is seated
- * @standing: an enum l2c_standing
+ * @state: an enum l2c_request_state
  * @leads: it is the first of its group on the list
  * @ran: it has been seated since l2c_request_missed()
  * @leaving: its owner has given it up, but may yet change its mind
@@ -90,7 +90,7 @@ struct l2c_request {
 	struct l2c_request *next;
 	struct l2c_request *member;
 	u32 counters;
-	u8 standing;
+	u8 state;
 	bool leads;
 	bool ran;
 	bool leaving;
@@ -124,14 +124,14 @@ struct l2c_counter {
 };
 
 /**
- * enum l2c_bank_state - what is known of the registers
+ * enum l2c_register_state - what is known of the registers
  * @L2C_LIVE: they hold what the bank last put there
  * @L2C_LOST: they may hold anything, and need a reset
  * @L2C_UNTOUCHED: the same, and they have never been written
  * @L2C_UNSEEN: the same, and they have never been read
  * @L2C_SHUT: they must not be touched again
  */
-enum l2c_bank_state {
+enum l2c_register_state {
 	L2C_LIVE,
 	L2C_LOST,
 	L2C_UNTOUCHED,
@@ -140,39 +140,39 @@ enum l2c_bank_state {
 };
 
 /**
- * struct l2c_bank - the counters of one unit
- * @unit: the back end's description
+ * struct l2c_counters - the counters of one unit
+ * @hw: the back end's description
  * @ops: its register operations
  * @state: of the registers
- * @in_reach: the caller may touch the registers; set by whoever takes the lock
+ * @accessible: the caller may touch the registers; set by whoever takes the lock
  * @zeroes: as program_zeroes in the family
  * @running: counters that are started
- * @dozing: those that ran when the state was lost, and that may have survived
- * @credited: counters whose overflow flag is set, but already in the total
+ * @suspended: those that ran when the state was lost, and that may have survived
+ * @wraps_added: counters whose overflow flag is set, but already in the total
  * @list: the requests of each standing, oldest first
  * @nr_waiting: how many groups wait
  * @crowd: the most requests that one eviction has moved, since the queue was empty
  * @layout: which counter counts what
  * @counter: their totals
  * @holders: how many claims have each
- * @alarmed: the claim of each used counter that is not shareable
+ * @preloaded: the claim of each used counter that is not shareable
  */
-struct l2c_bank {
-	struct l2c_unit *unit;
+struct l2c_counters {
+	struct l2c_hw *hw;
 	const struct l2c_ops *ops;
-	enum l2c_bank_state state;
-	bool in_reach;
+	enum l2c_register_state state;
+	bool accessible;
 	bool zeroes;
 	u32 running;
-	u32 dozing;
-	u32 credited;
+	u32 suspended;
+	u32 wraps_added;
 	struct list_head list[L2C_OUT];
 	unsigned int nr_waiting;
 	unsigned int crowd;
 	struct l2c_layout layout;
 	struct l2c_counter counter[L2C_MAX_COUNTERS];
 	unsigned int holders[L2C_MAX_COUNTERS];
-	struct l2c_claim *alarmed[L2C_MAX_COUNTERS];
+	struct l2c_claim *preloaded[L2C_MAX_COUNTERS];
 };
 
 /* layout.c: a layout of one's own tells whether a group could ever fit. */
@@ -181,46 +181,46 @@ int l2c_layout_get(struct l2c_layout *layout, u32 present, const struct l2c_sele
 		   bool alone);
 
 /* count.c */
-void l2c_bank_init(struct l2c_bank *bank, struct l2c_unit *unit);
-void l2c_bank_identify(struct l2c_bank *bank);
-void l2c_bank_sync(struct l2c_bank *bank);
-void l2c_bank_doze(struct l2c_bank *bank);
-void l2c_bank_forget(struct l2c_bank *bank);
-void l2c_bank_quiesce(struct l2c_bank *bank, bool for_good);
-void l2c_bank_read(struct l2c_bank *bank, u32 counters);
-u32 l2c_bank_overflows(struct l2c_bank *bank);
-void l2c_bank_set_alarm(struct l2c_bank *bank, struct l2c_request *request,
-			struct l2c_claim *claim, u64 alarm);
+void l2c_counters_init(struct l2c_counters *ctrs, struct l2c_hw *hw);
+void l2c_counters_identify(struct l2c_counters *ctrs);
+void l2c_counters_sync(struct l2c_counters *ctrs);
+void l2c_counters_suspend(struct l2c_counters *ctrs);
+void l2c_counters_forget(struct l2c_counters *ctrs);
+void l2c_counters_quiesce(struct l2c_counters *ctrs, bool for_good);
+void l2c_counters_read(struct l2c_counters *ctrs, u32 counters);
+u32 l2c_counters_overflows(struct l2c_counters *ctrs);
+void l2c_counters_set_target(struct l2c_counters *ctrs, struct l2c_request *request,
+			     struct l2c_claim *claim, u64 target);
 
-/* seat.c */
-void l2c_bank_recall(struct l2c_bank *bank, struct l2c_request *group);
-bool l2c_bank_admit(struct l2c_bank *bank, struct l2c_request *group);
-void l2c_bank_leave(struct l2c_bank *bank, struct l2c_request *chain);
+/* sched.c */
+void l2c_counters_recall(struct l2c_counters *ctrs, struct l2c_request *group);
+bool l2c_counters_admit(struct l2c_counters *ctrs, struct l2c_request *group);
+void l2c_counters_leave(struct l2c_counters *ctrs, struct l2c_request *chain);
 
 /* preempt.c. The leavers are those of the newcomer's own CPU, pinned or not. */
 #define L2C_EVICT_FLEXIBLE	BIT(0)
-#define L2C_EVICT_LEAVERS	BIT(1)
+#define L2C_EVICT_DELETED	BIT(1)
 
-bool l2c_bank_displace(struct l2c_bank *bank, struct l2c_request *group, unsigned int whom,
-		       u64 now);
-void l2c_bank_defer(struct l2c_bank *bank, struct l2c_request *group, u64 now);
+bool l2c_counters_preempt(struct l2c_counters *ctrs, struct l2c_request *group, unsigned int whom,
+			  u64 now);
+void l2c_counters_defer(struct l2c_counters *ctrs, struct l2c_request *group, u64 now);
 
 /* rotate.c, which only the full build has */
-void l2c_bank_fill(struct l2c_bank *bank, u64 now);
-void l2c_bank_turn(struct l2c_bank *bank, u64 now);
-struct l2c_request *l2c_bank_take_ousted(struct l2c_bank *bank, int cpu);
+void l2c_counters_fill(struct l2c_counters *ctrs, u64 now);
+void l2c_counters_rotate(struct l2c_counters *ctrs, u64 now);
+struct l2c_request *l2c_counters_take_preempted(struct l2c_counters *ctrs, int cpu);
 s64 l2c_request_missed(struct l2c_request *request, u64 now);
 
 /* Until the first reset, a bank may not know which counters it has. */
-static inline bool l2c_bank_was_reset(const struct l2c_bank *bank)
+static inline bool l2c_counters_were_reset(const struct l2c_counters *ctrs)
 {
-	return bank->state <= L2C_LOST;
+	return ctrs->state <= L2C_LOST;
 }
 
 /* The counters that interrupt at an alarm, and not only at a lap. */
-static inline u32 l2c_bank_alarmed(const struct l2c_bank *bank)
+static inline u32 l2c_counters_preloaded(const struct l2c_counters *ctrs)
 {
-	return bank->layout.used & ~bank->layout.shareable;
+	return ctrs->layout.used & ~ctrs->layout.shareable;
 }
 
 extern const u64 l2c_no_total;
@@ -230,7 +230,7 @@ static inline void l2c_claim_init(struct l2c_claim *claim, struct l2c_selector s
 	*claim = (struct l2c_claim){ .sel = sel, .total = &l2c_no_total };
 }
 
-/* A count is as new as the last l2c_bank_read() of its counter. */
+/* A count is as new as the last l2c_counters_read() of its counter. */
 static inline u64 l2c_claim_count(const struct l2c_claim *claim)
 {
 	return claim->base + *claim->total;
@@ -243,4 +243,4 @@ static inline bool l2c_request_has_missed(const struct l2c_request *request)
 	return data_race(request->since | request->waited);
 }
 
-#endif /* L2CACHE_BANK_H */
+#endif /* L2CACHE_COUNTERS_H */

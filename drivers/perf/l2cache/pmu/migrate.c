@@ -14,28 +14,28 @@
 #define SPARE_CALLS	256
 
 /* If the event is moving, it will not arrive after all. */
-void l2c_abandon_move(struct l2c_event *ev)
+void l2c_abandon_migration(struct l2c_event *ev)
 {
-	struct l2c_host *host = &ev->cluster->host;
+	struct l2c_unit *unit = &ev->cluster->unit;
 
-	if (READ_ONCE(ev->state) != L2C_MOVING)
+	if (READ_ONCE(ev->state) != L2C_MIGRATING)
 		return;
 
 	local_irq_disable();
-	l2c_lock(host);
-	if (ev->state == L2C_MOVING) {
+	l2c_lock(unit);
+	if (ev->state == L2C_MIGRATING) {
 		ev->state = L2C_OFF;
 		ev->request.next = NULL;
-		l2c_bank_leave(&host->bank, &ev->request);
+		l2c_counters_leave(&unit->ctrs, &ev->request);
 		l2c_event_report(ev);
 	}
 	if (l2c_has_l2core(ev->cluster)) {
 		u64 now = l2c_now();
 
-		l2c_bank_fill(&host->bank, now);
-		l2c_unlock_contended(host, now);
+		l2c_counters_fill(&unit->ctrs, now);
+		l2c_unlock_contended(unit, now);
 	} else {
-		l2c_unlock(host);
+		l2c_unlock(unit);
 	}
 	local_irq_enable();
 }
@@ -48,42 +48,42 @@ void l2c_abandon_move(struct l2c_event *ev)
  *
  * Return: the lowest such CPU that has an event installed, or nr_cpu_ids.
  */
-static int next_cpu_to_empty(struct l2c_cluster *cl, int after, bool *opening)
+static int next_cpu_to_empty(struct l2c_cluster_pmu *cl, int after, bool *opening)
 {
 	int cpu = nr_cpu_ids;
 	struct l2c_event *ev;
 
 	*opening = false;
-	mutex_lock(&cl->host.mutex);
+	mutex_lock(&cl->unit.mutex);
 	list_for_each_entry(ev, &cl->events, node) {
 		bool coming = l2c_may_yet_be_installed(ev->event);
 
-		if (ev->event->cpu == cl->host.cpu || !cpu_online(ev->event->cpu))
+		if (ev->event->cpu == cl->unit.cpu || !cpu_online(ev->event->cpu))
 			continue;
 		if (!l2c_is_installed(ev->event))
 			*opening |= coming;
 		else if (ev->event->cpu > after)
 			cpu = min(cpu, ev->event->cpu);
 	}
-	mutex_unlock(&cl->host.mutex);
+	mutex_unlock(&cl->unit.mutex);
 	return cpu;
 }
 
 /* Returns the number of our events that the perf core has left on @from. */
-static unsigned int migrate_once(struct l2c_cluster *cl, int from)
+static unsigned int migrate_once(struct l2c_cluster_pmu *cl, int from)
 {
 	unsigned int left = 0;
 	struct l2c_event *ev;
 
 	l2c_migrate_cluster(cl, from);
 
-	mutex_lock(&cl->host.mutex);
+	mutex_lock(&cl->unit.mutex);
 	list_for_each_entry(ev, &cl->events, node) {
 		/* An event that has not been added on the new CPU by now did not get a counter. */
-		l2c_abandon_move(ev);
+		l2c_abandon_migration(ev);
 		left += ev->event->cpu == from && l2c_is_installed(ev->event);
 	}
-	mutex_unlock(&cl->host.mutex);
+	mutex_unlock(&cl->unit.mutex);
 	return left;
 }
 
@@ -91,11 +91,11 @@ static unsigned int migrate_once(struct l2c_cluster *cl, int from)
  * Many kernels since Linux 6.2 migrate only one pinned and one flexible group in each call.
  * They take at least one event each time, so the first remainder limits the further calls.
  */
-static bool migrate_all(struct l2c_cluster *cl, int from)
+static bool migrate_all(struct l2c_cluster_pmu *cl, int from)
 {
 	unsigned int left;
 
-	WRITE_ONCE(cl->box.has_moved, true);
+	WRITE_ONCE(cl->queue.has_migrated, true);
 	left = migrate_once(cl, from);
 	for (unsigned int calls = left + SPARE_CALLS; calls && left; calls--)
 		left = migrate_once(cl, from);
@@ -106,7 +106,7 @@ static bool migrate_all(struct l2c_cluster *cl, int from)
 }
 
 /* The caller keeps CPUs from coming and going, and so the serving CPU from changing. */
-void l2c_cluster_move(struct l2c_cluster *cl)
+void l2c_cluster_migrate(struct l2c_cluster_pmu *cl)
 {
 	bool opening, emptied = true;
 	int from;
@@ -126,15 +126,16 @@ void l2c_cluster_move(struct l2c_cluster *cl)
 	if (next_cpu_to_empty(cl, -1, &opening) < nr_cpu_ids && emptied)
 		opening = true;
 	if (opening)
-		schedule_delayed_work(&cl->stragglers, msecs_to_jiffies(OPEN_WAIT_MS));
+		schedule_delayed_work(&cl->late_migration, msecs_to_jiffies(OPEN_WAIT_MS));
 }
 
 /* This comes back until every stalled open has ended, one way or the other. */
-void l2c_move_stragglers(struct work_struct *work)
+void l2c_migrate_late(struct work_struct *work)
 {
-	struct l2c_cluster *cl = container_of(work, struct l2c_cluster, stragglers.work);
+	struct l2c_cluster_pmu *cl = container_of(work, struct l2c_cluster_pmu,
+						  late_migration.work);
 
 	cpus_read_lock();
-	l2c_cluster_move(cl);
+	l2c_cluster_migrate(cl);
 	cpus_read_unlock();
 }

@@ -13,11 +13,11 @@
 #define MAX_PASSED_OVER	16U
 
 /* Seating needs the registers, unless they will be set up afresh anyway. */
-static bool can_seat(struct l2c_bank *bank)
+static bool can_schedule(struct l2c_counters *ctrs)
 {
-	if (bank->running != bank->layout.used)
-		l2c_bank_sync(bank);
-	return bank->in_reach || bank->state != L2C_LIVE;
+	if (ctrs->running != ctrs->layout.used)
+		l2c_counters_sync(ctrs);
+	return ctrs->accessible || ctrs->state != L2C_LIVE;
 }
 
 /* Take a waiting group off the queue, as a chain. */
@@ -29,20 +29,20 @@ static void dequeue(struct l2c_request *group)
 }
 
 /* Seat the waiting groups that fit, and keep the others in their order. */
-void l2c_bank_fill(struct l2c_bank *bank, u64 now)
+void l2c_counters_fill(struct l2c_counters *ctrs, u64 now)
 {
-	struct list_head *queue = &bank->list[L2C_WAITING], *at = queue->next;
+	struct list_head *queue = &ctrs->list[L2C_WAITING], *at = queue->next;
 	unsigned int passed_over = 0;
 
-	if (!can_seat(bank))
+	if (!can_schedule(ctrs))
 		return;
 	while (at != queue && passed_over < MAX_PASSED_OVER) {
 		struct l2c_request *group = container_of(at, struct l2c_request, node);
 
 		at = chain_members(group)->node.next;
 		dequeue(group);
-		if (l2c_seat(bank, group, now, NULL)) {
-			bank->nr_waiting--;
+		if (l2c_sched_in(ctrs, group, now, NULL)) {
+			ctrs->nr_waiting--;
 			continue;
 		}
 		for (; group; group = group->next)
@@ -52,35 +52,35 @@ void l2c_bank_fill(struct l2c_bank *bank, u64 now)
 }
 
 /* Give one group its turn. Those that pinned groups keep out go to the back. */
-void l2c_bank_turn(struct l2c_bank *bank, u64 now)
+void l2c_counters_rotate(struct l2c_counters *ctrs, u64 now)
 {
-	unsigned int tries = min(bank->nr_waiting, MAX_PASSED_OVER);
+	unsigned int tries = min(ctrs->nr_waiting, MAX_PASSED_OVER);
 	struct l2c_request *group;
 
-	if (!can_seat(bank))
+	if (!can_schedule(ctrs))
 		return;
 	while (tries--) {
-		group = list_first_entry(&bank->list[L2C_WAITING], struct l2c_request, node);
+		group = list_first_entry(&ctrs->list[L2C_WAITING], struct l2c_request, node);
 		dequeue(group);
-		bank->nr_waiting--;
-		if (l2c_bank_displace(bank, group, L2C_EVICT_FLEXIBLE, now)) {
-			l2c_bank_fill(bank, now);
+		ctrs->nr_waiting--;
+		if (l2c_counters_preempt(ctrs, group, L2C_EVICT_FLEXIBLE, now)) {
+			l2c_counters_fill(ctrs, now);
 			return;
 		}
 		for (struct l2c_request *r = group; r; r = r->next)
-			enqueue(bank, r, r == group, now);
+			enqueue(ctrs, r, r == group, now);
 	}
 }
 
 /* An ousted request of @cpu, which is now out, or NULL. It goes on missing time. */
-struct l2c_request *l2c_bank_take_ousted(struct l2c_bank *bank, int cpu)
+struct l2c_request *l2c_counters_take_preempted(struct l2c_counters *ctrs, int cpu)
 {
 	struct l2c_request *r;
 
-	list_for_each_entry(r, &bank->list[L2C_OUSTED], node) {
+	list_for_each_entry(r, &ctrs->list[L2C_PREEMPTED], node) {
 		if (r->cpu == cpu) {
-			take_off_list(bank, r);
-			r->standing = L2C_OUT;
+			take_off_list(ctrs, r);
+			r->state = L2C_OUT;
 			r->member = NULL;
 			return r;
 		}
@@ -105,6 +105,6 @@ s64 l2c_request_missed(struct l2c_request *request, u64 now)
 	}
 	missed = request->ran ? request->waited : S64_MAX;
 	request->waited = 0;
-	request->ran = request->standing == L2C_SEATED;
+	request->ran = request->state == L2C_RUNNING;
 	return missed;
 }

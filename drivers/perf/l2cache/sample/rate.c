@@ -17,7 +17,7 @@
 /* Samples that go into one estimate of the event rate. */
 #define TUNE_SAMPLES	4
 /* A period that gives no sample for this long is too large. */
-#define MIN_PATIENCE	(20 * NSEC_PER_MSEC)
+#define MIN_TIMEOUT	(20 * NSEC_PER_MSEC)
 
 /* Samples between two decisions to throttle. */
 #define BATCH		16
@@ -59,7 +59,7 @@ static void do_nothing(struct irq_work *work)
  * hypervisor or a sanitizer, it can cause a whole period of events by itself,
  * and sampling that looks cheap would leave the CPU no time for anything else.
  */
-u64 l2c_pace_time_interrupt(void)
+u64 l2c_rate_time_interrupt(void)
 {
 	struct irq_work work = IRQ_WORK_INIT_HARD(do_nothing);
 	u64 least = U64_MAX, start;
@@ -74,49 +74,49 @@ u64 l2c_pace_time_interrupt(void)
 }
 
 /* A frequency that would be throttled is lowered instead, which loses nothing. */
-static u64 target_interval(const struct l2c_pace *pace)
+static u64 target_interval(const struct l2c_rate *rate)
 {
-	u64 spacing = max(pace->spacing, least_spacing());
+	u64 spacing = max(rate->spacing, least_spacing());
 
-	return max(pace->interval, spacing + spacing / 4);
+	return max(rate->interval, spacing + spacing / 4);
 }
 
 /* The period that would have been right since the last tuning. */
-static u64 ideal_period(struct l2c_pace *pace, u64 now)
+static u64 ideal_period(struct l2c_rate *rate, u64 now)
 {
-	u64 elapsed = max_t(s64, now - pace->since, 1);
-	u64 period = mul_u64_u64_div_u64(pace->events, target_interval(pace), elapsed);
+	u64 elapsed = max_t(s64, now - rate->since, 1);
+	u64 period = mul_u64_u64_div_u64(rate->events, target_interval(rate), elapsed);
 
-	pace->since = now;
-	pace->events = 0;
-	pace->samples = 0;
+	rate->since = now;
+	rate->events = 0;
+	rate->samples = 0;
 	return clamp_t(u64, period, 1, S64_MAX);
 }
 
 /* In frequency mode, after each sample. */
-void l2c_pace_tune(struct l2c_pace *pace, u64 now, u64 events)
+void l2c_rate_tune(struct l2c_rate *rate, u64 now, u64 events)
 {
-	pace->events += events;
-	if (++pace->samples >= TUNE_SAMPLES ||
-	    now - pace->since >= TUNE_SAMPLES * target_interval(pace))
-		pace->period = (pace->period + ideal_period(pace, now)) / 2;
+	rate->events += events;
+	if (++rate->samples >= TUNE_SAMPLES ||
+	    now - rate->since >= TUNE_SAMPLES * target_interval(rate))
+		rate->period = (rate->period + ideal_period(rate, now)) / 2;
 }
 
-u64 l2c_pace_patience(const struct l2c_pace *pace)
+u64 l2c_rate_timeout(const struct l2c_rate *rate)
 {
-	return max_t(u64, 2 * TUNE_SAMPLES * target_interval(pace), MIN_PATIENCE);
+	return max_t(u64, 2 * TUNE_SAMPLES * target_interval(rate), MIN_TIMEOUT);
 }
 
 /* When events turn rare, no overflow comes to say so. */
-void l2c_pace_starved(struct l2c_pace *pace, u64 now, u64 unsampled)
+void l2c_rate_starved(struct l2c_rate *rate, u64 now, u64 unsampled)
 {
-	pace->events += unsampled;
-	pace->period = min(ideal_period(pace, now), pace->period);
+	rate->events += unsampled;
+	rate->period = min(ideal_period(rate, now), rate->period);
 }
 
 /**
- * l2c_pace_charge() - account for the time that one sample took
- * @pace: the event's
+ * l2c_rate_charge() - account for the time that one sample took
+ * @rate: the event's
  * @now: the time
  * @cost: what the sample took
  * @records: how many copies of it were written
@@ -127,24 +127,24 @@ void l2c_pace_starved(struct l2c_pace *pace, u64 now, u64 unsampled)
  *
  * Return: for how long the event must now pause.
  */
-u64 l2c_pace_charge(struct l2c_pace *pace, u64 now, u64 cost, unsigned int records,
+u64 l2c_rate_charge(struct l2c_rate *rate, u64 now, u64 cost, unsigned int records,
 		    unsigned int rivals)
 {
-	u64 elapsed = max_t(s64, now - pace->batch_start, 0), due;
+	u64 elapsed = max_t(s64, now - rate->batch_start, 0), due;
 
 	cost = div_u64(cost, records);
-	pace->batch_cost = pace->batch_size ? min(pace->batch_cost, cost) : cost;
-	pace->batch_size += records;
+	rate->batch_cost = rate->batch_size ? min(rate->batch_cost, cost) : cost;
+	rate->batch_size += records;
 	/* At a low rate, a whole batch would be a burst far above the limit. */
-	if (pace->batch_size < BATCH && pace->batch_size * least_spacing() < MAX_PAUSE)
+	if (rate->batch_size < BATCH && rate->batch_size * least_spacing() < MAX_PAUSE)
 		return 0;
 
 	/* What we cannot time is taken to be as much again, or two interrupts. */
-	cost = pace->batch_cost + max(pace->batch_cost, 2 * pace->interrupt_cost);
-	pace->spacing = cost * COST_FACTOR * rivals;
-	due = min(pace->batch_size * pace->spacing, elapsed + MAX_PAUSE);
-	due = max3(due, pace->batch_size * least_spacing(), elapsed);
-	pace->batch_size = 0;
-	pace->batch_start = now + due - elapsed;
+	cost = rate->batch_cost + max(rate->batch_cost, 2 * rate->interrupt_cost);
+	rate->spacing = cost * COST_FACTOR * rivals;
+	due = min(rate->batch_size * rate->spacing, elapsed + MAX_PAUSE);
+	due = max3(due, rate->batch_size * least_spacing(), elapsed);
+	rate->batch_size = 0;
+	rate->batch_start = now + due - elapsed;
 	return due - elapsed;
 }

@@ -22,65 +22,65 @@ static void note_counter(const struct l2c_request *r, struct l2c_claim *claim, i
 	claim->home = r->alone || claim->sel.counters & BIT(L2C_CYCLE_COUNTER) ? 0 : BIT(counter);
 }
 
-static u32 hold(struct l2c_bank *bank, struct l2c_claim *claim)
+static u32 hold(struct l2c_counters *ctrs, struct l2c_claim *claim)
 {
 	unsigned int counter = claim->counter;
 
-	bank->holders[counter]++;
-	claim->total = &bank->counter[counter].total;
+	ctrs->holders[counter]++;
+	claim->total = &ctrs->counter[counter].total;
 	claim->base -= *claim->total;
 	return 1U << counter;
 }
 
-static void hold_counters(struct l2c_bank *bank, struct l2c_request *r)
+static void hold_counters(struct l2c_counters *ctrs, struct l2c_request *r)
 {
 	l2c_for_each_claim(claim, r)
-		r->counters |= hold(bank, claim);
+		r->counters |= hold(ctrs, claim);
 }
 
 /* A preload needs the claim's count first. The counter is stopped, so its total is final. */
-static void bind_alarms(struct l2c_bank *bank, struct l2c_request *group)
+static void bind_preloaded(struct l2c_counters *ctrs, struct l2c_request *group)
 {
 	for (struct l2c_request *r = group; r; r = r->next) {
 		if (!r->alone || r->counters)
 			continue;
-		hold_counters(bank, r);
+		hold_counters(ctrs, r);
 		l2c_for_each_claim(claim, r)
-			bank->alarmed[claim->counter] = claim;
+			ctrs->preloaded[claim->counter] = claim;
 	}
 }
 
 /* An exclusive group is seated only by itself, so it is the first on the list. */
-static bool kept_out(struct l2c_bank *bank, struct l2c_request *group)
+static bool kept_out(struct l2c_counters *ctrs, struct l2c_request *group)
 {
-	struct list_head *seated = &bank->list[L2C_SEATED];
+	struct list_head *running = &ctrs->list[L2C_RUNNING];
 
-	return !list_empty(seated) &&
+	return !list_empty(running) &&
 	       (is_exclusive(group) ||
-		is_exclusive(list_first_entry(seated, struct l2c_request, node)));
+		is_exclusive(list_first_entry(running, struct l2c_request, node)));
 }
 
 /*
  * Counters that already run give the newcomers a base. They are read just before
  * the others start, so that the members of a group are out of step by one access.
  */
-static void start_counters(struct l2c_bank *bank, u32 shared, u32 fresh)
+static void start_counters(struct l2c_counters *ctrs, u32 shared, u32 fresh)
 {
-	prepare_counters(bank, fresh);
+	prepare_counters(ctrs, fresh);
 	if (shared)
-		read_values(bank, shared);
+		read_values(ctrs, shared);
 	if (fresh)
-		bank->ops->start(bank->unit, fresh);
-	bank->running |= fresh;
+		ctrs->ops->start(ctrs->hw, fresh);
+	ctrs->running |= fresh;
 	if (shared)
-		check_laps(bank, shared);
+		check_wraps(ctrs, shared);
 }
 
 /* Mark a counter as used for each new claim. Returns false, with none marked, if one finds none. */
-static bool find_counters(struct l2c_bank *bank, struct l2c_request *r,
+static bool find_counters(struct l2c_counters *ctrs, struct l2c_request *r,
 			  u32 *counters, struct l2c_obstacle *obstacle)
 {
-	struct l2c_layout *layout = &bank->layout;
+	struct l2c_layout *layout = &ctrs->layout;
 	u32 used_before = layout->used;
 
 	do {
@@ -94,7 +94,7 @@ static bool find_counters(struct l2c_bank *bank, struct l2c_request *r,
 				layout_use(layout, claim->home, &claim->sel);
 				continue;
 			}
-			counter = l2c_layout_get(layout, bank->unit->counters, &claim->sel,
+			counter = l2c_layout_get(layout, ctrs->hw->counters, &claim->sel,
 						 r->alone);
 			if (counter < 0) {
 				if (obstacle)
@@ -113,66 +113,66 @@ static bool find_counters(struct l2c_bank *bank, struct l2c_request *r,
 }
 
 /* Give counters to the members that have none: to all of them, or to none. */
-bool l2c_seat(struct l2c_bank *bank, struct l2c_request *group, u64 now,
-	      struct l2c_obstacle *obstacle)
+bool l2c_sched_in(struct l2c_counters *ctrs, struct l2c_request *group, u64 now,
+		  struct l2c_obstacle *obstacle)
 {
 	struct l2c_request *r = group;
 	u32 counters = 0;
 
-	if (kept_out(bank, group)) {
+	if (kept_out(ctrs, group)) {
 		if (obstacle)
 			*obstacle = (struct l2c_obstacle){};
 		return false;
 	}
-	if (!find_counters(bank, group, &counters, obstacle))
+	if (!find_counters(ctrs, group, &counters, obstacle))
 		return false;
-	if (counters & ~bank->layout.shareable)
-		bind_alarms(bank, group);
-	if (bank->state == L2C_LIVE)
-		start_counters(bank, counters & bank->running, counters & ~bank->running);
+	if (counters & ~ctrs->layout.shareable)
+		bind_preloaded(ctrs, group);
+	if (ctrs->state == L2C_LIVE)
+		start_counters(ctrs, counters & ctrs->running, counters & ~ctrs->running);
 	else
-		bank->dozing = 0;	/* Newcomers must not get what came before them. */
+		ctrs->suspended = 0;	/* Newcomers must not get what came before them. */
 
 	do {
 		if (!r->counters)
-			hold_counters(bank, r);
-		r->standing = L2C_SEATED;
+			hold_counters(ctrs, r);
+		r->state = L2C_RUNNING;
 		r->leads = false;
 		r->ran = true;
 		r->member = r->next;
 		if (r->since)
 			end_wait(r, now);
-		list_add_tail(&r->node, &bank->list[L2C_SEATED]);
+		list_add_tail(&r->node, &ctrs->list[L2C_RUNNING]);
 	} while ((r = r->next));
 	group->leads = true;
 	return true;
 }
 
-/* Members that the bank knows already keep what they have. Call l2c_bank_admit() next. */
-void l2c_bank_recall(struct l2c_bank *bank, struct l2c_request *group)
+/* Members that the bank knows already keep what they have. Call l2c_counters_admit() next. */
+void l2c_counters_recall(struct l2c_counters *ctrs, struct l2c_request *group)
 {
 	for (struct l2c_request *r = group; r; r = r->next)
-		if (r->standing != L2C_OUT)
-			take_off_list(bank, r);
+		if (r->state != L2C_OUT)
+			take_off_list(ctrs, r);
 }
 
 /**
- * l2c_bank_admit() - seat a group, if there is room
- * @bank: in reach, unless it has been reset and is no longer live
+ * l2c_counters_admit() - seat a group, if there is room
+ * @ctrs: in reach, unless it has been reset and is no longer live
  * @group: chained through next; if the bank may know a member, it has been recalled
  *
- * Return: true if it is seated. If not, call l2c_bank_displace() or l2c_bank_defer().
+ * Return: true if it is seated. If not, call l2c_counters_preempt() or l2c_counters_defer().
  */
-bool l2c_bank_admit(struct l2c_bank *bank, struct l2c_request *group)
+bool l2c_counters_admit(struct l2c_counters *ctrs, struct l2c_request *group)
 {
-	if (bank->state != L2C_LIVE || bank->running != bank->layout.used)
-		l2c_bank_sync(bank);
+	if (ctrs->state != L2C_LIVE || ctrs->running != ctrs->layout.used)
+		l2c_counters_sync(ctrs);
 	/* Its owner has just asked what it missed, so a wait can end at no cost. */
-	return l2c_seat(bank, group, 0, NULL);
+	return l2c_sched_in(ctrs, group, 0, NULL);
 }
 
 /* Returns the counters that a seated request had, and notes those that are free now. */
-static u32 release(struct l2c_bank *bank, struct l2c_request *r, u32 *freed)
+static u32 release(struct l2c_counters *ctrs, struct l2c_request *r, u32 *freed)
 {
 	u32 had = r->counters;
 
@@ -181,29 +181,29 @@ static u32 release(struct l2c_bank *bank, struct l2c_request *r, u32 *freed)
 	l2c_for_each_claim(claim, r) {
 		unsigned int counter = claim->counter;
 
-		if (!--bank->holders[counter])
+		if (!--ctrs->holders[counter])
 			*freed |= 1U << counter;
 	}
 	return had;
 }
 
 /* The counters that others still hold are read first, just after the rest have stopped. */
-static void stop_counters(struct l2c_bank *bank, u32 released, u32 freed)
+static void stop_counters(struct l2c_counters *ctrs, u32 released, u32 freed)
 {
 	u32 stop, shared;
 
-	bank->layout.used &= ~freed;
-	stop = bank->running & ~bank->layout.used;
-	shared = released & bank->running & ~stop;
-	if (!bank->in_reach || !(stop | shared))
+	ctrs->layout.used &= ~freed;
+	stop = ctrs->running & ~ctrs->layout.used;
+	shared = released & ctrs->running & ~stop;
+	if (!ctrs->accessible || !(stop | shared))
 		return;
-	bank->running &= ~stop;
+	ctrs->running &= ~stop;
 	if (stop)
-		bank->ops->stop(bank->unit, stop);
+		ctrs->ops->stop(ctrs->hw, stop);
 	if (shared)
-		read_values(bank, shared);
-	read_values(bank, stop);
-	check_laps(bank, shared | stop);
+		read_values(ctrs, shared);
+	read_values(ctrs, stop);
+	check_wraps(ctrs, shared | stop);
 }
 
 static void freeze(struct l2c_claim *claim)
@@ -217,38 +217,38 @@ static void keep_count(struct l2c_request *r)
 	l2c_for_each_claim(claim, r)
 		freeze(claim);
 	r->counters = 0;
-	r->standing = L2C_OUT;
+	r->state = L2C_OUT;
 }
 
 /* Take the counters from requests that are on no list. They stop together. */
-void l2c_unseat(struct l2c_bank *bank, struct l2c_request *chain)
+void l2c_sched_out(struct l2c_counters *ctrs, struct l2c_request *chain)
 {
 	u32 released = 0, freed = 0;
 	struct l2c_request *r;
 
 	for (r = chain; r; r = r->next)
-		released |= release(bank, r, &freed);
-	stop_counters(bank, released, freed);
+		released |= release(ctrs, r, &freed);
+	stop_counters(ctrs, released, freed);
 	for (r = chain; r; r = r->next)
 		keep_count(r);
 }
 
 /**
- * l2c_bank_leave() - end requests, whatever their standing
- * @bank: if others wait, call l2c_bank_fill() afterwards
+ * l2c_counters_leave() - end requests, whatever their standing
+ * @ctrs: if others wait, call l2c_counters_fill() afterwards
  * @chain: at least one, of any groups; they keep their counts
  */
-void l2c_bank_leave(struct l2c_bank *bank, struct l2c_request *chain)
+void l2c_counters_leave(struct l2c_counters *ctrs, struct l2c_request *chain)
 {
 	struct l2c_request *r = chain;
 	u32 released = 0, freed = 0;
 
 	do {
-		if (r->standing != L2C_OUT)
-			take_off_list(bank, r);
-		released |= release(bank, r, &freed);
+		if (r->state != L2C_OUT)
+			take_off_list(ctrs, r);
+		released |= release(ctrs, r, &freed);
 	} while ((r = r->next));
-	stop_counters(bank, released, freed);
+	stop_counters(ctrs, released, freed);
 	r = chain;
 	do {
 		keep_count(r);

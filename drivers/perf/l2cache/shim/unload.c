@@ -34,7 +34,7 @@ struct registered_pmu {
 };
 
 /* Guards everything below. Only the perf core's ctx->lock nests in it. */
-static DEFINE_MUTEX(pin_mutex);
+static DEFINE_MUTEX(unload_mutex);
 static LIST_HEAD(pmus);
 /* Tasks' contexts that had other users when an event of ours closed. We hold each. */
 static DEFINE_XARRAY(task_contexts);
@@ -104,7 +104,7 @@ static bool cpu_contexts_have_users(struct perf_event *closing)
 	return false;
 }
 
-static void update_pin(struct perf_event *closing)
+static void update_module_ref(struct perf_event *closing)
 {
 	/* The last of our events to close will ask again, before it lets go of the module. */
 	bool needed = !nr_events && (!xa_empty(&task_contexts) || cpu_contexts_have_users(closing));
@@ -121,38 +121,38 @@ static void update_pin(struct perf_event *closing)
 /* The poll only ever lets go: it cannot tell a closing event of ours from another user. */
 static void poll_contexts(struct work_struct *work)
 {
-	mutex_lock(&pin_mutex);
+	mutex_lock(&unload_mutex);
 	release_unused_task_contexts();
 	if (pinned)
-		update_pin(NULL);
+		update_module_ref(NULL);
 	if (pinned) {
 		pr_info_once("cannot be unloaded: " REASON "\n");
 		schedule_delayed_work(&poll_work,
 				      clamp_val((jiffies - pinned_since) / 8, 1, MAX_DELAY));
 	}
-	mutex_unlock(&pin_mutex);
+	mutex_unlock(&unload_mutex);
 }
 
 /* At the end of a successful event_init(). */
-void l2c_pin_event_opened(struct perf_event *event)
+void l2c_note_open(struct perf_event *event)
 {
 	if (event->parent)
 		return;
-	mutex_lock(&pin_mutex);
+	mutex_lock(&unload_mutex);
 	nr_events++;
-	update_pin(NULL);
-	mutex_unlock(&pin_mutex);
+	update_module_ref(NULL);
+	mutex_unlock(&unload_mutex);
 }
 
 /* From destroy(), while the event still holds the module and its context. */
-void l2c_pin_event_closing(struct perf_event *event)
+void l2c_note_close(struct perf_event *event)
 {
 	int users;
 
 	if (event->parent)
 		return;
 
-	mutex_lock(&pin_mutex);
+	mutex_lock(&unload_mutex);
 	users = l2c_task_context_users(event);
 	if (users > 1)
 		hold_task_context(event->ctx);
@@ -161,7 +161,7 @@ void l2c_pin_event_closing(struct perf_event *event)
 
 	if (!--nr_events)
 		release_unused_task_contexts();
-	update_pin(event);
+	update_module_ref(event);
 	if (pinned) {
 		cancel_delayed_work(&poll_work);
 		schedule_delayed_work(&poll_work, 1);
@@ -169,7 +169,7 @@ void l2c_pin_event_closing(struct perf_event *event)
 		/* One look, so that dead contexts do not pile up behind a long measurement. */
 		schedule_delayed_work(&poll_work, MAX_DELAY);
 	}
-	mutex_unlock(&pin_mutex);
+	mutex_unlock(&unload_mutex);
 }
 
 static void unregister_pmu(void *data)
@@ -178,9 +178,9 @@ static void unregister_pmu(void *data)
 	struct registered_pmu *entry = data;
 	int cpu;
 
-	mutex_lock(&pin_mutex);
+	mutex_lock(&unload_mutex);
 	list_del(&entry->node);
-	mutex_unlock(&pin_mutex);
+	mutex_unlock(&unload_mutex);
 
 	/*
 	 * A rotation timer outlives its events, and the perf core would free it still
@@ -194,7 +194,7 @@ static void unregister_pmu(void *data)
 }
 
 /* Register @pmu until @dev is removed. */
-int l2c_pin_register(struct device *dev, struct pmu *pmu, const char *name)
+int l2c_pmu_register(struct device *dev, struct pmu *pmu, const char *name)
 {
 	struct registered_pmu *entry = devm_kzalloc(dev, sizeof(*entry), GFP_KERNEL);
 	int err = entry ? perf_pmu_register(pmu, name, -1) : -ENOMEM;
@@ -203,14 +203,14 @@ int l2c_pin_register(struct device *dev, struct pmu *pmu, const char *name)
 		return err;
 
 	entry->pmu = pmu;
-	mutex_lock(&pin_mutex);
+	mutex_lock(&unload_mutex);
 	list_add(&entry->node, &pmus);
-	mutex_unlock(&pin_mutex);
+	mutex_unlock(&unload_mutex);
 	return devm_add_action_or_reset(dev, unregister_pmu, entry);
 }
 
 /* Wait for what may still run although no event is left, before any PMU goes. */
-void l2c_pin_exit(void)
+void l2c_prepare_unload(void)
 {
 	/* A move may have dropped the last reference to the module, with its marker. */
 	cpus_read_lock();
