@@ -10,7 +10,7 @@
 
 struct group {
 	const struct pmu *pmu;
-	const struct cluster *cluster;	/* to open it on that cluster's serving CPU */
+	const struct cluster *cluster;	/* to open it on that cluster's active CPU */
 	int cpu;			/* otherwise; -1 for wherever the task is */
 	pid_t pid;			/* 0: every task */
 	int cgroup;			/* a descriptor of its folder, or 0 */

@@ -47,8 +47,8 @@ static bool sees(const struct event *e, int cpu, bool by_core, bool in_child)
 }
 
 /*
- * If the host holds a CPU up, we can inject over half a lap between the read and the
- * reload of a sampling counter, as no hardware could. Those then count as a whole lap.
+ * If the host holds a CPU up, we can inject over half a wrap between the read and the
+ * reload of a sampling counter, as no hardware could. Those then count as a whole wrap.
  */
 static uint64_t most_seen(const struct event *e, uint64_t n)
 {

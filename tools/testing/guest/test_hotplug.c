@@ -15,7 +15,7 @@ TEST(hotplug, sibling_takes_over, ANY, BOTH)
 	second = server(B);
 	CHECK(second != first);
 	EQUAL(irq_cpu(B), second);
-	/* Laps are counted only if the interrupt arrives. */
+	/* Wraps are counted only if the interrupt arrives. */
 	cause(second, code(0), 3 * WRAP);
 	set_online(first, true);
 	cause(first, code(0), 20);

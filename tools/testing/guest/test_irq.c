@@ -35,7 +35,7 @@ TEST(irq, spurious, ANY, BOTH)
 
 /*
  * For a level-triggered line. Left to the kernel, it would storm and then be
- * disabled for good, and laps would go missing.
+ * disabled for good, and wraps would go missing.
  */
 TEST(stuck_irq, counts_stay_exact, ANY, BOTH)
 {

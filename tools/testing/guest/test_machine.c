@@ -87,7 +87,7 @@ TEST(firmware, one_clear_line, ANY, FAMILY)
 		EQUAL(count_text(log, flaw), 1);
 }
 
-/* Its last cluster has no interrupt of its own, so time has to pass between laps. */
+/* Its last cluster has no interrupt of its own, so time has to pass between wraps. */
 TEST(firmware, counts_and_samples_without_an_interrupt, ANY, FAMILY)
 {
 	struct pmu *p = &pmus[nr_pmus - 1];

@@ -9,7 +9,7 @@
 #define FROM(source)	((source) << 11)
 #define WITH(settings)	.attr.config2 = (settings)
 
-/* Three laps of the counter's own width, in steps that let each interrupt come. */
+/* Three wraps of the counter's own width, in steps that let each interrupt come. */
 TEST(width, laps_are_counted, ANY, FAMILY)
 {
 	int fd = OPEN(A, code(0)), width = atoi(slurp(PMUS "/%s/caps/counter_width", A->name));

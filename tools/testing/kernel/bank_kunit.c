@@ -127,7 +127,7 @@ static struct l2c_selector selector(unsigned int key)
 	};
 }
 
-/* For each tick: a good part of a lap. */
+/* For each tick: a good part of a wrap. */
 static u32 rate(u64 key)
 {
 	return 100000007 * (key + 3);
@@ -150,7 +150,7 @@ static u64 count_of(struct world *w, struct member *m)
 	return l2c_claim_count(&m->request.claim);
 }
 
-/* An alarm that this tick passes must raise its flag. */
+/* An target that this tick passes must raise its flag. */
 static void tick(struct world *w)
 {
 	u32 due = 0;
@@ -370,7 +370,7 @@ static void against_the_oracle(struct kunit *test)
 
 	for (int i = 0; i < OPERATIONS; i++) {
 		unsigned int what = random_below(w, 200);
-		struct l2c_request *ousted;
+		struct l2c_request *preempted;
 
 		if (what < 90)
 			change(w, &w->groups[random_below(w, nr_groups)], nr_groups);
@@ -384,9 +384,9 @@ static void against_the_oracle(struct kunit *test)
 			check_fairness(w, nr_groups);
 		check_exclusion(w, nr_groups);
 
-		while (what % 2 && (ousted = l2c_counters_take_preempted(&w->ctrs, 0))) {
-			check(w, (struct group *)ousted->leader);
-			turn_off(w, (struct group *)ousted->leader);
+		while (what % 2 && (preempted = l2c_counters_take_preempted(&w->ctrs, 0))) {
+			check(w, (struct group *)preempted->leader);
+			turn_off(w, (struct group *)preempted->leader);
 		}
 		cond_resched();
 	}

@@ -133,9 +133,9 @@ static struct l2c_counters *set_up(struct kunit *test, struct fake *f, u64 value
 /* A flag can stand for one wrap only: the interrupt must come before a second. */
 static bool wraps_twice(const struct fake *f, u64 events)
 {
-	u64 lap = f->max + 1;
+	u64 range = f->max + 1;
 
-	return lap && (events >= 2 * lap || f->value + events >= (2 - f->flag) * lap);
+	return range && (events >= 2 * range || f->value + events >= (2 - f->flag) * range);
 }
 
 /* Three steps, each a read or an interrupt by the bits of @steps. */
@@ -173,7 +173,7 @@ static void run(struct kunit *test, u64 start, u64 before, u64 during, int steps
 			    delay, steps);
 }
 
-/* Between two accesses come fewer events than a lap. */
+/* Between two accesses come fewer events than a wrap. */
 static void totals_at_every_edge(struct kunit *test)
 {
 	for_each_edge(start)
@@ -183,7 +183,7 @@ static void totals_at_every_edge(struct kunit *test)
 					run(test, *start, *before, *during, n % 8, n / 8);
 }
 
-/* A reload may miss what arrives meanwhile, but must never add or lose a lap. */
+/* A reload may miss what arrives meanwhile, but must never add or lose a wrap. */
 static void reload(struct kunit *test, u64 start, u64 before, u64 left, int delay)
 {
 	struct fake f;

@@ -188,7 +188,7 @@ int irq_cpu(const struct pmu *pmu)
 }
 
 /*
- * Real events cannot lap a counter between an overflow and its interrupt, so
+ * Real events cannot wrap a counter between an overflow and its interrupt, so
  * after every gigaevent this waits until the flags are cleared.
  */
 void burst(int code, uint64_t n)

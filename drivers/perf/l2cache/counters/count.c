@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * 64-bit totals from narrower counters, and the state of the registers.
+ * Making 64-bit totals from narrower counters, and tracking the state of the registers.
  *
- * A counter that somebody counts on is never stopped or rewritten, because the
- * events in between would be lost. It laps freely, and its overflow flag tells
- * a full lap from none.
+ * A counter that is in use is never stopped or rewritten, because the events in between would
+ * be lost. It runs freely and wraps. Its overflow flag tells a counter that has wrapped all
+ * the way round from one that has not moved.
  */
 #include <linux/limits.h>
 #include <linux/minmax.h>
@@ -24,7 +24,7 @@ void l2c_counters_init(struct l2c_counters *ctrs, struct l2c_hw *hw)
 	l2c_layout_init(&ctrs->layout);
 }
 
-/* This only reads, because firmware may trap a write. The registers must be in reach. */
+/* This only reads, because firmware may trap a write. The registers must be accessible. */
 void l2c_counters_identify(struct l2c_counters *ctrs)
 {
 	if (ctrs->state != L2C_UNSEEN)
@@ -35,8 +35,9 @@ void l2c_counters_identify(struct l2c_counters *ctrs)
 }
 
 /*
- * A wrap that the value did not show is a full lap, or came just after the value
- * was read. A lap of a 64-bit counter adds 2^64, so a flag at bit 32 does no harm.
+ * The counters in @wrapped have their overflow flags set. If a counter's value has not fallen,
+ * it has either gone all the way round or wrapped just after it was read, so read it again.
+ * For a 64-bit counter this adds 2^64, so a flag that is raised at bit 32 does no harm.
  */
 void l2c_add_wraps(struct l2c_counters *ctrs, u32 wrapped)
 {
@@ -53,7 +54,7 @@ void l2c_add_wraps(struct l2c_counters *ctrs, u32 wrapped)
 	}
 }
 
-/* Bring the totals of those of @counters that run up to date, if they are in reach. */
+/* Update the totals of the running counters among @counters, if the registers are accessible. */
 void l2c_counters_read(struct l2c_counters *ctrs, u32 counters)
 {
 	counters &= ctrs->running;
@@ -65,7 +66,7 @@ void l2c_counters_read(struct l2c_counters *ctrs, u32 counters)
 
 /**
  * l2c_counters_overflows() - acknowledge overflows and add them to the totals
- * @ctrs: live and in reach
+ * @ctrs: the registers must be live and accessible
  *
  * Return: the flags that were set.
  */
@@ -76,11 +77,11 @@ u32 l2c_counters_overflows(struct l2c_counters *ctrs)
 	if (!flags)
 		return 0;
 	ctrs->ops->acknowledge(ctrs->hw, flags);
-	/* A credited counter's last value is from after its wrap already. */
+	/* Skip the counters whose wrap a read has added to the total already. */
 	l2c_for_each_counter(i, flags & ctrs->running & ~ctrs->wraps_added) {
 		struct l2c_counter *c = &ctrs->counter[i];
 
-		/* The total goes as far as the wrap, which takes no read. */
+		/* Count up to the wrap. The next read of the counter adds the rest. */
 		if (c->max != U64_MAX) {
 			c->total += c->max - c->last + 1;
 			c->last = 0;
@@ -91,14 +92,17 @@ u32 l2c_counters_overflows(struct l2c_counters *ctrs)
 }
 
 /*
- * Make a counter overflow at its claim's alarm, or at the next event if that has
+ * Make a counter overflow at its claim's target, or at the next event if that has
  * passed. Its total must be up to date.
  */
 void l2c_preload(struct l2c_counters *ctrs, unsigned int counter)
 {
 	struct l2c_claim *claim = ctrs->preloaded[counter];
 	struct l2c_counter *c = &ctrs->counter[counter];
-	/* A wrap of the old value would pass for one of the new. */
+	/*
+	 * If the old value wrapped during the write, that would look like a wrap of the new
+	 * value.
+	 */
 	bool pause = ctrs->running & BIT(counter) && c->last > c->max / 2;
 	s64 left;
 
@@ -118,17 +122,17 @@ void l2c_preload(struct l2c_counters *ctrs, unsigned int counter)
 }
 
 /**
- * l2c_counters_set_target() - ask for an interrupt
- * @ctrs: if @request is seated, its counter has just been read
- * @request: alone, with any standing
- * @claim: one of its own
+ * l2c_counters_set_target() - ask for an interrupt at a count
+ * @ctrs: if @request is running, its counter must just have been read
+ * @request: one that does not share its counters; it may be in any state
+ * @claim: one of the request's claims
  * @target: the count of @claim at which to interrupt; the interrupt may also come earlier
  */
 void l2c_counters_set_target(struct l2c_counters *ctrs, struct l2c_request *request,
 			     struct l2c_claim *claim, u64 target)
 {
 	claim->target = target;
-	/* A counter that survived would keep its old alarm. */
+	/* Force a reset, since a counter that survived a suspend would keep its old target. */
 	ctrs->suspended = 0;
 	if (request->counters & ctrs->running & BIT(claim->counter) && ctrs->accessible)
 		l2c_preload(ctrs, claim->counter);
@@ -149,7 +153,7 @@ static void reset(struct l2c_counters *ctrs)
 	ctrs->wraps_added = 0;
 }
 
-/* If the unit has kept its power, what it has counted meanwhile is good. */
+/* If the unit has kept its power, keep what it has counted meanwhile. Otherwise reset it. */
 static void resume(struct l2c_counters *ctrs)
 {
 	if (ctrs->suspended && ctrs->ops->survived(ctrs->hw, ctrs->suspended))
@@ -160,7 +164,10 @@ static void resume(struct l2c_counters *ctrs)
 	ctrs->state = L2C_LIVE;
 }
 
-/* Make the hardware agree with the bank, after a power loss or a change from out of reach. */
+/*
+ * Make the hardware agree with @ctrs again, after a power loss or after a change by a CPU that
+ * could not access the registers.
+ */
 void l2c_counters_sync(struct l2c_counters *ctrs)
 {
 	u32 stop, start;
@@ -183,7 +190,7 @@ void l2c_counters_sync(struct l2c_counters *ctrs)
 	ctrs->running = ctrs->layout.used;
 }
 
-/* From here on the registers may hold anything. The totals stay. */
+/* Save the totals, and assume from now on that the registers may hold anything. */
 void l2c_counters_forget(struct l2c_counters *ctrs)
 {
 	l2c_counters_read(ctrs, ctrs->running & ctrs->layout.used);
@@ -193,7 +200,7 @@ void l2c_counters_forget(struct l2c_counters *ctrs)
 	ctrs->suspended = 0;
 }
 
-/* The same, but the registers will be asked whether they have survived. */
+/* Save the totals before a possible power loss. The back end later checks the registers. */
 void l2c_counters_suspend(struct l2c_counters *ctrs)
 {
 	u32 running = ctrs->running;
@@ -203,7 +210,7 @@ void l2c_counters_suspend(struct l2c_counters *ctrs)
 		ctrs->suspended = running;
 }
 
-/* Leave the hardware quiet, if the bank has ever written to it. */
+/* Stop the counters and mask the interrupts, if the driver has ever written to the unit. */
 void l2c_counters_quiesce(struct l2c_counters *ctrs, bool for_good)
 {
 	l2c_counters_forget(ctrs);

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A bank is the counters of one unit: what each counts, its 64-bit total, who
- * holds it and who waits. It knows nothing of perf, locks or clocks. The caller
- * holds the unit's lock, and passes the time in nanoseconds where it matters.
+ * This folder manages the counters of one unit: what each counts, its 64-bit total, and which
+ * events use it or wait for it. It knows nothing of perf, locks or clocks. The caller holds
+ * the unit's lock, and passes the time in nanoseconds where that matters.
+ *
+ * An event is represented here by a request. A request has one claim for each counter that it
+ * needs. A selector says what a counter counts. On some hardware, all counters that watch one
+ * column of the event matrix must select the same code in it.
  */
 #ifndef L2CACHE_COUNTERS_H
 #define L2CACHE_COUNTERS_H
@@ -11,10 +15,10 @@
 
 /**
  * struct l2c_layout - which counter counts what; see l2c_layout_init()
- * @used: counters in use
- * @shareable: counters that others may join, or that were last used so
- * @selected: counters that have a selector
- * @column: the code of each column in use, and the counters that watch it, or did last
+ * @used: the counters that are in use
+ * @shareable: the counters that other claims may share, or that were shareable when last used
+ * @selected: the counters that have a selector
+ * @column: for each column, its code and the counters whose selector is in that column
  * @selector: what each counter counts, or counted last
  */
 struct l2c_layout {
@@ -29,15 +33,15 @@ struct l2c_layout {
 };
 
 /**
- * struct l2c_claim - a request's need of one counter; see l2c_claim_init()
- * @sel: what it counts
- * @base: its count, less @total
- * @total: that of its counter, or a zero while it has none
- * @next: the next claim of its request
- * @counter: the one that it has, or had last
- * @home: the same as a mask, if the claim may go back to it with no search
- * @target: for a request that is alone, the count at which to interrupt
- * @listener: for whoever set @target
+ * struct l2c_claim - a request's need for one counter; see l2c_claim_init()
+ * @sel: what the claim counts
+ * @base: the claim's count is @base plus what @total points to
+ * @total: points to its counter's total, or to a zero while the claim has no counter
+ * @next: the next claim of the same request
+ * @counter: the counter that the claim has, or had last
+ * @home: @counter as a mask if the claim may take it again without a search; otherwise 0
+ * @target: if the counter is preloaded, the count at which it is to overflow
+ * @listener: for the use of whoever sets @target
  */
 struct l2c_claim {
 	struct l2c_selector sel;
@@ -51,11 +55,11 @@ struct l2c_claim {
 };
 
 /**
- * enum l2c_request_state - where a request is
+ * enum l2c_request_state - the state of a request
  * @L2C_RUNNING: it has its counters
- * @L2C_WAITING: it is in the queue for them
- * @L2C_PREEMPTED: it lost them and cannot wait, and its owner is yet to hear of it
- * @L2C_OUT: the bank does not know it
+ * @L2C_WAITING: it is in the queue for counters, which only units with l2core have
+ * @L2C_PREEMPTED: it has lost its counters and cannot wait, and its CPU has yet to act on that
+ * @L2C_OUT: it is on none of the unit's lists
  */
 enum l2c_request_state {
 	L2C_RUNNING,
@@ -65,25 +69,26 @@ enum l2c_request_state {
 };
 
 /**
- * struct l2c_request - one event, as the bank sees it
- * @node: on the bank's list for its standing, next to the rest of its group
- * @next: chains the requests that are passed in one call
- * @member: the one after it in its group, or NULL
- * @counters: those of its claims, while it is seated
+ * struct l2c_request - the counters' view of one event
+ * @node: on the list for its state, next to the other members of its group
+ * @next: chains the requests that are passed to one call
+ * @member: the next member of its group on that list, or NULL
+ * @counters: the counters of its claims while it is running; otherwise 0
  * @state: an enum l2c_request_state
- * @leads: it is the first of its group on the list
- * @ran: it has been seated since l2c_request_missed()
- * @leaving: its owner has given it up, but may yet change its mind
- * @since: when it began to go without counters, or 0
- * @waited: the time without counters that l2c_request_missed() is yet to report
- * @cpu: where its owner runs
- * @pinned: it does not take turns
- * @exclusive: its group wants the bank to itself
- * @cannot_wait: it is refused or ousted, where another would wait
- * @alone: it preloads its counters, and so cannot share them
- * @leader: names the group that @pinned and @exclusive came from
- * @leader_now: points to the name of its present group; they lapse when that differs
- * @claim: its first, and mostly its only one
+ * @leads: it is the first member of its group on the list
+ * @ran: it has had its counters at some time since the last l2c_request_missed()
+ * @leaving: its event has been deleted, but may be added again in the same batch
+ * @since: the time at which it began to go without counters, or 0
+ * @waited: the time without counters that l2c_request_missed() has yet to report
+ * @cpu: the CPU of its event
+ * @pinned: its group is pinned, and so is never rotated
+ * @exclusive: its group must have the unit to itself
+ * @cannot_wait: it is refused or preempted where another request would join the queue
+ * @alone: it preloads its counters for sampling, and so cannot share them
+ * @leader: the group leader that @pinned and @exclusive were copied from
+ * @leader_now: points at event->group_leader. If that no longer equals @leader, the group was
+ *	broken up, and @pinned and @exclusive no longer apply.
+ * @claim: its first claim, which is usually its only one
  */
 struct l2c_request {
 	struct list_head node;
@@ -124,12 +129,12 @@ struct l2c_counter {
 };
 
 /**
- * enum l2c_register_state - what is known of the registers
- * @L2C_LIVE: they hold what the bank last put there
+ * enum l2c_register_state - what is known about the registers
+ * @L2C_LIVE: they hold what the driver last wrote
  * @L2C_LOST: they may hold anything, and need a reset
- * @L2C_UNTOUCHED: the same, and they have never been written
- * @L2C_UNSEEN: the same, and they have never been read
- * @L2C_SHUT: they must not be touched again
+ * @L2C_UNTOUCHED: they need a reset, and the driver has never written to them
+ * @L2C_UNSEEN: they need a reset, and the driver has never even read them
+ * @L2C_SHUT: they must not be accessed again
  */
 enum l2c_register_state {
 	L2C_LIVE,
@@ -141,21 +146,22 @@ enum l2c_register_state {
 
 /**
  * struct l2c_counters - the counters of one unit
- * @hw: the back end's description
- * @ops: its register operations
- * @state: of the registers
- * @accessible: the caller may touch the registers; set by whoever takes the lock
- * @zeroes: as program_zeroes in the family
- * @running: counters that are started
- * @suspended: those that ran when the state was lost, and that may have survived
- * @wraps_added: counters whose overflow flag is set, but already in the total
- * @list: the requests of each standing, oldest first
- * @nr_waiting: how many groups wait
- * @crowd: the most requests that one eviction has moved, since the queue was empty
+ * @hw: the back end's description of the hardware
+ * @ops: the back end's register operations
+ * @state: the state of the registers
+ * @accessible: the holder of the unit's lock may access the registers from its CPU
+ * @zeroes: a copy of the family's program_zeroes
+ * @running: the counters that are started
+ * @suspended: the counters that ran before a possible power loss, and may have survived it
+ * @wraps_added: the counters whose overflow flag is set, and whose wrap is in the total
+ *	already
+ * @list: the requests in each state, oldest first
+ * @nr_waiting: the number of groups in the queue
+ * @crowd: the most requests that one preemption has evicted since the queue was last empty
  * @layout: which counter counts what
- * @counter: their totals
- * @holders: how many claims have each
- * @preloaded: the claim of each used counter that is not shareable
+ * @counter: each counter's total
+ * @holders: how many claims use each counter
+ * @preloaded: for each counter that is in use and not shareable, its claim
  */
 struct l2c_counters {
 	struct l2c_hw *hw;
@@ -175,7 +181,7 @@ struct l2c_counters {
 	struct l2c_claim *preloaded[L2C_MAX_COUNTERS];
 };
 
-/* layout.c: a layout of one's own tells whether a group could ever fit. */
+/* layout.c. With a layout of its own, a caller can try whether a group could ever fit. */
 void l2c_layout_init(struct l2c_layout *layout);
 int l2c_layout_get(struct l2c_layout *layout, u32 present, const struct l2c_selector *sel,
 		   bool alone);
@@ -197,7 +203,7 @@ void l2c_counters_recall(struct l2c_counters *ctrs, struct l2c_request *group);
 bool l2c_counters_admit(struct l2c_counters *ctrs, struct l2c_request *group);
 void l2c_counters_leave(struct l2c_counters *ctrs, struct l2c_request *chain);
 
-/* preempt.c. The leavers are those of the newcomer's own CPU, pinned or not. */
+/* preempt.c. The second flag means the requests that the new group's CPU has just deleted. */
 #define L2C_EVICT_FLEXIBLE	BIT(0)
 #define L2C_EVICT_DELETED	BIT(1)
 
@@ -211,13 +217,13 @@ void l2c_counters_rotate(struct l2c_counters *ctrs, u64 now);
 struct l2c_request *l2c_counters_take_preempted(struct l2c_counters *ctrs, int cpu);
 s64 l2c_request_missed(struct l2c_request *request, u64 now);
 
-/* Until the first reset, a bank may not know which counters it has. */
+/* Some hardware tells which counters it has only after its first reset. */
 static inline bool l2c_counters_were_reset(const struct l2c_counters *ctrs)
 {
 	return ctrs->state <= L2C_LOST;
 }
 
-/* The counters that interrupt at an alarm, and not only at a lap. */
+/* The counters that interrupt when a claim reaches its target. */
 static inline u32 l2c_counters_preloaded(const struct l2c_counters *ctrs)
 {
 	return ctrs->layout.used & ~ctrs->layout.shareable;
@@ -236,7 +242,7 @@ static inline u64 l2c_claim_count(const struct l2c_claim *claim)
 	return claim->base + *claim->total;
 }
 
-/* This may be asked without the lock: is there anything for l2c_request_missed() to report? */
+/* Has l2c_request_missed() anything to report? The caller need not hold the lock. */
 static inline bool l2c_request_has_missed(const struct l2c_request *request)
 {
 	/* A wait that begins just now is found the next time. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the bank's files share. */
+/* What the files of this folder share. */
 #ifndef L2CACHE_COUNTERS_INTERNAL_H
 #define L2CACHE_COUNTERS_INTERNAL_H
 
@@ -7,7 +7,7 @@
 
 /* layout.c */
 
-/* Equal keys have equal columns, but a column's code may be a setting apart from the key. */
+/* Equal keys imply equal columns, but a column's code may be a setting outside the key. */
 static inline bool same_selector(const struct l2c_selector *a, const struct l2c_selector *b)
 {
 	return a->key == b->key && a->cpu == b->cpu && a->column_code == b->column_code;
@@ -21,7 +21,7 @@ static inline u32 layout_conflicts(const struct l2c_layout *layout, const struct
 	return layout->column[sel->column].counters & layout->used;
 }
 
-/* The counter, given as a mask, has the selector already. */
+/* Mark a counter, given as a mask, as used. It must have the selector already. */
 static inline void layout_use(struct l2c_layout *layout, u32 counter,
 			      const struct l2c_selector *sel)
 {
@@ -44,7 +44,7 @@ static inline void layout_select(struct l2c_layout *layout, unsigned int counter
 
 /* count.c */
 
-/* Call check_wraps() next. */
+/* Add to the totals what the counters have counted. Call check_wraps() next. */
 static inline void read_values(struct l2c_counters *ctrs, u32 counters)
 {
 	u64 (*read)(struct l2c_hw *hw, int counter) = ctrs->ops->read;
@@ -63,7 +63,7 @@ static inline void read_values(struct l2c_counters *ctrs, u32 counters)
 
 void l2c_add_wraps(struct l2c_counters *ctrs, u32 wrapped);
 
-/* A flag stays set, so that the interrupt still comes. */
+/* This leaves the overflow flags set, so that the interrupt still comes. */
 static inline void check_wraps(struct l2c_counters *ctrs, u32 counters)
 {
 	u32 wrapped = ctrs->ops->overflows(ctrs->hw) & counters & ~ctrs->wraps_added;
@@ -88,7 +88,7 @@ static inline void prepare_counters(struct l2c_counters *ctrs, u32 counters)
 			ctrs->counter[i].last = 0;
 }
 
-/* sched.c. A group is named by its first request. */
+/* sched.c. A group is passed as its first request. */
 
 /* Chain a group that is on a list, and return its last member. */
 static inline struct l2c_request *chain_members(struct l2c_request *group)
@@ -109,7 +109,7 @@ static inline void enqueue(struct l2c_counters *ctrs, struct l2c_request *r, boo
 	list_add_tail(&r->node, &ctrs->list[r->state]);
 }
 
-/* The rest of its group stays together. */
+/* Take one request off its list, and keep the rest of its group together there. */
 static inline void take_off_list(struct l2c_counters *ctrs, struct l2c_request *r)
 {
 	if (!r->leads)
@@ -132,9 +132,9 @@ static inline bool is_exclusive(const struct l2c_request *r)
 }
 
 /*
- * Another CPU may have taken its time before the wait began. The length is then
- * unknown, but the request must not pass for having counted throughout.
- * With a time of 0 the wait ends at no cost.
+ * Add the wait that ends at @now to the request's missed time. A @now of 0 adds nothing. If
+ * another CPU read @now before the wait began, the wait's length is unknown. One nanosecond is
+ * added then, so that the event does not seem to have counted throughout.
  */
 static inline void end_wait(struct l2c_request *r, u64 now)
 {
@@ -147,8 +147,9 @@ static inline void end_wait(struct l2c_request *r, u64 now)
 
 /**
  * struct l2c_obstacle - why a group did not fit
- * @sel: of the claim that found no counter, or NULL if a group wants to be alone
- * @conflicts: the counters that hold its column
+ * @sel: the selector of the claim that found no counter; NULL if an exclusive group is the
+ *	cause
+ * @conflicts: the counters that keep that selector's column set to another code
  * @wanted: the counters that the group's other claims would have used
  */
 struct l2c_obstacle {

@@ -38,7 +38,10 @@ static void evict(struct l2c_counters *ctrs, u32 counters, u64 now)
 	l2c_sched_out(ctrs, chain);
 	for (r = chain; r; r = next, moved++) {
 		next = r->next;
-		/* Even if it is back at once, it must not pass for having counted throughout. */
+		/*
+		 * Even if the request runs again at once, its times must show that it was
+		 * stopped.
+		 */
 		r->waited++;
 		enqueue(ctrs, r, r->leads, now);
 	}
@@ -46,8 +49,8 @@ static void evict(struct l2c_counters *ctrs, u32 counters, u64 now)
 }
 
 /*
- * The counters that cannot be had, since a group that must stay has them. A group
- * is evicted whole, so it stays if any of its members must.
+ * Returns the counters that cannot be taken, because a group that must stay uses them. A group
+ * is evicted as a whole, so it stays if any of its members must.
  */
 static u32 fixed_counters(struct l2c_counters *ctrs, struct l2c_request *newcomer,
 			  unsigned int whom, bool *exclusive)
@@ -86,7 +89,7 @@ static noinline bool would_fit(struct l2c_counters *ctrs, struct l2c_request *gr
 	return true;
 }
 
-/* The one of @counters whose holder has been seated longest. */
+/* Returns the one of @counters whose user has been running longest. */
 static u32 oldest_of(struct l2c_counters *ctrs, u32 counters)
 {
 	struct l2c_request *r;
@@ -97,7 +100,7 @@ static u32 oldest_of(struct l2c_counters *ctrs, u32 counters)
 	return 0;
 }
 
-/* The one of @counters that was taken into use last. */
+/* Returns the one of @counters that was taken into use last. */
 static u32 newest_of(struct l2c_counters *ctrs, u32 counters)
 {
 	struct l2c_request *r;
@@ -128,13 +131,14 @@ static u32 choose_victims(struct l2c_counters *ctrs, const struct l2c_obstacle *
 }
 
 /**
- * l2c_counters_preempt() - seat a group by evicting others
+ * l2c_counters_preempt() - schedule a group in by evicting other groups
  * @ctrs: as for l2c_counters_admit()
- * @group: that l2c_counters_admit() could not seat
- * @whom: L2C_EVICT_*
+ * @group: one for which l2c_counters_admit() has found no room
+ * @whom: the L2C_EVICT_* flags of the groups that may be evicted
  * @now: the time
  *
- * Return: true if it is seated. If not, nobody was evicted; call l2c_counters_defer().
+ * Return: true if the group is running. Otherwise nothing was evicted, and the caller must
+ * call l2c_counters_defer().
  */
 bool l2c_counters_preempt(struct l2c_counters *ctrs, struct l2c_request *group, unsigned int whom,
 			  u64 now)
@@ -167,9 +171,9 @@ bool l2c_counters_preempt(struct l2c_counters *ctrs, struct l2c_request *group, 
 }
 
 /**
- * l2c_counters_defer() - put a group in the queue or, if it cannot wait, out
+ * l2c_counters_defer() - put a group in the queue, or refuse it if it cannot wait
  * @ctrs: as for l2c_counters_admit()
- * @group: that could not be seated
+ * @group: one that could not be scheduled in; it loses any counters that it has
  * @now: the time
  */
 void l2c_counters_defer(struct l2c_counters *ctrs, struct l2c_request *group, u64 now)

@@ -12,7 +12,7 @@
 /* One call passes over no more waiting groups than this, however long the queue is. */
 #define MAX_PASSED_OVER	16U
 
-/* Seating needs the registers, unless they will be set up afresh anyway. */
+/* Scheduling needs access to the registers, unless they will be reset before their next use. */
 static bool can_schedule(struct l2c_counters *ctrs)
 {
 	if (ctrs->running != ctrs->layout.used)
@@ -28,7 +28,7 @@ static void dequeue(struct l2c_request *group)
 		list_del(&r->node);
 }
 
-/* Seat the waiting groups that fit, and keep the others in their order. */
+/* Schedule in the waiting groups that fit, and keep the others in their order. */
 void l2c_counters_fill(struct l2c_counters *ctrs, u64 now)
 {
 	struct list_head *queue = &ctrs->list[L2C_WAITING], *at = queue->next;
@@ -51,7 +51,7 @@ void l2c_counters_fill(struct l2c_counters *ctrs, u64 now)
 	}
 }
 
-/* Give one group its turn. Those that pinned groups keep out go to the back. */
+/* Schedule in the first waiting group. One that pinned groups keep out goes to the back. */
 void l2c_counters_rotate(struct l2c_counters *ctrs, u64 now)
 {
 	unsigned int tries = min(ctrs->nr_waiting, MAX_PASSED_OVER);
@@ -72,7 +72,7 @@ void l2c_counters_rotate(struct l2c_counters *ctrs, u64 now)
 	}
 }
 
-/* An ousted request of @cpu, which is now out, or NULL. It goes on missing time. */
+/* Take one preempted request of @cpu off its list, or return NULL. Its missed time runs on. */
 struct l2c_request *l2c_counters_take_preempted(struct l2c_counters *ctrs, int cpu)
 {
 	struct l2c_request *r;
@@ -89,11 +89,11 @@ struct l2c_request *l2c_counters_take_preempted(struct l2c_counters *ctrs, int c
 }
 
 /**
- * l2c_request_missed() - for how long a request has gone without counters
- * @request: with any standing
+ * l2c_request_missed() - tell for how long a request has gone without counters
+ * @request: it may be in any state
  * @now: the time
  *
- * Return: the time since the last call, or S64_MAX if that is all of it.
+ * Return: the time without counters since the last call, or S64_MAX if it has not run at all.
  */
 s64 l2c_request_missed(struct l2c_request *request, u64 now)
 {

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Seating groups on counters and taking them off. A counter that is still wanted
- * is never touched. The groups here are chains, and are on no list meanwhile.
+ * Scheduling groups in and out. A counter that another event still uses is never stopped or
+ * rewritten. The groups here are chained through their next pointers, and are on no list.
  */
 #include "internal.h"
 
-/* Most claims come back to the counter that they had. */
+/* A claim can skip the search if the counter that it had last still has its selector. */
 static bool can_return(const struct l2c_layout *layout, const struct l2c_claim *claim)
 {
 	const struct l2c_selector *sel = &claim->sel, *last = &layout->selector[claim->counter];
@@ -15,7 +15,7 @@ static bool can_return(const struct l2c_layout *layout, const struct l2c_claim *
 		(last->column_code == sel->column_code && !layout_conflicts(layout, sel)));
 }
 
-/* Cycles have a counter to prefer, so they always search. */
+/* A claim for cycles always searches, because the cycle counter may have come free. */
 static void note_counter(const struct l2c_request *r, struct l2c_claim *claim, int counter)
 {
 	claim->counter = counter;
@@ -38,7 +38,10 @@ static void hold_counters(struct l2c_counters *ctrs, struct l2c_request *r)
 		r->counters |= hold(ctrs, claim);
 }
 
-/* A preload needs the claim's count first. The counter is stopped, so its total is final. */
+/*
+ * Give sampling requests their counters early, since the preload needs each claim's count.
+ * Those counters are stopped, so their totals are final.
+ */
 static void bind_preloaded(struct l2c_counters *ctrs, struct l2c_request *group)
 {
 	for (struct l2c_request *r = group; r; r = r->next) {
@@ -50,7 +53,7 @@ static void bind_preloaded(struct l2c_counters *ctrs, struct l2c_request *group)
 	}
 }
 
-/* An exclusive group is seated only by itself, so it is the first on the list. */
+/* An exclusive group only ever runs by itself, so it would be the first on the list. */
 static bool kept_out(struct l2c_counters *ctrs, struct l2c_request *group)
 {
 	struct list_head *running = &ctrs->list[L2C_RUNNING];
@@ -61,8 +64,9 @@ static bool kept_out(struct l2c_counters *ctrs, struct l2c_request *group)
 }
 
 /*
- * Counters that already run give the newcomers a base. They are read just before
- * the others start, so that the members of a group are out of step by one access.
+ * Start the @fresh counters. The @shared ones run already, and are read so that the new claims
+ * count from their present values. That read comes just before the start, so the members of a
+ * group are out of step by only one register access.
  */
 static void start_counters(struct l2c_counters *ctrs, u32 shared, u32 fresh)
 {
@@ -76,7 +80,7 @@ static void start_counters(struct l2c_counters *ctrs, u32 shared, u32 fresh)
 		check_wraps(ctrs, shared);
 }
 
-/* Mark a counter as used for each new claim. Returns false, with none marked, if one finds none. */
+/* Mark a counter as used for each new claim. If one claim finds none, mark nothing and fail. */
 static bool find_counters(struct l2c_counters *ctrs, struct l2c_request *r,
 			  u32 *counters, struct l2c_obstacle *obstacle)
 {
@@ -131,7 +135,7 @@ bool l2c_sched_in(struct l2c_counters *ctrs, struct l2c_request *group, u64 now,
 	if (ctrs->state == L2C_LIVE)
 		start_counters(ctrs, counters & ctrs->running, counters & ~ctrs->running);
 	else
-		ctrs->suspended = 0;	/* Newcomers must not get what came before them. */
+		ctrs->suspended = 0;	/* Force a reset, so that the group gets no older counts. */
 
 	do {
 		if (!r->counters)
@@ -148,7 +152,7 @@ bool l2c_sched_in(struct l2c_counters *ctrs, struct l2c_request *group, u64 now,
 	return true;
 }
 
-/* Members that the bank knows already keep what they have. Call l2c_counters_admit() next. */
+/* Take a group's members off their lists, with their counters. Call l2c_counters_admit() next. */
 void l2c_counters_recall(struct l2c_counters *ctrs, struct l2c_request *group)
 {
 	for (struct l2c_request *r = group; r; r = r->next)
@@ -157,21 +161,22 @@ void l2c_counters_recall(struct l2c_counters *ctrs, struct l2c_request *group)
 }
 
 /**
- * l2c_counters_admit() - seat a group, if there is room
- * @ctrs: in reach, unless it has been reset and is no longer live
- * @group: chained through next; if the bank may know a member, it has been recalled
+ * l2c_counters_admit() - schedule a group in, if there is room
+ * @ctrs: the registers must be accessible, unless their state is L2C_LOST
+ * @group: chained through next, after l2c_counters_recall()
  *
- * Return: true if it is seated. If not, call l2c_counters_preempt() or l2c_counters_defer().
+ * Return: true if the group is running. Otherwise the caller must call l2c_counters_preempt()
+ * or l2c_counters_defer().
  */
 bool l2c_counters_admit(struct l2c_counters *ctrs, struct l2c_request *group)
 {
 	if (ctrs->state != L2C_LIVE || ctrs->running != ctrs->layout.used)
 		l2c_counters_sync(ctrs);
-	/* Its owner has just asked what it missed, so a wait can end at no cost. */
+	/* The event's del() has just accounted for any wait, so there is no time to add. */
 	return l2c_sched_in(ctrs, group, 0, NULL);
 }
 
-/* Returns the counters that a seated request had, and notes those that are free now. */
+/* Returns the counters that a request had, and adds those that nobody else uses to @freed. */
 static u32 release(struct l2c_counters *ctrs, struct l2c_request *r, u32 *freed)
 {
 	u32 had = r->counters;
@@ -187,7 +192,7 @@ static u32 release(struct l2c_counters *ctrs, struct l2c_request *r, u32 *freed)
 	return had;
 }
 
-/* The counters that others still hold are read first, just after the rest have stopped. */
+/* Stop and read the freed counters. Those that others still use are read just after the stop. */
 static void stop_counters(struct l2c_counters *ctrs, u32 released, u32 freed)
 {
 	u32 stop, shared;
@@ -234,9 +239,9 @@ void l2c_sched_out(struct l2c_counters *ctrs, struct l2c_request *chain)
 }
 
 /**
- * l2c_counters_leave() - end requests, whatever their standing
- * @ctrs: if others wait, call l2c_counters_fill() afterwards
- * @chain: at least one, of any groups; they keep their counts
+ * l2c_counters_leave() - end requests, whatever their state
+ * @ctrs: if other groups wait, call l2c_counters_fill() afterwards
+ * @chain: one or more requests of any groups; they keep their counts
  */
 void l2c_counters_leave(struct l2c_counters *ctrs, struct l2c_request *chain)
 {

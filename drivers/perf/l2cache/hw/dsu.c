@@ -200,7 +200,7 @@ static void dsu_stop(struct l2c_hw *hw, u32 counters)
 
 static u32 dsu_overflows(struct l2c_hw *hw)
 {
-	/* The bank counts on the flags being newer than the values before them. */
+	/* The caller needs the flags to be newer than the values that it has just read. */
 	isb();
 	return read_sysreg_s(CLUSTERPMOVSCLR) & hw->counters;
 }

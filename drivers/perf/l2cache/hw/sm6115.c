@@ -22,7 +22,7 @@
 #define TRAFFIC(n)		(0x634 + 4 * (n))
 #define REGISTERS_END		TRAFFIC(TENURE)
 
-/* The hardware's numbers. The bank knows CYCLES as L2C_CYCLE_COUNTER. */
+/* The hardware's numbers. The other layers know CYCLES as L2C_CYCLE_COUNTER. */
 enum {
 	CYCLES, DDR_WRITE, DDR_READ, SNOOP_READ, ACP_WRITE,
 	TENURE, LOW_RANGE, MID_RANGE, HIGH_RANGE, NR_COUNTERS

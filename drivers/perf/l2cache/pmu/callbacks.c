@@ -14,14 +14,14 @@
 #include "internal.h"
 
 /**
- * struct l2c_batch - what one CPU is in the middle of
+ * struct l2c_batch - the callbacks of one CPU between pmu_disable() and pmu_enable()
  * @added: the events of the open transaction, newest first
  * @deleted: the events that were deleted since pmu_disable()
- * @changed: @added is not just a group that has come back as it was
+ * @changed: the group in @added does not simply have its counters still
  * @txn_flags: PERF_PMU_TXN_* of the open transaction, or 0
- * @read_leader: of the group that this transaction has just read, or NULL
- * @read_from: the cluster that @read is about, or NULL
- * @read: its counters that were read for @deleted already
+ * @read_leader: the leader of the group that this transaction has just read, or NULL
+ * @read_from: the cluster whose counters are in @read, or NULL
+ * @read: the counters that del() has read already for the present group
  * @now: the time of the batch, once it has been needed; otherwise 0
  */
 struct l2c_batch {
@@ -94,7 +94,7 @@ static void l2c_pmu_read(struct perf_event *event)
 
 	if (!ev || ev->state != L2C_ON)
 		return;
-	/* A member has been read with its group, if that is going on now on the event's CPU. */
+	/* In a group read on the event's CPU, the first member's read has served the others too. */
 	if (ev->request.leads || READ_ONCE(ev->batch->read_leader) != event->group_leader)
 		read_event(ev);
 }
@@ -279,7 +279,7 @@ static void update_at_del(struct l2c_event *ev)
 	/* Other CPUs go on causing a whole cluster's events, and may be reading them too. */
 	if (!l2c_follows_tasks(ev->event->pmu)) {
 		l2c_end_times(ev);
-		/* What was read for an earlier group is older than this group's readers. */
+		/* Each group reads afresh, since its readers may have seen newer values. */
 		if (ev->request.leads)
 			batch->read = 0;
 	}
@@ -316,7 +316,7 @@ static void l2c_pmu_del(struct perf_event *event, int flags)
 		update_at_del(ev);
 }
 
-/* The unit keeps running, because other CPUs' events are on it too. */
+/* This does not stop the counters, because their events would be lost. */
 static void l2c_pmu_disable(struct pmu *pmu)
 {
 	if (l2c_migrating() == pmu) {
@@ -388,7 +388,7 @@ static void l2c_pmu_enable(struct pmu *pmu)
 {
 	struct l2c_batch *batch = this_cpu_ptr(&batches);
 
-	/* Several clusters can have events on one CPU, if they are parked there. */
+	/* One CPU can have the events of several clusters, if those clusters are offline. */
 	while (batch->deleted)
 		retire(batch);
 	batch->read_from = NULL;
@@ -396,9 +396,9 @@ static void l2c_pmu_enable(struct pmu *pmu)
 }
 
 /*
- * The perf core stops and starts an event around a change of period, on every
- * tick in frequency mode, and counts the time between as running. So only the
- * samples stop.
+ * The perf core stops and starts an event around a change of period, which in frequency mode
+ * is on every tick, and it counts the time between as running. So this stops only the samples,
+ * and the counter runs on.
  */
 static void l2c_pmu_stop(struct perf_event *event, int flags)
 {
@@ -416,7 +416,7 @@ static void l2c_pmu_start(struct perf_event *event, int flags)
 		l2c_sampler_new_period(ev->sampler);
 }
 
-/* The caller adds event_init() and the kind of context. */
+/* The caller sets event_init() and task_ctx_nr. */
 void l2c_pmu_init(struct l2c_pmu *ours, struct device *parent, const struct l2c_hw *hw)
 {
 	struct pmu *pmu = &ours->pmu;

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* l2cache_N: events of a whole cluster, on the one CPU that serves it. */
+/* l2cache_N: the events of a whole cluster, which all belong to the unit's active CPU. */
 #include <linux/device.h>
 
 #include "internal.h"
 
-/* A sampler's ring buffer usually has other events, which stay on the CPU of the open. */
+/*
+ * A sampling event usually shares its ring buffer with events that stay on its first CPU. So
+ * the unit prefers that CPU as its active one, whenever that CPU is online.
+ */
 static void prefer_first_cpu(struct l2c_event *ev, int change)
 {
 	if (ev->sampler)
@@ -40,7 +43,7 @@ static int open_on_cluster(struct l2c_cluster_pmu *cl, struct perf_event *event)
 	/* The first event would reset the unit, and that takes register writes. */
 	if (blocked)
 		return refuse(-EOPNOTSUPP, "%s", blocked);
-	/* The kernel's drivers redirect, although "perf stat -C 0,1" then counts twice. */
+	/* The kernel's drivers redirect an event, although "perf stat -C 0,1" then counts twice. */
 	if (cl->pmu.as_kernels && event->cpu >= 0 &&
 	    (cl->pmu.hw->family->kernel_opens_anywhere ||
 	     cpumask_test_cpu(event->cpu, &cl->pmu.hw->cpus)))
@@ -117,7 +120,7 @@ static void service(struct l2c_unit *unit, u32 overflowed)
 
 static void migrate(struct l2c_unit *unit)
 {
-	/* A cluster's first CPU always comes to serve it. */
+	/* This also runs when a cluster's first CPU comes online, and its events become known. */
 	l2c_sysfs_refresh(cluster_of_unit(unit));
 	l2c_cluster_migrate(cluster_of_unit(unit));
 }
@@ -131,7 +134,7 @@ static void set_published(struct l2c_cluster_pmu *cl, bool published)
 	mutex_unlock(&cl->unit.mutex);
 }
 
-/* Until the whole probe has succeeded, a cluster may yet be freed again. */
+/* Allow events to be opened. Before the end of the probe, a failure would free the cluster. */
 bool l2c_clusters_publish(struct device *dev)
 {
 	struct l2c_unit *unit;

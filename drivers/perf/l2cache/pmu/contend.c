@@ -8,13 +8,13 @@
 
 #include "internal.h"
 
-/* A balance is kept within so many turns, so that the past is soon forgotten. */
+/* A balance is limited to this many rotation intervals, so that the past is soon forgotten. */
 #define MEMORY_ROTATIONS	16
 
 /*
- * A task that runs only briefly is never in the queue when a turn comes, and nor is
- * a group that cannot wait. They go ahead of the queue when they have waited more
- * than their share. The newborn copies of an inherited event have one account.
+ * A task that runs only briefly is never in the queue at a rotation, and nor is a group that
+ * cannot wait. Such groups go ahead of the queue when they have waited more than their share.
+ * The inherited copies of an event that have not yet run share one balance.
  */
 static bool is_owed_time(struct l2c_cluster_pmu *cl, struct l2c_event *ev)
 {
@@ -27,14 +27,14 @@ static bool is_owed_time(struct l2c_cluster_pmu *cl, struct l2c_event *ev)
 
 	l2c_own_times(event, &enabled, &running);
 	if (event->parent && !enabled) {
-		/* Other hosts' locks do not guard this. A lost update only shifts a turn. */
+		/* Other units' locks do not guard this. A lost update only delays a group. */
 		credit = &to_l2c_event(event->parent)->childrens_credit;
 		l2c_children_times(event->parent, &enabled, &running);
 	}
 	ran = clamp_t(s64, running - READ_ONCE(credit->running), 0, limit);
 	waited = enabled - running - (READ_ONCE(credit->enabled) - READ_ONCE(credit->running));
 
-	/* The longer the queue, the more it costs to run. */
+	/* The longer the queue is, the more running time weighs against waiting time. */
 	balance = READ_ONCE(credit->balance) + clamp(waited, 0LL, limit) -
 		  (s64)div_u64(ran * max(ctrs->nr_waiting, nr_used), nr_used);
 	WRITE_ONCE(credit->enabled, enabled);
@@ -44,9 +44,10 @@ static bool is_owed_time(struct l2c_cluster_pmu *cl, struct l2c_event *ev)
 }
 
 /*
- * Only the perf core can stop a group's software events, and only a refusal puts
- * a pinned event in error. So neither can wait in the bank. But the error of an
- * inherited copy would be seen by nobody, whereas its wait shows in the times.
+ * Only the perf core can stop a group's software events, and only a refusal puts a pinned
+ * event into the error state. So neither kind of group may wait in our queue. An inherited
+ * copy of a pinned group is the exception: nobody would see its error, but its wait shows in
+ * the times.
  */
 bool l2c_may_wait(struct perf_event *event)
 {
@@ -60,7 +61,7 @@ bool l2c_may_wait(struct perf_event *event)
 	return !mixed;
 }
 
-/* Make the perf core take off this CPU's groups that were ousted. The lock is dropped meanwhile. */
+/* Make the perf core schedule out this CPU's preempted groups. This drops the lock meanwhile. */
 void l2c_reschedule_preempted(struct l2c_unit *unit)
 	__must_hold(&unit->lock)
 {
@@ -77,11 +78,11 @@ void l2c_reschedule_preempted(struct l2c_unit *unit)
 
 /**
  * l2c_contend() - make room for a group, or have it wait, or refuse it
- * @cl: whose bank could not admit it; call l2c_reschedule_preempted() afterwards
- * @first: its first member
+ * @cl: a cluster that has no room for the group; call l2c_reschedule_preempted() afterwards
+ * @first: the group's first member
  * @now: the time
  *
- * Return: false if it is refused.
+ * Return: false if the group is refused.
  */
 bool l2c_contend(struct l2c_cluster_pmu *cl, struct l2c_event *first, u64 now)
 {
@@ -93,7 +94,7 @@ bool l2c_contend(struct l2c_cluster_pmu *cl, struct l2c_event *first, u64 now)
 	if (group->pinned || is_owed_time(cl, first))
 		whom = L2C_EVICT_FLEXIBLE;
 	running = whom && l2c_counters_preempt(ctrs, group, whom, now);
-	/* A group that can wait gets the leavers' counters at the end of the batch anyway. */
+	/* A group that can wait gets the deleted events' counters in pmu_enable() anyway. */
 	if (!running && group->cannot_wait)
 		running = l2c_counters_preempt(ctrs, group, whom | L2C_EVICT_DELETED, now);
 	if (!running)

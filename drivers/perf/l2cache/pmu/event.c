@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Checking a request, and turning it into claims on counters. */
+/* Checking the attributes of a new event, and turning them into claims on counters. */
 #include <linux/bitfield.h>
 #include <linux/slab.h>
 #include <linux/string.h>
@@ -21,13 +21,13 @@ u64 l2c_format_bits(const struct l2c_family *family, const char *word)
 	return bits;
 }
 
-/* The terms that all families have. */
+/* The config word with the terms that all families have. */
 static u64 terms_of(struct perf_event *event)
 {
 	return to_l2c_pmu(event->pmu)->swapped ? event->attr.config2 : event->attr.config1;
 }
 
-/* The family's own. */
+/* The config word with the family's own terms. */
 static u64 settings_of(struct perf_event *event)
 {
 	return to_l2c_pmu(event->pmu)->swapped ? event->attr.config1 : event->attr.config2;
@@ -61,7 +61,7 @@ static const struct l2c_named_event *find_named(const struct l2c_family *family,
 	return NULL;
 }
 
-/* Not EINVAL, which makes perf shed unrelated features and try again. */
+/* The error is not EINVAL, which would make perf drop unrelated features and try again. */
 static int check_features(struct perf_event *event, bool per_core, bool names_task)
 {
 	const struct perf_event_attr *attr = &event->attr;
@@ -116,7 +116,7 @@ static struct l2c_event *allocate(struct perf_event *event, const struct l2c_hw 
 	return ev;
 }
 
-/* Check a request that is being opened, and set up event->pmu_private. */
+/* Check an event that is being opened, and set up event->pmu_private. */
 int l2c_event_create(struct perf_event *event)
 {
 	unsigned int source = FIELD_GET(L2C_CONFIG1_SOURCE, terms_of(event));

@@ -11,13 +11,13 @@
 
 /**
  * struct l2c_pmu - what l2cache_N and l2core have in common
- * @pmu: as registered
- * @hw: its own or, for l2core, any of those that it counts in
- * @as_kernels: it has the name and the rules of the kernel's own driver
+ * @pmu: as registered with the perf core
+ * @hw: the unit's hardware; for l2core, that of any unit that it counts on
+ * @as_kernels: the PMU has the name and the rules of the kernel's own driver
  * @swapped: config1 and config2 have changed places, to suit that driver
- * @format: the files that are made from the family's table
- * @events: the same
- * @groups: all of its files, for the perf core
+ * @format: the files of format/, which are made from the family's table
+ * @events: the files of events/, likewise
+ * @groups: all of the PMU's files, for the perf core
  */
 struct l2c_pmu {
 	struct pmu pmu;
@@ -30,16 +30,16 @@ struct l2c_pmu {
 };
 
 /**
- * struct l2c_cluster_pmu - one unit and its PMU
+ * struct l2c_cluster_pmu - a unit with its PMU, l2cache_N
  * @unit: the unit; its mutex guards @published, @listed, @events and @disabled
- * @queue: its samples
+ * @queue: the samples that have yet to be written
  * @pmu: l2cache_N
- * @published: the probe is over; it is set under l2c_units_mutex too
+ * @published: the probe has succeeded; this is set under l2c_units_mutex too
  * @listed: sysfs shows the events that the unit really has
  * @events: the open events of @pmu
  * @disabled: in the plain build, the events that are to be disabled again after a migration
- * @disabling: the one of them that is being disabled now, or NULL
- * @late_migration: moves the events whose open was overtaken by a move
+ * @disabling: the event that is being disabled again now, or NULL
+ * @late_migration: migrates the events that were still being opened during a migration
  */
 struct l2c_cluster_pmu {
 	struct l2c_unit unit;
@@ -58,10 +58,10 @@ struct l2c_cluster_pmu {
 #define cluster_of_unit(h)	container_of(h, struct l2c_cluster_pmu, unit)
 
 /**
- * enum l2c_state - where an event is, for the driver
- * @L2C_OFF: it is not added
- * @L2C_ON: it is added or, if its request is leaving, was until this batch of callbacks
- * @L2C_MIGRATING: it is between two CPUs, and its request stays in the bank meanwhile
+ * enum l2c_state - the driver's state of an event
+ * @L2C_OFF: the event is not added
+ * @L2C_ON: the event is added, or has been deleted only in the present batch of callbacks
+ * @L2C_MIGRATING: in the full build, the event is between two CPUs and keeps its counters
  */
 enum l2c_state {
 	L2C_OFF,
@@ -70,10 +70,10 @@ enum l2c_state {
 };
 
 /**
- * struct l2c_credit - whether an event is owed a turn
- * @enabled: its time enabled, when it last asked
- * @running: the same for its time running
- * @balance: what it has waited, less the price of what it has run
+ * struct l2c_credit - whether an event has waited more than its share
+ * @enabled: its time enabled when it last found no room
+ * @running: its time running at that moment
+ * @balance: the time that it has waited, less a multiple of the time that it has run
  */
 struct l2c_credit {
 	u64 enabled;
@@ -82,27 +82,27 @@ struct l2c_credit {
 };
 
 /**
- * struct l2c_event - our side of a perf event; its own CPU uses it without a lock
- * @request: the bank's side, under the lock
- * @event: perf's side
- * @cluster: for l2core, where it was last added
- * @batch: of the CPU where it was last added
- * @sampler: for a sampling event
- * @next_added: in the open transaction, or among the samplers that have just gone
- * @next_deleted: in the batch of its CPU
- * @in_batch: it is on that chain, even if it has been added again
+ * struct l2c_event - our side of a perf event; the event's own CPU uses it without a lock
+ * @request: its need for counters; under the unit's lock
+ * @event: the perf core's side
+ * @cluster: its cluster; for l2core, the one where it was last added
+ * @batch: that of the CPU where it was last added
+ * @sampler: the state of a sampling event, or NULL
+ * @next_added: chains the events of the open transaction, or the samplers that are to stop
+ * @next_deleted: chains the events that were deleted in the batch
+ * @in_batch: it is on the chain of @next_deleted, even if it has been added again
  * @state: an enum l2c_state
- * @group_version: of its leader, when its group was admitted
+ * @group_version: l2c_group_version() of its leader when the group got its counters
  * @reported: how much of its claims' counts the perf core has been given; under the lock
- * @mark: for l2c_discount()
- * @credit: its own
- * @childrens_credit: for inherited copies that have yet to run
+ * @mark: the time up to which l2c_discount() has corrected its times
+ * @credit: its own balance of waiting time
+ * @childrens_credit: the balance of its inherited copies that have yet to run
  * @node: on the cluster's list of open events, except for l2core
  * @home: the CPU that it was opened on, except for l2core
- * @has_migrated: it has left a CPU at some time
+ * @has_migrated: in the plain build, it has left a CPU at some time
  * @was_disabled: in the plain build, it is being migrated and was disabled before that
  * @disabled_node: on the cluster's list of disabled events, while @was_disabled is set
- * @more_claims: when a whole cluster is sampled, one for each core but the first
+ * @more_claims: when a whole cluster is sampled, one claim for each core but the first
  */
 struct l2c_event {
 	struct l2c_request request;
@@ -127,7 +127,7 @@ struct l2c_event {
 	struct l2c_claim more_claims[];
 };
 
-/* The marker of a move has none. */
+/* This is NULL for the marker event that the full build uses in a migration. */
 static inline struct l2c_event *to_l2c_event(struct perf_event *event)
 {
 	return event->pmu_private;

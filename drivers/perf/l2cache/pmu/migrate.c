@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Migrating a cluster's events to its serving CPU. The perf core has them off for an RCU
+ * Migrating a cluster's events to its active CPU. The perf core has them off for an RCU
  * grace period on the way. In the full build they keep their counters meanwhile.
  */
 #include <linux/cpu.h>
@@ -8,12 +8,12 @@
 
 #include "internal.h"
 
-/* An opener may itself be waiting for the hotplug lock, so a move waits only so long. */
+/* An open may itself be waiting for the hotplug lock, so a migration waits only this long. */
 #define OPEN_WAIT_MS	50
 /* Software events that were in our groups may take up this many calls of a migration. */
 #define SPARE_CALLS	256
 
-/* If the event is moving, it will not arrive after all. */
+/* Free the counters of an event that is between two CPUs, and will not be added after all. */
 void l2c_abandon_migration(struct l2c_event *ev)
 {
 	struct l2c_unit *unit = &ev->cluster->unit;
@@ -41,7 +41,7 @@ void l2c_abandon_migration(struct l2c_event *ev)
 }
 
 /**
- * next_cpu_to_empty() - look for events that are not on the serving CPU
+ * next_cpu_to_empty() - look for events that are not on the active CPU
  * @cl: the cluster
  * @after: only CPUs with a higher number are returned
  * @opening: set if such an event, on any CPU, may still be being opened
@@ -105,7 +105,7 @@ static bool migrate_all(struct l2c_cluster_pmu *cl, int from)
 	return !left;
 }
 
-/* The caller keeps CPUs from coming and going, and so the serving CPU from changing. */
+/* The caller holds the hotplug lock, so the active CPU cannot change. */
 void l2c_cluster_migrate(struct l2c_cluster_pmu *cl)
 {
 	bool opening, emptied = true;
@@ -129,7 +129,7 @@ void l2c_cluster_migrate(struct l2c_cluster_pmu *cl)
 		schedule_delayed_work(&cl->late_migration, msecs_to_jiffies(OPEN_WAIT_MS));
 }
 
-/* This comes back until every stalled open has ended, one way or the other. */
+/* This work queues itself again until every stalled open has succeeded or failed. */
 void l2c_migrate_late(struct work_struct *work)
 {
 	struct l2c_cluster_pmu *cl = container_of(work, struct l2c_cluster_pmu,

@@ -5,7 +5,7 @@
 
 #include "internal.h"
 
-/* A bare name opens on every PMU that lists it, so l2core's must differ. */
+/* perf opens a bare name on every PMU that lists it, so l2core's names must differ. */
 #define CORE_PREFIX	"core-"
 
 static const struct l2c_pmu *pmu_of(struct device *dev)

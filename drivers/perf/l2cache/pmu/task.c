@@ -7,7 +7,7 @@
 
 #include "internal.h"
 
-/* Open events, under l2c_units_mutex. A task can go anywhere, so together they use every host. */
+/* Open events, under l2c_units_mutex. A task can go anywhere, so together they use every unit. */
 static unsigned int nr_events;
 
 static void use_units(bool use)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which CPU a sample is charged to, and what was running there. Under the host's lock. */
+/* Which CPU a sample is charged to, and what was running there. Under the unit's lock. */
 #include <linux/hash.h>
 #include <asm/irq_regs.h>
 
@@ -17,9 +17,9 @@ static int next_awake(struct l2c_sampler *s)
 }
 
 /*
- * The filter knows the cause, and spread=1 guesses each core in turn. A sample that
- * is @late has grown heavy while the last core kept it waiting. In turn, the same
- * neighbour would always get that weight, so it goes to a core at random.
+ * The origin filter knows which core caused a sample, and spread=1 guesses by round robin. A
+ * @late sample was delayed by the last core, and covers several periods. Round robin would
+ * always charge that weight to the same neighbour, so choose its core at random.
  */
 void l2c_choose_cause(struct l2c_sample *sample, bool late)
 {
@@ -48,7 +48,7 @@ static bool excluded(const struct perf_event_attr *attr, const struct pt_regs *r
 	return user_mode(regs) ? attr->exclude_user : attr->exclude_kernel;
 }
 
-/* In frequency mode a loss would not say how many events it was, so the next sample gets them. */
+/* Drop a sample. In frequency mode its events go to the next one, since a loss has no weight. */
 static void pass_over(struct l2c_sample *sample)
 {
 	if (sample->sampler->rate.interval) {
@@ -66,7 +66,10 @@ static void describe(struct l2c_sample *sample)
 	struct perf_event *event = sample->sampler->event;
 	struct l2c_record *record = &sample->record;
 
-	/* The idle loop can run a call between CPUs with no interrupt. */
+	/*
+	 * The idle loop can run an IPI's function without an interrupt, and so without
+	 * registers.
+	 */
 	if (sample->cause != L2C_NO_CPU && (!regs || sample->cause != smp_processor_id())) {
 		pass_over(sample);
 	} else if (excluded(&event->attr, regs)) {
@@ -84,13 +87,13 @@ static void describe(struct l2c_sample *sample)
 	record->time = l2c_event_clock(event);
 }
 
-/* Complete the sample's record, or return false after calling the CPU that has to. */
+/* Complete the sample's record, or send an IPI to the CPU that has to and return false. */
 bool l2c_try_capture(struct l2c_sample *sample)
 {
 	struct l2c_unit *unit = sample->sampler->queue->unit;
 	int me = smp_processor_id();
 
-	/* A spread sample passes over idle cores, and names no task if all are. */
+	/* With spread=1, skip idle cores. If all of them are idle, the sample names no task. */
 	while (sample->visits && sample->cause == me && is_idle_task(current))
 		sample->cause = --sample->visits ? next_awake(sample->sampler) : L2C_NO_CPU;
 

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The way of one sample. The CPU that sees it fall due gives it its weight. The
- * core that caused it captures its task and registers. The event's own CPU writes
- * it, since no other may write to its ring buffer. Under the host's lock.
+ * Taking a sample from the counter to the ring buffer. The CPU that sees the overflow works
+ * out the sample's weight. The core that caused it captures its task and registers. The
+ * event's own CPU writes it, since no other may write to the ring buffer. This runs under the
+ * unit's lock.
  */
 #include <linux/math64.h>
 
 #include "internal.h"
 
-/* Without PERF_SAMPLE_PERIOD, a late sample can carry its weight only in copies. */
+/* Without PERF_SAMPLE_PERIOD, a late sample is written once for each period, up to this limit. */
 #define MAX_COPIES	32
 /* With a fixed period and no overflow, this is how often to look at the counter. */
 #define POLL_INTERVAL	NSEC_PER_MSEC
@@ -48,7 +49,7 @@ void l2c_sample_take(struct l2c_sample *sample)
 		sample->again = true;
 }
 
-/* Returns when to start the timer, or 0. A fixed period, or the least one, needs none. */
+/* Returns when to start the timer, or 0. A fixed period needs no timer, nor does a period of 1. */
 u64 l2c_sampler_plan_timer(struct l2c_sampler *s, u64 now)
 {
 	if (s->expires)
@@ -74,7 +75,7 @@ static unsigned int write_sample(struct l2c_sample *sample)
 		sample->record.weight = div64_u64(sample->record.weight, each);
 		each = 1;
 	}
-	/* Only the events of a whole cluster move, and they have a CPU but no task or parent. */
+	/* Only the events of a whole cluster migrate, and they have no task or parent. */
 	if (!READ_ONCE(sample->sampler->queue->has_migrated) || l2c_follows_tasks(event->pmu) ||
 	    !l2c_emit_shares_foreign_buffer(event, sample->sampler->first_cpu))
 		while (left && records++ < MAX_COPIES && l2c_emit(event, &sample->record))
@@ -102,7 +103,7 @@ static u64 adjust_rate(struct l2c_sample *sample, u64 start, unsigned int record
 	return s->expires;
 }
 
-/* Only this CPU can stop the sampler, and interrupts are off, so it outlasts the lock. */
+/* Only this CPU can stop the sampler, and interrupts are off, so dropping the lock is safe. */
 static void finish(struct l2c_sample *sample, u64 start)
 	__must_hold(&sample->sampler->queue->unit->lock)
 {
@@ -129,7 +130,7 @@ static void finish(struct l2c_sample *sample, u64 start)
 	}
 }
 
-/* Finish one sample that is this CPU's, and call the CPUs that those before it wait for. */
+/* Write one of this CPU's samples, and send IPIs for those that are ahead of it in the queue. */
 static bool finish_one(struct l2c_sample_queue *queue)
 	__must_hold(&queue->unit->lock)
 {
@@ -151,11 +152,11 @@ static bool finish_one(struct l2c_sample_queue *queue)
 }
 
 /**
- * l2c_deliver_samples() - do this CPU's part for every sample on its way
- * @queue: its host's lock is dropped and taken again
- * @overflowed: the counters whose alarm has just gone off
+ * l2c_deliver_samples() - do this CPU's part for every pending sample
+ * @queue: its unit's lock is dropped and taken again
+ * @overflowed: the preloaded counters that have just overflowed
  *
- * No event of this CPU may be half deleted, so do not call it from a perf callback.
+ * No event of this CPU may be half deleted, so do not call this from a perf callback.
  * Throttling keeps another CPU from feeding the loop for ever.
  */
 void l2c_deliver_samples(struct l2c_sample_queue *queue, u32 overflowed)

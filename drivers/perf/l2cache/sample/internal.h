@@ -37,17 +37,17 @@ struct l2c_rate {
 
 /**
  * struct l2c_sample - the latest sample of one claim
- * @node: in the mailbox, while it is on its way
- * @sampler: whose it is
- * @claim: whose count it is taken from
- * @accounted: how much of that count is in samples, or reported lost
+ * @node: in the queue, until the sample is written
+ * @sampler: the sampler that it belongs to
+ * @claim: the claim whose count it is taken from
+ * @accounted: how much of that count is in samples, or has been reported as lost
  * @periods: how many sampling periods it stands for; 0 if it is not to be written
  * @cost: nanoseconds spent on it so far
  * @cause: the CPU to capture it on, or L2C_NO_CPU for a sample with no task
  * @visits: for spread=1, how many more CPUs to try
  * @captured: @record is complete
- * @again: the next sample fell due while this one was on its way
- * @record: what it says
+ * @again: the next sample became due while this one was in the queue
+ * @record: what the sample says
  */
 struct l2c_sample {
 	struct list_head node;
@@ -64,20 +64,20 @@ struct l2c_sample {
 };
 
 /**
- * struct l2c_sampler - the state of a sampling event, under its host's lock
- * @event: perf's side
- * @request: the bank's side
- * @queue: where it was last started
+ * struct l2c_sampler - the state of a sampling event, under its unit's lock
+ * @event: the perf core's side
+ * @request: its need for counters
+ * @queue: that of the unit where it was last started
  * @cpu: where it runs, or L2C_NO_CPU while it is stopped
  * @first_cpu: for a whole cluster's event, the CPU that it was opened on
  * @timer: runs on @cpu, and only that CPU starts and cancels it
  * @expires: when @timer is due, or 0
  * @rate: its period and throttling
  * @last_cause: for spread=1, the CPU that was asked last
- * @spread: the user has asked for a guess
- * @throttled: until @expires
- * @nr_samples: as many as the request has claims
- * @samples: one for each
+ * @spread: the user has asked for a guess at the core
+ * @throttled: it takes no samples until @expires
+ * @nr_samples: the number of the request's claims
+ * @samples: one for each claim
  */
 struct l2c_sampler {
 	struct perf_event *event;

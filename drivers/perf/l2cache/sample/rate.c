@@ -2,7 +2,7 @@
 /*
  * Frequency mode and throttling. The perf core does both in
  * perf_event_overflow(), which a module cannot call, and on the tick, which an
- * idle serving CPU does not have.
+ * idle active CPU does not have.
  */
 #include <linux/irq_work.h>
 #include <linux/ktime.h>
@@ -55,9 +55,9 @@ static void do_nothing(struct irq_work *work)
 }
 
 /*
- * What an empty interrupt takes. Where that dwarfs our own code, as under a
- * hypervisor or a sanitizer, it can cause a whole period of events by itself,
- * and sampling that looks cheap would leave the CPU no time for anything else.
+ * Measure what an empty interrupt costs. Under a hypervisor or a sanitizer, that can be far
+ * more than our own code costs. Each interrupt could then cause a whole period of events by
+ * itself, and sampling that looks cheap would leave the CPU no time for anything else.
  */
 u64 l2c_rate_time_interrupt(void)
 {
@@ -107,7 +107,7 @@ u64 l2c_rate_timeout(const struct l2c_rate *rate)
 	return max_t(u64, 2 * TUNE_SAMPLES * target_interval(rate), MIN_TIMEOUT);
 }
 
-/* When events turn rare, no overflow comes to say so. */
+/* No sample has come for too long, so shorten the period to suit the events that did come. */
 void l2c_rate_starved(struct l2c_rate *rate, u64 now, u64 unsampled)
 {
 	rate->events += unsampled;
@@ -139,7 +139,10 @@ u64 l2c_rate_charge(struct l2c_rate *rate, u64 now, u64 cost, unsigned int recor
 	if (rate->batch_size < BATCH && rate->batch_size * least_spacing() < MAX_PAUSE)
 		return 0;
 
-	/* What we cannot time is taken to be as much again, or two interrupts. */
+	/*
+	 * The part that we cannot time is assumed to cost as much again, or two empty
+	 * interrupts.
+	 */
 	cost = rate->batch_cost + max(rate->batch_cost, 2 * rate->interrupt_cost);
 	rate->spacing = cost * COST_FACTOR * rivals;
 	due = min(rate->batch_size * rate->spacing, elapsed + MAX_PAUSE);

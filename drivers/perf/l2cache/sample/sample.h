@@ -13,10 +13,10 @@
 struct l2c_sampler;
 
 /**
- * struct l2c_sample_queue - the samples of one host that are on their way
+ * struct l2c_sample_queue - the samples of one unit that are on their way
  * @unit: whose lock guards them, and their samplers
  * @pending: in order
- * @has_migrated: the host's events have changed CPU at some time
+ * @has_migrated: the unit's events have changed CPU at some time
  */
 struct l2c_sample_queue {
 	struct l2c_unit *unit;
@@ -30,7 +30,7 @@ static inline bool l2c_samples_by_timer(const struct l2c_hw *hw)
 	return !hw->family->ops->write || hw->irq <= 0;
 }
 
-/* l2core's events follow tasks and cores. Those of l2cache_N stay with the serving CPU. */
+/* l2core's events follow tasks and cores. Those of l2cache_N stay with the active CPU. */
 static inline bool l2c_follows_tasks(const struct pmu *pmu)
 {
 	return pmu->task_ctx_nr != perf_invalid_context;

@@ -7,9 +7,9 @@
 #include "internal.h"
 
 /*
- * Report the whole periods that have passed with no sample. In frequency mode no
- * number of periods would say how many events that was, so the next sample gets them.
- * So it does on kernels that cannot report a loss.
+ * Report as lost the whole periods that have passed with no sample. In frequency mode the
+ * period varies, so those events go to the next sample instead. They also do so on kernels
+ * that cannot report a loss.
  */
 static void give_up_periods(struct l2c_sample *sample)
 {
@@ -29,7 +29,7 @@ void l2c_sampler_update_lost(struct l2c_sampler *s)
 			give_up_periods(sample);
 }
 
-/* Go on after a time without interrupts. The next event is not to blame for those before it. */
+/* Sample again after a pause, without charging the pause's events to the next sample. */
 static void resume(struct l2c_sampler *s)
 {
 	l2c_counters_read(&s->queue->unit->ctrs, s->request->counters);
@@ -39,7 +39,7 @@ static void resume(struct l2c_sampler *s)
 	}
 }
 
-/* When events turn rare, no overflow comes to say so. */
+/* In frequency mode, events can become so rare that the period never ends. Shorten it then. */
 static void check_timeout(struct l2c_sampler *s, u64 now)
 {
 	u64 period = s->rate.period, unsampled = 0;
@@ -131,19 +131,19 @@ void l2c_sampler_start(struct l2c_sampler *s, struct l2c_sample_queue *queue)
 	if (period_has_changed(s))
 		begin_new_period(s);
 	else if (s->request->counters && s->request->alone)
-		resume(s);	/* It has kept its counters through a move. */
+		resume(s);	/* It has kept its counters while migrating. */
 	l2c_sampler_plan_timer(s, now);
 	expires = s->expires;
 	l2c_unlock(queue->unit);
 
-	/* A tracepoint under the timers' lock can read an event, so that lock comes first. */
+	/* A tracepoint under the hrtimer lock can read an event, so ours must not be held here. */
 	if (expires)
 		hrtimer_start(&s->timer, ns_to_ktime(expires), L2C_SAMPLER_TIMER);
 }
 
 /*
- * Whether a context switch is what stops a task's event. The perf core does not
- * say; but it disables one under the context's mutex, or from an interrupt.
+ * Is it a context switch that stops this event of a task? The perf core does not say. In the
+ * other case, a disable, it holds the context's mutex or calls us from an interrupt.
  */
 static bool task_will_be_back(struct perf_event *event)
 {
@@ -151,7 +151,7 @@ static bool task_will_be_back(struct perf_event *event)
 	       in_task() && !l2c_readers_are_locked_out(event);
 }
 
-/* The event is off or moving, and its count is up to date. */
+/* The event is off or migrating, and its count is up to date. */
 void l2c_sampler_stop(struct l2c_sampler *s)
 {
 	/* When a task is back, its overdue periods can still be sampled. */
@@ -176,7 +176,7 @@ void l2c_sampler_stop(struct l2c_sampler *s)
 		}
 	}
 	l2c_unlock(s->queue->unit);
-	/* It is pinned here, so no other CPU can be running it. */
+	/* The timer is pinned to this CPU, so no other CPU can be running it. */
 	hrtimer_try_to_cancel(&s->timer);
 }
 

@@ -22,7 +22,7 @@ static perf_overflow_handler_t *real_handler(struct perf_event *event)
 	return (perf_overflow_handler_t *)&l2c_owner_of(event)->hw.config;
 }
 
-/* Whichever way a sample has come, it says what the record says. */
+/* Both ways of handing a sample over end here, and the sample is then filled from the record. */
 static void write_record(struct perf_event *event, struct perf_sample_data *data,
 			 struct pt_regs *regs)
 {
@@ -81,7 +81,7 @@ bool l2c_emit_shares_foreign_buffer(struct perf_event *event, int first_cpu)
 }
 
 #ifdef CONFIG_EVENT_TRACING
-/* perf_tp_event() takes a software event's way, and is steered to overflow exactly once. */
+/* perf_tp_event() treats the event as a software one. Set it up to overflow exactly once. */
 static bool overflow_as_tracepoint(struct perf_event *event, struct l2c_record *record)
 {
 	bool limited = atomic_read(&event->event_limit);
@@ -92,7 +92,7 @@ static bool overflow_as_tracepoint(struct perf_event *event, struct l2c_record *
 
 	if (context < 0)
 		return false;
-	/* Here a program takes the period from the count, which then must not grow by it. */
+	/* With a BPF program the period is the count that we pass, so cancel that count first. */
 	if (l2c_has_program(event) && event->attr.sample_type & PERF_SAMPLE_PERIOD &&
 	    !event->attr.freq)
 		count = record->weight;

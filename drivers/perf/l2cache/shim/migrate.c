@@ -1,32 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Moving a PMU's events to another CPU, each in the state that its user gave it.
+ * Migrating a PMU's events to another CPU, each in the state that its user gave it.
  *
- * perf_pmu_migrate_context() turns disabled events on, and reschedules all the
- * events for each one that arrives. Only while it runs are the users locked out,
- * so only then can their wishes be read and restored. A marker, the newest event
- * on the old CPU, lets us in: it is the first to be deleted and the last to arrive.
+ * perf_pmu_migrate_context() enables disabled events, and reschedules all the events for each
+ * one that arrives. It holds both contexts' mutexes, so only during that call can we save and
+ * restore each event's state without racing an ioctl. To get callbacks at the right moments,
+ * we open a marker event on the old CPU. As the newest event, it is the first to be deleted
+ * there, and the last to arrive on the new CPU.
  *
- * Many kernels since Linux 6.2 take only the oldest pinned group and one flexible
- * group in each call. If a user has a pinned event, the marker then stays behind.
- * The states are therefore also noted just before the call. In that case the counts
- * during the call are lost, and so is an ioctl that comes just before it.
+ * Many kernels since Linux 6.2 take only the oldest pinned group and one flexible group in
+ * each call. If a user has a pinned event, the marker then stays behind. The states are
+ * therefore also saved just before the call. In that case the counts during the call are lost,
+ * and so is an ioctl that comes just before it.
  *
- * This file could go if that function kept PERF_EVENT_STATE_OFF, rescheduled once,
- * and told del() that the event is only moving.
+ * This file could go if that function kept PERF_EVENT_STATE_OFF, rescheduled once, and told
+ * del() that the event is only migrating.
  */
 #include <linux/mutex.h>
 
 #include "../perfcore/perfcore.h"
 
-/* These are spare bits of attach_state. An event has one of them while it is moved. */
+/* These are spare bits of attach_state. An event has one of them while it migrates. */
 #define WAS_ON		BIT(27)
 #define WAS_OFF		BIT(28)
 #define HELD_BACK	BIT(29)
 #define RESTORED	BIT(30)
 #define OUR_BITS	(WAS_ON | WAS_OFF | HELD_BACK | RESTORED)
 
-/* There is one move at a time. Its CPUs read these with interrupts off. */
+/* There is one migration at a time. Its two CPUs read these with interrupts off. */
 static DEFINE_MUTEX(migration_mutex);
 struct pmu *l2c_migrating_pmu;
 static struct {
@@ -37,7 +38,10 @@ static struct {
 	struct perf_event_context *destination;
 } migration;
 
-/* The opener holds the context's mutex until then. Ask this before l2c_is_installed(). */
+/*
+ * The opener holds the context's mutex until the event is installed. Call this function before
+ * l2c_is_installed().
+ */
 bool l2c_may_yet_be_installed(struct perf_event *event)
 {
 	bool may = l2c_is_being_opened(event) || mutex_is_locked(&READ_ONCE(event->ctx)->mutex);
@@ -46,7 +50,7 @@ bool l2c_may_yet_be_installed(struct perf_event *event)
 	return may;
 }
 
-/* It never runs. Its address tells the marker from other events. */
+/* This never runs. Its address tells the marker from other events. */
 static void marker_handler(struct perf_event *event, struct perf_sample_data *data,
 			   struct pt_regs *regs)
 {
@@ -59,7 +63,7 @@ bool l2c_marker_init(struct perf_event *event)
 		return false;
 	/* The perf core lets a software event on even beside an exclusive one. */
 	event->event_caps |= PERF_EV_CAP_SOFTWARE;
-	/* Events on their way are counted in no context, so this one keeps the module loaded. */
+	/* Migrating events are counted in no context, so the marker keeps the module loaded. */
 	l2c_note_open(event);
 	event->destroy = l2c_note_close;
 	return true;
@@ -99,7 +103,7 @@ static void forget_states(struct perf_event_context *ctx)
 	raw_spin_unlock_irq(&ctx->lock);
 }
 
-/* The marker is also deleted whenever a pinned event comes. The last time is the move. */
+/* The marker is also deleted whenever a pinned event is added. The last time is the migration. */
 void l2c_marker_del(struct perf_event *marker)
 {
 	/* This pairs with the release in l2c_migrate(). */
@@ -116,7 +120,7 @@ int l2c_marker_add(void)
 	return 0;
 }
 
-/* Call this from pmu_enable(): was the event deleted only to be moved? */
+/* Call this from pmu_enable(): was the event deleted only to be migrated? */
 bool l2c_migration_takes(struct perf_event *event)
 {
 	return READ_ONCE(l2c_migrating_pmu) == event->pmu && smp_processor_id() == migration.from &&
@@ -152,9 +156,11 @@ static void restore_group_caps(struct perf_event *leader)
 }
 
 /*
- * Call this from pmu_disable() of l2c_migrating_pmu. On the new CPU that comes
- * after each leader has arrived, and before it is scheduled. Its members have
- * arrived before it, and the newest events head the list.
+ * Restore the states of the events that have just arrived. Call this from pmu_disable() of
+ * l2c_migrating_pmu. On the new CPU, that callback comes after each leader has arrived and
+ * before it is scheduled. Its members have arrived before it, and the newest events are at the
+ * head of the list. Enabled leaders are held back until the marker arrives, so that the perf
+ * core schedules them all at once.
  */
 void l2c_migration_step(void)
 {
@@ -223,7 +229,10 @@ void l2c_migrate(struct pmu *pmu, int from, int to)
 		raw_spin_lock_irq(&source->lock);
 		note_states(source);
 		raw_spin_unlock_irq(&source->lock);
-		/* The hooks must not see the PMU without the rest. */
+		/*
+		 * The callbacks must see the migration's other fields as soon as they see the
+		 * PMU.
+		 */
 		smp_store_release(&l2c_migrating_pmu, pmu);
 	}
 

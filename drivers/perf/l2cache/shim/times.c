@@ -10,7 +10,7 @@
 
 #include "../perfcore/perfcore.h"
 
-/* Only this CPU can delete the event, so its context is running. */
+/* Only this CPU can delete the event, so the clock of its context is running. */
 static u64 context_time(struct perf_event *event, bool as_last_updated)
 {
 #ifdef CONFIG_CGROUP_PERF
@@ -33,7 +33,7 @@ static void advance_times(struct perf_event *event, u64 now, s64 missed)
 	event->tstamp = now;
 }
 
-/* In read(): the caller is on the event's CPU or in a read system call, and is no NMI. */
+/* In read(), the times are safe to change on the event's CPU or in a read system call. */
 bool l2c_may_update_times(struct perf_event *event)
 {
 	return !in_nmi() && (event->oncpu == smp_processor_id() ||

@@ -2,13 +2,13 @@
 /*
  * Keeping the module loaded for as long as the perf core can still call it.
  *
- * Each of our events pins the module. A software event that joins one of our
- * groups does not, although it stays in our PMU's context until it is freed. The
- * perf core announces neither its coming nor its going, but it counts the users
- * of each context. So when our last event closes and a context still has a user,
- * the module takes a reference to itself, and polls until that user has gone.
+ * Each of our events holds a reference to the module. A software event that joins one of our
+ * groups does not, although it stays in our PMU's context until it is freed. The perf core
+ * does not tell the driver about such an event, but it counts the users of each context. So
+ * when our last event closes and a context still has a user, the module takes a reference to
+ * itself, and polls until that user has gone.
  *
- * This file could go if the perf core pinned a PMU's module for each context in
+ * This file could go if the perf core held a reference to a PMU's module for each context in
  * use, and cancelled the rotation timers in perf_pmu_unregister().
  */
 #include <linux/cpu.h>
@@ -106,7 +106,7 @@ static bool cpu_contexts_have_users(struct perf_event *closing)
 
 static void update_module_ref(struct perf_event *closing)
 {
-	/* The last of our events to close will ask again, before it lets go of the module. */
+	/* While an event of ours is open, it holds the module, and its close comes here again. */
 	bool needed = !nr_events && (!xa_empty(&task_contexts) || cpu_contexts_have_users(closing));
 
 	if (needed && !pinned) {
@@ -118,7 +118,7 @@ static void update_module_ref(struct perf_event *closing)
 	WRITE_ONCE(pinned, needed);
 }
 
-/* The poll only ever lets go: it cannot tell a closing event of ours from another user. */
+/* The poll may drop the reference but never take it, since it would count a closing event. */
 static void poll_contexts(struct work_struct *work)
 {
 	mutex_lock(&unload_mutex);
@@ -166,7 +166,7 @@ void l2c_note_close(struct perf_event *event)
 		cancel_delayed_work(&poll_work);
 		schedule_delayed_work(&poll_work, 1);
 	} else if (!xa_empty(&task_contexts)) {
-		/* One look, so that dead contexts do not pile up behind a long measurement. */
+		/* Poll once, so that dead contexts do not pile up during a long measurement. */
 		schedule_delayed_work(&poll_work, MAX_DELAY);
 	}
 	mutex_unlock(&unload_mutex);
@@ -212,10 +212,10 @@ int l2c_pmu_register(struct device *dev, struct pmu *pmu, const char *name)
 /* Wait for what may still run although no event is left, before any PMU goes. */
 void l2c_prepare_unload(void)
 {
-	/* A move may have dropped the last reference to the module, with its marker. */
+	/* A migration may have dropped the last reference to the module, with its marker. */
 	cpus_read_lock();
 	cpus_read_unlock();
-	/* So may the poll. */
+	/* The poll may have dropped the last reference too. */
 	cancel_delayed_work_sync(&poll_work);
 }
 

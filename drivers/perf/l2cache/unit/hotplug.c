@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* CPUs coming and going, and which of them serves each host. */
+/* CPU hotplug, and the choice of each unit's active CPU, which has its events and interrupt. */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/device.h>
@@ -10,8 +10,8 @@
 static enum cpuhp_state hotplug_state;
 
 /*
- * What matters in a serving CPU, in order: it can reach the registers; an event
- * would like to be there; it is not isolated; it is in the cluster.
+ * How good @cpu would be as the active CPU. In order of importance: it can access the
+ * registers; a sampling event was opened on it; it is not isolated; it is in the cluster.
  */
 static int score(struct l2c_unit *unit, int cpu)
 {
@@ -64,7 +64,7 @@ static void detach(struct l2c_unit *unit)
 {
 	l2c_lock_irq(unit);
 	unit->client->service(unit, 0);
-	/* The perf core is about to end this CPU's own events, out of reach of the registers. */
+	/* The perf core will end this CPU's own events later, when it can no longer read them. */
 	l2c_counters_read(&unit->ctrs, U32_MAX);
 	__cpumask_clear_cpu(smp_processor_id(), &unit->attached);
 	if (cpumask_empty(&unit->attached) && !unit->any_cpu && unit->ctrs.state == L2C_LIVE)
@@ -107,7 +107,7 @@ static int cpu_goes(unsigned int cpu, struct hlist_node *node)
 	if (unit->cpu == L2C_NO_CPU)
 		return 0;
 
-	/* The totals must be final before the events move out of reach of the registers. */
+	/* The totals must be final before the events go to a CPU that cannot read them. */
 	if (parks)
 		detach(unit);
 
@@ -116,7 +116,7 @@ static int cpu_goes(unsigned int cpu, struct hlist_node *node)
 	if (cpu == unit->cpu)
 		set_active_cpu(unit, best_cpu(unit, cpu));
 	mutex_unlock(&unit->mutex);
-	/* Any CPU may have an event whose open was overtaken by an earlier move. */
+	/* Any CPU may have an event that was still being opened during an earlier migration. */
 	unit->client->migrate(unit);
 
 	if (inside && !parks)
@@ -130,10 +130,10 @@ static void remove_unit(void *data)
 	int cpu;
 
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &unit->hotplug);
-	/* A call to each would miss a CPU that has gone offline just now. */
+	/* An IPI to each CPU would miss one that has gone offline just now. */
 	for_each_cpu(cpu, &unit->ctrs.hw->cpus)
 		WRITE_ONCE(per_cpu(l2c_cpus.unit, cpu), NULL);
-	/* An idle notifier may have seen the host. It runs with interrupts off. */
+	/* Wait for any idle notifier that has seen the unit. Those run with interrupts off. */
 	kick_all_cpus_sync();
 }
 
@@ -141,7 +141,7 @@ int l2c_hotplug_add(struct l2c_unit *unit)
 {
 	int err;
 
-	/* With calls, every host would run a thread on every CPU. */
+	/* With the hotplug callbacks, adding each unit would run a thread on every CPU. */
 	unit->cpu = L2C_NO_CPU;
 	err = cpuhp_state_add_instance_nocalls(hotplug_state, &unit->hotplug);
 	if (err)

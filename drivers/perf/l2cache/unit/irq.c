@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The overflow interrupt. It is unmasked only while the host has users. A slow timer
- * on the serving CPU looks at the flags too, since a unit may have no interrupt of its
+ * The overflow interrupt. It is unmasked only while the unit has users. A slow timer
+ * on the active CPU looks at the flags too, since a unit may have no interrupt of its
  * own, or firmware may have named the wrong one.
  */
 #include <linux/device.h>
@@ -13,17 +13,17 @@
 /* After so many interrupts in a row without a cause, the line is masked for a while. */
 #define MAX_SPURIOUS	64
 #define BACKOFF_MS		10
-/* The timer looks once in a lap of this many events a millisecond, within these limits. */
+/* Poll once for each wrap of a counter, assuming at most 2^24 events in a millisecond. */
 #define FASTEST_EVENTS	BIT(24)
 #define MIN_POLL_MS	1
 #define MAX_POLL_MS	(3600 * MSEC_PER_SEC)
-/* It may find a flag just before a working interrupt is raised, but not so often in a row. */
+/* The timer may see a flag just before a working interrupt comes, but not so often in a row. */
 #define MAX_MISSED	3
 #define POLL_MODE	HRTIMER_MODE_REL_PINNED_HARD
 
 /*
- * The kernel would let a stuck line storm and then disable it for good, and laps
- * would go missing. With rests, it polls the flags instead.
+ * The kernel would disable a stuck interrupt for good, and wraps would then be lost. Masking
+ * it for a while after each storm turns it into a slow poll of the overflow flags.
  */
 static irqreturn_t spurious(struct l2c_unit *unit)
 {
@@ -56,12 +56,12 @@ static bool handle(struct l2c_unit *unit)
 	if (!ctrs->accessible)
 		return false;
 	if (ctrs->state != L2C_LIVE) {
-		/* This is junk from firmware or from a power loss. */
+		/* Firmware or a power loss has left the registers in an unknown state. */
 		l2c_counters_sync(ctrs);
 		return ctrs->state == L2C_LIVE;
 	}
 
-	/* A flag that is set while we clear another makes no new edge. */
+	/* If a flag is set while we clear another one, the line makes no new edge. */
 	do {
 		flags = l2c_counters_overflows(ctrs) & ~seen;
 		seen |= flags;
@@ -102,7 +102,7 @@ static enum hrtimer_restart poll(struct hrtimer *timer)
 	const struct l2c_hw *hw = unit->ctrs.hw;
 	bool found, on_its_way = false;
 
-	/* After a time with interrupts off, both are due and the timer comes first. */
+	/* After a time with interrupts off, the timer runs before a pending interrupt does. */
 	if (hw->irq > 0)
 		irq_get_irqchip_state(hw->irq, IRQCHIP_STATE_PENDING, &on_its_way);
 
@@ -123,7 +123,7 @@ static void start_poll(void *data)
 	hrtimer_start(&unit->irq.poll, poll_interval(unit), POLL_MODE);
 }
 
-/* Unmask the interrupt on the serving CPU, unless the cluster is parked; or mask it. */
+/* Mask the interrupt, or unmask it on the active CPU if that CPU can access the registers. */
 void l2c_irq_enable(struct l2c_unit *unit, bool on)
 {
 	int irq = unit->ctrs.hw->irq;
@@ -140,7 +140,7 @@ void l2c_irq_enable(struct l2c_unit *unit, bool on)
 		hrtimer_cancel(&unit->irq.poll);
 
 	if (irq > 0 && on) {
-		/* The probe has seen that it can be moved. */
+		/* The probe has checked that the interrupt can be moved. */
 		irq_set_affinity(irq, cpumask_of(unit->cpu));
 		enable_irq(irq);
 	} else if (irq > 0) {
@@ -148,7 +148,7 @@ void l2c_irq_enable(struct l2c_unit *unit, bool on)
 	}
 }
 
-/* With no users left it is masked, so no new rest can begin. */
+/* With no users left the interrupt is masked, so no new back-off can begin. */
 static void release(void *data)
 {
 	struct l2c_unit *unit = data;
@@ -175,7 +175,7 @@ static int request(struct l2c_unit *unit, int irq, const char *name)
 	if (err)
 		return dev_err_probe(unit->dev, err, "cannot move IRQ %d between CPUs\n", irq);
 
-	/* A lazy disable would let junk interrupt us while no event is open. */
+	/* With a lazy disable, stale flags could interrupt us while no event is open. */
 	irq_set_status_flags(irq, IRQ_DISABLE_UNLAZY);
 	return devm_add_action_or_reset(unit->dev, release, unit);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Idle states and system suspend. Linux tells of each CPU that may lose power,
- * but not of an idle cluster, so the totals are saved whenever all of its CPUs may.
- * The notifier is registered only while some host has users.
+ * Idle states and system suspend. Linux notifies us when a CPU may lose power, but not when an
+ * idle cluster may. So the totals are saved whenever all of a cluster's CPUs may lose power.
+ * The notifier is registered only while some unit has users.
  */
 #include <linux/cpu_pm.h>
 #include <linux/notifier.h>
@@ -13,19 +13,19 @@
 /* Tools close and open events in quick succession. */
 #define LINGER_MS	100
 
-/* Guards the two below. It nests in a host's mutex. */
+/* Guards the two below. It nests in a unit's mutex. */
 static DEFINE_MUTEX(power_mutex);
 static unsigned int units_in_use;
 static bool registered;
 
 static void restore(struct l2c_unit *unit)
 {
-	/* With the interrupt masked, junk does no harm until the next user. */
+	/* An unused unit's interrupt is masked, so its reset can wait for the next user. */
 	if (unit->ctrs.state != L2C_LIVE && READ_ONCE(unit->users))
 		l2c_counters_sync(&unit->ctrs);
 }
 
-/* This CPU of the cluster may lose power. The lock is held, as it is for waking. */
+/* This CPU of the cluster may lose power. Both of these functions run under the unit's lock. */
 void l2c_power_suspend(struct l2c_unit *unit)
 {
 	__cpumask_clear_cpu(smp_processor_id(), &unit->awake);
@@ -106,9 +106,9 @@ static void report_awake(void *data)
 }
 
 /*
- * The host has just got its first user, and nobody has watched its CPUs. Each
- * counts as asleep until it is seen. A busy one might never be, and the counters
- * would be given up under it, so they are all asked.
+ * The unit has just got its first user, so nothing is known about which of its CPUs are awake.
+ * A busy CPU might never pass through the notifier, and the counters would then be suspended
+ * while it runs. So each CPU is asked by an IPI.
  */
 void l2c_power_get(struct l2c_unit *unit)
 {

@@ -17,8 +17,8 @@ struct l2c_rotation_cpu {
 };
 
 /*
- * A turn that moves many requests keeps interrupts off for long. Turns get longer
- * with every CROWD of them, so that they take a bounded part of a CPU.
+ * A rotation that evicts many requests keeps interrupts off for long. The interval grows with
+ * every CROWD of them, so that rotation takes a bounded part of a CPU's time.
  */
 #define CROWD		64
 #define MAX_STRETCH	16U
@@ -73,10 +73,11 @@ static u64 plan_rotation(struct l2c_unit *unit, int me, u64 now)
 
 /**
  * l2c_unlock_contended() - drop the lock, when requests may wait or have waited
- * @unit: locked
+ * @unit: locked by the caller
  * @now: the time
  *
- * This sees to the next turn, and calls the other CPUs whose requests were ousted.
+ * This starts or stops the rotation timer, and sends an IPI to each other CPU whose requests
+ * were preempted.
  */
 void l2c_unlock_contended(struct l2c_unit *unit, u64 now)
 	__releases(&unit->lock)
@@ -92,7 +93,7 @@ void l2c_unlock_contended(struct l2c_unit *unit, u64 now)
 			call_cpu(unit, r->cpu);
 	l2c_unlock(unit);
 
-	/* A tracepoint under the timers' lock can read an event, so that lock comes first. */
+	/* A tracepoint under the hrtimer lock can read an event, so ours must not be held here. */
 	if (expires)
 		hrtimer_start(timer, ns_to_ktime(expires), HRTIMER_MODE_ABS_PINNED_HARD);
 	else if (!has_timer)
@@ -116,7 +117,7 @@ static enum hrtimer_restart rotation_timer(struct hrtimer *timer)
 	u64 now;
 
 	l2c_lock(unit);
-	/* Requests go on waiting while we wait for the lock. */
+	/* Read the time under the lock, since requests go on waiting while we wait for it. */
 	now = l2c_now();
 	if (unit->rotate_cpu != L2C_NO_CPU &&
 	    timer == &per_cpu_ptr(unit->rotation, unit->rotate_cpu)->timer) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A host's life and its users. */
+/* Adding and removing a unit, and counting its users. */
 #include <linux/cpu.h>
 #include <linux/device.h>
 #include <linux/rcupdate.h>
@@ -32,7 +32,7 @@ void l2c_unit_get(struct l2c_unit *unit)
 	l2c_irq_enable(unit, true);
 }
 
-/* Nobody watches an unused unit, so its next user starts with a reset. */
+/* Nothing tracks the power state of an unused unit, so its next user starts with a reset. */
 void l2c_unit_put(struct l2c_unit *unit)
 {
 	lockdep_assert_held(&unit->mutex);
@@ -93,10 +93,13 @@ static const char *enlist(struct l2c_unit *unit)
 			return "its id is a duplicate";
 		if (cpumask_intersects(&theirs->cpus, &hw->cpus))
 			return "one of its CPUs is in another cluster too";
-		/* Its handler would run on a CPU that cannot reach this unit. */
+		/* A shared interrupt's handler could run on a CPU that cannot access this unit. */
 		if (theirs->irq == hw->irq && hw->irq > 0)
 			hw->irq = 0;
-		/* There is one l2core, and it lives and dies with one device. */
+		/*
+		 * There is only one l2core PMU, and it is registered and removed with one
+		 * device.
+		 */
 		if (other->dev != unit->dev && theirs->core_filter)
 			hw->core_filter = false;
 	}
@@ -136,7 +139,7 @@ int l2c_unit_add(struct l2c_unit *unit, struct device *dev, struct l2c_hw *hw,
 	       devm_add_action_or_reset(dev, shut_down, unit);
 }
 
-/* A sum over the units passes for the whole machine, so say if it is not. */
+/* Users take a sum over the units for the whole machine, so warn if some CPUs have no unit. */
 void l2c_units_report_gaps(void)
 {
 	static struct cpumask left;
@@ -157,11 +160,11 @@ int l2c_units_init(void)
 	return l2c_hotplug_init();
 }
 
-/* Call this after the last host has gone. */
+/* Call this after the last unit has gone. */
 void l2c_units_exit(void)
 {
 	l2c_hotplug_exit();
 	l2c_power_exit();
-	/* A notifier, or the answer to a call, may still be on its way out of our code. */
+	/* A notifier or an IPI handler may still be returning from our code. */
 	synchronize_rcu();
 }

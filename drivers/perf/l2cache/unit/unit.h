@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A host is a unit as it sits in the machine: its locks, its users, the CPU that
- * serves it, its interrupt and its power. It knows nothing of perf.
- * Documentation/architecture.rst has the locking rules.
+ * A unit is one instance of the hardware PMU, with the cluster of CPUs that it watches. This
+ * folder has its locks, its users, its active CPU, its interrupt and its power management, and
+ * knows nothing of perf. Documentation/architecture.rst has the locking rules.
  */
 #ifndef L2CACHE_UNIT_H
 #define L2CACHE_UNIT_H
@@ -22,10 +22,11 @@ struct l2c_unit;
 struct l2c_rotation_cpu;
 
 /**
- * struct l2c_unit_client - the only calls that go up from a host
- * @service: do this CPU's errands; the second argument has the counters whose
- *	alarm has just gone off. It runs under the lock, and may drop it meanwhile.
- * @migrate: bring all events to the serving CPU; the caller keeps CPUs from coming and going
+ * struct l2c_unit_client - the only calls that go up from a unit
+ * @service: do this CPU's part for pending samples and preempted groups. The second argument
+ *	has the preloaded counters that have just overflowed. It runs under the lock, and may drop
+ *	the lock meanwhile.
+ * @migrate: bring all events to the active CPU; the caller holds the hotplug lock
  */
 struct l2c_unit_client {
 	void (*service)(struct l2c_unit *unit, u32 overflowed);
@@ -33,9 +34,9 @@ struct l2c_unit_client {
 };
 
 /**
- * struct l2c_unit_cpu - what a host keeps on each CPU
- * @call: makes that CPU do its errands
- * @nr_preferring: events that would like to be served from that CPU; under the mutex
+ * struct l2c_unit_cpu - what a unit keeps on each CPU
+ * @call: makes that CPU call the client's service()
+ * @nr_preferring: the sampling events that were opened on that CPU; under the unit's mutex
  */
 struct l2c_unit_cpu {
 	call_single_data_t call;
@@ -43,14 +44,14 @@ struct l2c_unit_cpu {
 };
 
 /**
- * struct l2c_irq_state - the overflow interrupt, or the timer that stands in for it
+ * struct l2c_irq_state - the overflow interrupt, and the timer that backs it up
  * @edge: the interrupt is not known to be level-triggered
- * @on: it is unmasked; under the mutex
- * @was_stuck: @backoff has said so
+ * @on: the interrupt is unmasked; under the unit's mutex
+ * @was_stuck: the log already says that the interrupt is stuck
  * @spurious: interrupts in a row that had no cause; only the handler uses this
- * @missed: overflows in a row that @poll has found; only the serving CPU uses this
+ * @missed: overflows in a row that @poll has found; only the active CPU uses this
  * @backoff: unmasks an interrupt that was stuck
- * @poll: looks at the overflow flags while @on
+ * @poll: looks at the overflow flags while @on is set
  */
 struct l2c_irq_state {
 	bool edge;
@@ -63,22 +64,22 @@ struct l2c_irq_state {
 };
 
 /**
- * struct l2c_unit - one unit in the machine
+ * struct l2c_unit - one instance of the hardware PMU
  * @lock: guards the registers and the members down to @rotate_cpu
- * @any_cpu: as in the family
+ * @any_cpu: a copy of the family's any_cpu
  * @ctrs: the counters
  * @attached: the cluster's CPUs that are online
  * @awake: while there are users, those of @attached that are not powered down
- * @rotate_at: when the next turn is due, or 0
- * @rotate_cpu: whose timer is set for it, or L2C_NO_CPU
- * @rotate_ms: points to the length of a turn
+ * @rotate_at: when our own rotation is next due, or 0
+ * @rotate_cpu: the CPU whose timer is set for that, or L2C_NO_CPU
+ * @rotate_ms: points to the interval between rotations
  * @mutex: guards changes of @users and @cpu; never held while waiting for the perf core
- * @users: open events that may use this unit
- * @cpu: the serving CPU; it is outside the cluster while that is parked
+ * @users: the number of open events that may use this unit
+ * @cpu: the active CPU, which is outside the cluster while the whole cluster is offline
  * @irq: the interrupt
- * @percpu: one for each CPU
+ * @percpu: what the unit keeps on each CPU
  * @rotation: for a unit that has l2core, what its rotation keeps on each CPU; otherwise NULL
- * @calls: calls between CPUs that are on their way
+ * @calls: the number of IPIs that have been sent and not yet handled
  * @client: the layer above
  * @dev: the firmware's device
  * @node: on l2c_units
@@ -109,9 +110,9 @@ struct l2c_unit {
 };
 
 /**
- * struct l2c_cpu - where a CPU is
- * @unit: of its cluster, while it is online
- * @busy: it holds a host's lock, or waits for it
+ * struct l2c_cpu - what the driver knows about a CPU
+ * @unit: the unit of the CPU's cluster, while the CPU is online
+ * @busy: the CPU holds a unit's lock, or waits for it
  */
 struct l2c_cpu {
 	struct l2c_unit *unit;
@@ -181,7 +182,7 @@ static inline u64 l2c_rotation_interval(const struct l2c_unit *unit)
 	return READ_ONCE(*unit->rotate_ms) * NSEC_PER_MSEC;
 }
 
-/* This never waits for the timekeeper, whose CPU may be waiting for our lock in an NMI. */
+/* Unlike ktime_get(), this never waits for another CPU, which may be waiting for our lock. */
 static inline u64 l2c_now(void)
 {
 	return ktime_get_mono_fast_ns();
