@@ -90,6 +90,12 @@ run_compiler() {
 	fi
 	[[ ${2-} ]] || return 0
 
+	# Only the plain build has these files.
+	if [[ -e $1/drivers/perf/l2cache/pmu/disabled.c ]]; then
+		output+=$'\n'$(kbuild "$1" CONFIG_L2CACHE_PMU_SHIM=n "${STRICT[@]}" C=2 \
+			CF=-Wsparse-error drivers/perf/l2cache/{perfcore/plain,pmu/disabled}.o 2>&1) ||
+			{ tail -n 30 <<<"$output"; return 1; }
+	fi
 	# Kbuild builds on without sparse if it does not like it.
 	checked=$(grep -c '^  CHECK .*drivers/perf/' <<<"$output") || true
 	same "sparse saw $checked files" "sparse saw $(find "$1/drivers" -name '*.c' | wc -l) files"

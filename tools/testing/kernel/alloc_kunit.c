@@ -29,7 +29,7 @@ static void describe_unit(const u32 *present, char *text)
 	snprintf(text, KUNIT_PARAM_DESC_SIZE, "counters %#x", *present);
 }
 
-KUNIT_ARRAY_PARAM(hw, units, describe_unit);
+KUNIT_ARRAY_PARAM(unit, units, describe_unit);
 
 /**
  * struct state - a unit, and what we know of it

@@ -115,10 +115,15 @@ module_make() {
 		CROSS_COMPILE=$CROSS_COMPILE "${MODULE_OPTIONS[@]}" "${@:2}"
 }
 
+# kbuild DIR ARGUMENT...: call the kernel's own Makefile for the module in DIR.
+kbuild() {
+	PATH=$KERNEL_DIR/bin:$PATH make -C "$KERNEL_DIR/build" -j "$JOBS" M="$1" ARCH=arm64 \
+		CROSS_COMPILE=$CROSS_COMPILE CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}"
+}
+
 # foreign_module_make DIR [ARGUMENT]...: build some other module, which has only a Kbuild file.
 foreign_module_make() {
-	PATH=$KERNEL_DIR/bin:$PATH make -C "$KERNEL_DIR/build" -j "$JOBS" M="$1" ARCH=arm64 \
-		CROSS_COMPILE=$CROSS_COMPILE CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}" modules
+	kbuild "$@" modules
 }
 
 # On 6.12 this is a plain make, which the build tests start from. Elsewhere it is also

@@ -96,7 +96,7 @@ static u32 oldest_of(struct l2c_counters *ctrs, u32 counters)
 
 	for_each_running(r, ctrs)
 		if (r->counters & counters)
-			 return BIT(__ffs(r->counters & counters));
+			return BIT(__ffs(r->counters & counters));
 	return 0;
 }
 

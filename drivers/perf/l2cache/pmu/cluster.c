@@ -87,7 +87,7 @@ static int l2c_cluster_event_init(struct perf_event *event)
 		return refuse(-EINVAL, "%s cannot join a group that a cgroup's event leads",
 			      event->pmu->name);
 	if (l2c_joining_resets_group(event))
-		return refuse(-EINVAL, "a migrated group with a software leader takes no new member; %s",
+		return refuse(-EINVAL, "cannot join a migrated group with a software leader; %s",
 			      L2C_ASK_FOR_SHIM);
 
 	err = l2c_event_create(event);
