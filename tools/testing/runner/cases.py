@@ -109,6 +109,7 @@ def stages_of(machine: Machine, level: Level, line: str) -> Iterator[Stage]:
     settings: list[str] = []
     # Linux 5.10 lacks so much that only the cases which name it run there.
     kernels = [HOME_KERNEL, *machine.says("also ").replace("5.10", "").split()]
+    also = [HOME_KERNEL]
     flags = {"--alone": False, "--each-family": False, "--only": False}
     while options:
         option = options.pop(0)
@@ -118,6 +119,8 @@ def stages_of(machine: Machine, level: Level, line: str) -> Iterator[Stage]:
         elif option == "--except":
             kernels = [kernel for kernel in kernels if kernel != options[0]]
             options.pop(0)
+        elif option == "--also":
+            also.append(options.pop(0))
         elif option == "--no-load":
             settings.append(option)
         elif option == "--param" or (option == "--model" and
@@ -125,6 +128,9 @@ def stages_of(machine: Machine, level: Level, line: str) -> Iterator[Stage]:
             settings.append(f"{option}={options.pop(0)}")
         else:
             boot.append(option)
+    # A case that needs a boot of its own runs on other kernels only where it asks for that.
+    if boot and not flags["--only"] and not flags["--each-family"]:
+        kernels = [kernel for kernel in kernels if kernel in also]
     # Where the module must not take the device, or finds none, it is never loaded at boot.
     if "--no-load" in settings and ("--in-tree" in boot or not machine.says("role ")):
         boot.append("--no-load")
@@ -132,8 +138,8 @@ def stages_of(machine: Machine, level: Level, line: str) -> Iterator[Stage]:
 
     for kernel in kernels:
         varies, at_home = Varies.NEITHER, kernel == HOME_KERNEL or flags["--only"]
-        # PREEMPT_RT matters to the locks, which the whole suite and idle states exercise.
-        if kernel == "rt" and not (at_home or flags["--each-family"] or name == "idle"):
+        # PREEMPT_RT matters to the locks, which the whole suite exercises.
+        if kernel == "rt" and not (at_home or flags["--each-family"] or kernel in also):
             continue
         if not at_home and kernel != "debug":
             varies |= Varies.KERNEL
@@ -151,7 +157,7 @@ def flaws_case(machine: Machine) -> str:
     flaws = machine.says("flaws ").split()
     counters = machine.says("expect clusters=").rsplit(":", 1)[1]
     models = " ".join(f"--model {flaw}={FLAWS[flaw][0]}" for flaw in flaws)
-    return (f"flaws --except 6.1 --except 7 --topology 0,1,2 {models} -- firmware "
+    return (f"flaws --also debug --topology 0,1,2 {models} -- firmware "
             "machine.topology machine.every_cluster_counts "
             f"'flaws={';'.join(FLAWS[flaw][1] for flaw in flaws)}' "
             f"clusters={'/'.join(f'{n}:{n}:{counters}' for n in range(3))}")
@@ -159,11 +165,12 @@ def flaws_case(machine: Machine) -> str:
 
 def common_cases(machine: Machine) -> Iterator[tuple[Level, str]]:
     """Each line of tools/testing/cases says which machines it is for."""
-    kinds = {"family", machine.says("role "), *machine.says("also ").split()}
+    kinds = {"any", machine.says("role "), *machine.says("also ").split()}
+    kinds |= {"family"} if "reference" in kinds else set()
     kinds |= set() if "debug" in kinds else {"no-debug"}
     lines = (TESTING / "cases").read_text().replace("\\\n", "").splitlines()
     if machine.says("flaws "):
-        lines.append(f"family slow {flaws_case(machine)}")
+        lines.append(f"any slow {flaws_case(machine)}")
     for line in lines:
         if line and not line.startswith("#"):
             kind, level, case = line.split(None, 2)
