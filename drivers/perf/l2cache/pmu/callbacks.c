@@ -17,7 +17,7 @@
  * struct l2c_batch - the callbacks of one CPU between pmu_disable() and pmu_enable()
  * @added: the events of the open transaction, newest first
  * @deleted: the events that were deleted since pmu_disable()
- * @changed: the group in @added does not simply have its counters still
+ * @changed: some event in @added is new or has changed, so the group must be scheduled again
  * @txn_flags: PERF_PMU_TXN_* of the open transaction, or 0
  * @read_leader: the leader of the group that this transaction has just read, or NULL
  * @read_from: the cluster whose counters are in @read, or NULL
@@ -232,7 +232,7 @@ static int l2c_pmu_commit_txn(struct pmu *pmu)
 	return batch->changed ? commit(batch, pmu, true) : 0;
 }
 
-/* The event was deleted in this batch, and nothing has taken its counter since. */
+/* The event was deleted in this batch, is still running or waiting, and has the same group. */
 static bool is_back_as_it_was(struct l2c_event *ev, struct perf_event *leader)
 {
 	return ev->state == L2C_ON && READ_ONCE(ev->request.state) <= L2C_WAITING &&
@@ -245,8 +245,10 @@ static int l2c_pmu_add(struct perf_event *event, int flags)
 	struct l2c_batch *batch = this_cpu_ptr(&batches);
 	struct l2c_event *ev = to_l2c_event(event);
 
+	/* Only the marker, which shim/migrate.c opens during a migration, has no l2c_event. */
 	if (!ev)
 		return l2c_marker_add();
+	/* In the plain build, a migration enables disabled events. Give those no counter. */
 	if (l2c_is_wrongly_enabled(event))
 		return 0;
 
@@ -276,7 +278,10 @@ static void update_at_del(struct l2c_event *ev)
 		batch->read = 0;
 	batch->read_from = ev->cluster;
 	l2c_lock(unit);
-	/* Other CPUs go on causing a whole cluster's events, and may be reading them too. */
+	/*
+	 * A cluster's counter keeps advancing, and another CPU may read the event now. The full
+	 * build marks the event as inactive first, so that such a reader waits for the batch.
+	 */
 	if (!l2c_follows_tasks(ev->event->pmu)) {
 		l2c_end_times(ev);
 		/* Each group reads afresh, since its readers may have seen newer values. */
@@ -311,12 +316,15 @@ static void l2c_pmu_del(struct perf_event *event, int flags)
 		ev->next_deleted = ev->batch->deleted;
 		ev->batch->deleted = ev;
 	}
-	/* If nobody can read the event before pmu_enable(), the read there is enough. */
+	/*
+	 * Update the count now if the event has a wait to account for, or if someone could read
+	 * it before pmu_enable(). Otherwise the update in pmu_enable() is enough.
+	 */
 	if (l2c_request_has_missed(&ev->request) || !l2c_readers_are_locked_out(event))
 		update_at_del(ev);
 }
 
-/* This does not stop the counters, because their events would be lost. */
+/* The counters keep running, since stopping them would miss the cache's traffic meanwhile. */
 static void l2c_pmu_disable(struct pmu *pmu)
 {
 	if (l2c_migrating() == pmu) {
