@@ -56,7 +56,8 @@ void explain_missing_core_events(const struct doctor *d)
 	json_t *known = json_built_in("platforms.json", platforms), *platform;
 	const char *why = "firmware does not describe it, or the kernel lacks CONFIG_ARM_PMUV3";
 	const char *remedy = "use a device tree with a node for the cores' PMU, which is safe to "
-			     "add, and a kernel with that option; 'dmesg | grep -i pmu' may say more";
+			     "add, and a kernel with that option; 'dmesg | grep -i pmu' may say "
+			     "more";
 	bool has_pmu = d->machine->nr_cpu_pmus;
 	bool is_arm = has_pmu || d->machine->driver || has_arm_cores(d->machine);
 	size_t i;

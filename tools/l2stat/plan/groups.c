@@ -76,7 +76,7 @@ static bool columns_fit(const struct schema *s, const struct room *r, const bool
 	for (const struct column *c = s->columns; c < s->columns + s->n; c++) {
 		if (!chosen[c - s->columns])
 			continue;
-		/* Its code differs between kinds of core, so it cannot be sure to share a counter. */
+		/* Its code differs between kinds of core, so it may not share a counter. */
 		if (c->entry && c->entry->role)
 			events[n++] = (struct event){ MAX_CPU_CODE + c->entry->role };
 		else

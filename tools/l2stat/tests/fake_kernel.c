@@ -40,7 +40,7 @@ static struct fake {
 	int n;
 	bool alone;	/* read without PERF_FORMAT_GROUP */
 	int leader;
-	int counters, unchecked;	/* that its group needs, and how many of those go unnoticed */
+	int counters, unchecked;	/* that its group needs; how many of those go unnoticed */
 	bool has_cycles;
 	uint64_t reads, jumps, step[MAX_MEMBERS], code[MAX_MEMBERS], work_before[MAX_MEMBERS];
 } fakes[1024];

@@ -118,7 +118,7 @@ enum ability {
 	RECORDS		= 0x2000,	/* from 6.1: samples have tasks, losses are reported */
 	OLD_KERNEL	= 0x4000,
 	CYCLES		= 0x8000,
-	MIGRATES_ALL	= 0x10000,	/* the perf core migrates all of a PMU's events in one call */
+	MIGRATES_ALL	= 0x10000,	/* the perf core migrates all events in one call */
 	SHIM		= 0x20000,	/* the module is the full build */
 	PLAIN		= 0x40000,
 	UNLOADS		= 0x80000,	/* the full build, or the plain one from Linux 6.16 */
