@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # The demos' figures must bear out their words.
-# bats file_tags=test,alone
+# bats file_tags=full,alone
 
 load common
 
@@ -28,7 +28,6 @@ count() {
 	grep -q '"indexer (pid' "$page"
 }
 
-# bats test_tags=full
 @test "centriq" {
 	make -sC "$TOP" demo-centriq | tee out
 	# Each of 300,000 requests of a worker has 65 atomic operations.

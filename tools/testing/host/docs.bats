@@ -19,7 +19,7 @@ commands() {
 # Each of the others is what a job of this suite runs.
 @test "make_targets_have_a_job" {
 	local -A job_of=([make]=build/test [make check]=style/check [make test]=runner/check
-			 [make demo]=demo/test [make demo-centriq]=demo/full
+			 [make demo]=demo/full [make demo-centriq]=demo/full
 			 [make l2stat]=docs/full [sudo make install-l2stat]=docs/full)
 	local command planned
 
