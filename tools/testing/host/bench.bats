@@ -19,10 +19,12 @@ at_most() {
 }
 
 accesses_meet_targets() {
-	local row
+	local row rotation=5
 
+	# Linux 6.1 has no l2core, so there the perf core rotates Falkor's events too.
+	[[ $kernel != 6.1 ]] || rotation=21
 	measure ours dsu
-	for row in ours.{one-first:10,one-again:6,group-first:45,group-again:20,rotation:5} \
+	for row in ours.{one-first:10,one-again:6,group-first:45,group-again:20,rotation:$rotation} \
 		ours.{overflow:2,read:2,sample:5,sample-sibling:5,readd-1000:2} \
 		dsu.{one-first:10,one-again:8,group-first:40,group-again:28,rotation:25,overflow:2}; do
 		at_most "${row%:*}" "${accesses[${row%:*}]}" "${row#*:}"
@@ -42,9 +44,12 @@ near_to() {
 }
 
 instructions_have_not_grown() {
+	local rotation=2688
+
+	[[ $kernel != 6.1 ]] || rotation=5150
 	measure ours dsu
 	near_to ours.{one-first:1193,one-again:1062,group-first:5660,group-again:4360} \
-		ours.{rotation:2688,overflow:152,read:189} \
+		ours.{rotation:$rotation,overflow:152,read:189} \
 		dsu.{one-first:1036,one-again:947,group-first:3740,group-again:3041} \
 		dsu.{rotation:4850,overflow:137}
 }
