@@ -107,7 +107,7 @@ TEST(family, sm6115_counts_while_offline, SM6115, BOTH)
 	EQUAL(count(fd), 3 * WRAP + 5);
 }
 
-TEST(family, sm6115_shares_its_page, SM6115, BOTH)
+TEST(family, sm6115_shares_its_page, SM6115 | UNLOADS, BOTH)
 {
 	const char *mailbox = "/in-tree/qcom-apcs-ipc-mailbox.ko", *ours = "insmod /l2cache_pmu.ko";
 	/* Linux 7 has it built in, and so always first. */
