@@ -246,8 +246,10 @@ static void add_cpu(ARMCPU *cpu)
 {
 	if (vm->mpidr_layout != NO_THREADS)
 		system_register(cpu, 0, 0, 0, 5)->readfn = read_threaded_mpidr;
-	if (vm->mpidr_layout == THREADS_OF_TSV110)
-		system_register(cpu, 0, 0, 0, 0)->resetvalue = 0x481fd010;
+	if (vm->mpidr_layout == THREADS_OF_TSV110) {
+		cpu->midr = 0x481fd010;
+		system_register(cpu, 0, 0, 0, 0)->resetvalue = cpu->midr;
+	}
 }
 
 static Aml *property(const char *name, int value)
