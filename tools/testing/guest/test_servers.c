@@ -208,15 +208,21 @@ TEST(apmt, only_caches_are_taken, ANY, FAMILY)
 	EQUAL(count_text(sh("l2stat doctor"), "has not taken"), 0);
 }
 
-/* With ext64=2, PMDEVARCH tells the layout. */
-TEST(ext64, is_left_alone, ANY, FAMILY)
+/* Loading the module registers no PMU, logs @reason, and writes no register. */
+static void check_left_alone(const char *reason)
 {
 	new_log();
 	sh(INSMOD);
 	EQUAL(count_text(sh("ls " PMUS), "l2cache"), 0);
-	HAS(new_log(), "64-bit register layout");
+	HAS(new_log(), reason);
 	EQUAL(port(PORT_WRITES, PORT_ALL_CLUSTERS), 0);
 	sh(RMMOD);
+}
+
+/* With ext64=2, PMDEVARCH tells the layout. */
+TEST(ext64, is_left_alone, ANY, FAMILY)
+{
+	check_left_alone("64-bit register layout");
 }
 
 /* With ext64=1 only a write can tell the layout, and loading the module must write nothing. */
@@ -238,12 +244,7 @@ TEST(ext64, is_refused_at_the_first_open, ANY, FAMILY)
 /* --model pmu-id with NVIDIA as the maker, but neither its SCF nor its UCF. */
 TEST(nvidia_link, is_left_alone, ANY, FAMILY)
 {
-	new_log();
-	sh(INSMOD);
-	EQUAL(count_text(sh("ls " PMUS), "l2cache"), 0);
-	HAS(new_log(), "neither NVIDIA's SCF nor its UCF");
-	EQUAL(port(PORT_WRITES, PORT_ALL_CLUSTERS), 0);
-	sh(RMMOD);
+	check_left_alone("neither NVIDIA's SCF nor its UCF");
 }
 
 /* Each counter has a filter of its own, so these run together. */
