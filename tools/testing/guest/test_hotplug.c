@@ -118,13 +118,15 @@ TEST(hotplug, disabled_stays_disabled, ANY, BOTH)
 	sleep_ms(50);
 	cause(server(B), code(0), 20);
 	EQUAL(count(alone), 0);
+	/* The plain build has no way to disable a software leader again. */
+	if (abilities & SHIM)
+		EQUAL(count(member), 0);
 	EQUAL(count(off_member), 0);
 
 	enable(alone);
 	enable(leader);
 	burst(code(0), 300);
 	EQUAL(count(alone), 300);
-	/* The plain build has no way to disable a software event again. */
 	if (abilities & SHIM)
 		EQUAL(count(member), 300);
 }
