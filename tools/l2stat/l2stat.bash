@@ -31,6 +31,7 @@ _l2stat() {
 		words="process thread cgroup" ;;
 	-[inctpF]:* | --interval:* | --count:* | --cluster:* | --top:* | --pid:* | --frequency:*) ;;
 	--bytes-per-beat:* | --codes:* | --time:* | -[rw]:* | --runs:* | --warmup:* | --fail-if:*) ;;
+	--max-runs:* | --name:* | --prepare:*) ;;
 	*:-*:list)	words="$lists --identifier --bytes-per-beat --json" ;;
 	*:-*:doctor)	words="--dump" ;;
 	*:-*:topology)	words="--cluster --json" ;;
@@ -40,8 +41,9 @@ _l2stat() {
 	*:-*:profile)	words="--event --call-graph --frequency --output $lists" ;;
 	*:-*:top)	words="$counting $view --prometheus --by" ;;
 	*:-*:compare)	words="--event --cluster --runs --warmup --fail-if --task --rate --csv --json
+				--max-runs --allow-inconclusive --name --prepare
 				--markdown --output --command-output --bytes-per-beat $lists" ;;
-	*:-*:record)	words="$counting $rows --by" ;;
+	*:-*:record)	words="$counting $rows --by --runs --warmup --prepare" ;;
 	*:-*:report)	words="--event --interval --cluster --output $view --html --trace" ;;
 	*:-*:)		words="$counting $view $rows --per-kind --prometheus --help --version" ;;
 	-e:* | --event:* | --sort:* | *:encode | *:list)

@@ -4,82 +4,60 @@
 
 #include "base/files.h"
 
+/* A line is read in pieces, so that a file with no line end is refused before it fills memory. */
+#define PIECE	4096
+
 int lines_open(struct lines *l, const char *path, size_t limit)
 {
-	*l = (struct lines){ path, strcmp(path, "-") ? fopen(path, "re") : stdin, limit };
-	if (!l->file)
-		return set_error("%s: %m", path);
-	return 0;
+	*l = (struct lines){ path, text_open(path), limit };
+	return l->file ? 0 : -1;
 }
 
-static void append(struct lines *l, char c)
+/*
+ * Returns false at the end of the line. A crash can leave null bytes in a file, and fgets() does
+ * not say how much it has read. So the room is filled first, and the last null byte is the end.
+ */
+static bool read_piece(struct lines *l)
 {
-	if (l->length == l->limit)
-		die("%s:%ld: the line is longer than the limit of %zu bytes", l->path, l->number,
-		    l->limit);
-	if (l->length + 1 >= l->room) {
-		l->room = 2 * l->room + 64;
+	char *piece;
+
+	if (l->length + PIECE > l->room) {
+		l->room = 2 * l->room + PIECE;
 		l->buffer = must(realloc(l->buffer, l->room));
 	}
-	l->buffer[l->length++] = c;
-}
-
-/* UTF-16 beyond ASCII becomes JSON's escapes, as in a list. */
-static int next_byte(struct lines *l)
-{
-	int first = getc_unlocked(l->file), second, c;
-	char escape[8];
-
-	if (!l->utf16 || first == EOF)
-		return first;
-	second = getc_unlocked(l->file);
-	if (second == EOF)
-		return EOF;
-	c = l->big_endian ? first << 8 | second : second << 8 | first;
-	if (c < 0x80)
-		return c;
-	snprintf(escape, sizeof(escape), "\\u%04hx", (unsigned short)c);
-	for (int i = 0; i < 5; i++)
-		append(l, escape[i]);
-	return escape[5];
-}
-
-static void take_byte_order_mark(struct lines *l)
-{
-	if (l->length == 2 && !l->utf16) {
-		l->big_endian = !memcmp(l->buffer, "\xfe\xff", 2);
-		l->utf16 = l->big_endian || !memcmp(l->buffer, "\xff\xfe", 2);
-		l->length = l->utf16 ? 0 : 2;
-	} else if (l->length == 3 && !memcmp(l->buffer, "\xef\xbb\xbf", 3)) {
-		l->length = 0;
-	}
+	piece = memset(l->buffer + l->length, '\n', PIECE);
+	if (!fgets_unlocked(piece, PIECE, l->file))
+		return false;
+	l->length = (char *)memrchr(piece, '\0', PIECE) - l->buffer;
+	if (l->length > l->limit + (l->buffer[l->length - 1] == '\n'))
+		die("%s:%ld: the line is longer than the limit of %zu bytes", l->path, l->number,
+		    l->limit);
+	return l->buffer[l->length - 1] != '\n';
 }
 
 bool lines_next(struct lines *l)
 {
-	int c;
-
 	do {
 		l->number++;
 		l->length = 0;
-		while ((c = next_byte(l)) != EOF && c != '\n') {
-			append(l, c);
-			if (l->length <= 3)
-				take_byte_order_mark(l);
+		while (read_piece(l))
+			;
+		/* Each of several files that cat has joined may have a byte order mark. */
+		if (l->length >= 3 && !memcmp(l->buffer, "\xef\xbb\xbf", 3)) {
+			l->length -= 3;
+			memmove(l->buffer, l->buffer + 3, l->length);
 		}
 		while (l->length && isspace((unsigned char)l->buffer[l->length - 1]))
 			l->length--;
-	} while (!l->length && c != EOF);
+	} while (!l->length && !feof(l->file) && !ferror(l->file));
 	if (ferror(l->file))
 		die("%s: %m", l->path);
-	if (l->length)
-		l->buffer[l->length] = '\0';
+	l->buffer[l->length] = '\0';
 	return l->length;
 }
 
 void lines_close(struct lines *l)
 {
-	if (l->file != stdin)
-		fclose(l->file);
+	fclose(l->file);
 	free(l->buffer);
 }

@@ -30,6 +30,8 @@ void process_listen(struct process *p)
 	struct sigaction action;
 	sigset_t awaited;
 
+	if (p->signals >= 0)
+		return;
 	sigemptyset(&awaited);
 	sigaddset(&awaited, SIGCHLD);
 	sigaddset(&awaited, SIGWINCH);
@@ -209,6 +211,15 @@ int process_write(struct process *p, int fd, const char *text, size_t size)
 	return err;
 }
 
+/* For a child that stops itself. Returns false if it has ended instead. */
+bool child_await_stop(struct process *p)
+{
+	siginfo_t info = {};
+
+	waitid(P_PID, p->child, &info, WSTOPPED | WEXITED | WNOWAIT);
+	return info.si_code == CLD_STOPPED;
+}
+
 void child_kill(struct process *p)
 {
 	if (p->own_group)
@@ -226,4 +237,36 @@ int child_finish(struct process *p)
 	while (p->child)
 		process_wait(p, INFINITY);
 	return p->status;
+}
+
+/* Runs a command to its end, and returns its status. */
+int child_run(struct process *p, char **argv, bool detached)
+{
+	int failure;
+
+	child_fork(p, argv, detached);
+	failure = child_release(p, *argv);
+	while (p->child && !(detached && p->told_to_stop))
+		process_wait(p, INFINITY);
+	/* What it has left running stays, since it may have been started for the next command. */
+	if (p->child)
+		child_kill(p);
+	p->own_group = 0;
+	return failure ?: p->status;
+}
+
+bool can_run(const char *name)
+{
+	char *folders = must(strdup(getenv("PATH") ?: "/bin:/usr/bin")), *rest = folders;
+	bool found = strchr(name, '/') && !access(name, X_OK);
+
+	while (rest && *name && !found && !strchr(name, '/')) {
+		const char *folder = strsep(&rest, ":");
+		char *path = format("%s/%s", *folder ? folder : ".", name);
+
+		found = !access(path, X_OK);
+		free(path);
+	}
+	free(folders);
+	return found;
 }

@@ -36,7 +36,11 @@ int process_write(struct process *p, int fd, const char *text, size_t size);
 void child_set_output(struct process *p, const char *where);
 void child_fork(struct process *p, char **argv, bool detached);
 int child_release(struct process *p, const char *name);
+bool child_await_stop(struct process *p);
 void child_kill(struct process *p);
 int child_finish(struct process *p);
+int child_run(struct process *p, char **argv, bool detached);
+/* Whether execvp() would find the program. */
+bool can_run(const char *name);
 
 #endif /* L2STAT_PROCESS_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writing a file so that a failure leaves the old one as it was. */
+/* Writing a file so that neither a failure nor a second writer damages it. */
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include "base/files.h"
@@ -30,18 +31,45 @@ static FILE *open_beside(const char *path, char **temporary)
 	return must(fdopen(fd, "w+"));
 }
 
-int replace_file(const char *path, const char *text, size_t size)
+/* A file system that has no locks gives another error, and is written all the same. */
+void lock_output(int fd, const char *path, bool shared)
+{
+	if (flock(fd, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) && errno == EWOULDBLOCK)
+		die("another l2stat is writing to %s; choose another file", path);
+}
+
+void refuse_locked_output(const char *path)
+{
+	struct stat st;
+	int fd = !stat(path, &st) && S_ISREG(st.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+
+	if (fd < 0)
+		return;
+	lock_output(fd, path, false);
+	close(fd);
+}
+
+int replace_file(const char *path, const char *text, size_t size, int *held)
 {
 	char *temporary;
 	FILE *file = open_beside(path, &temporary);
-	int err = 0;
+	int err = 0, fd = fcntl(fileno(file), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 
+	if (!*held)
+		refuse_locked_output(path);
+	lock_output(fd, path, false);
 	if (text && fwrite(text, 1, size, file) != size)
 		err = errno;
 	if (fclose(file) || (text && !err && rename(temporary, path)))
 		err = errno;
-	if (err || !text)
+	if (err || !text) {
 		unlink(temporary);
+		close(fd);
+	} else {
+		if (*held > 0)
+			close(*held);
+		*held = fd;
+	}
 	free(temporary);
 	return err;
 }
@@ -61,6 +89,7 @@ FILE *draft_open(const char *path)
 			die("%s: %m", path);
 		return draft;
 	}
+	refuse_locked_output(path);
 	if (access(path, W_OK) && errno != ENOENT)
 		die("%s: %m", path);
 	/* A link, such as /dev/stdout, may be in a folder that is not ours. */

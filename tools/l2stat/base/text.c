@@ -93,6 +93,39 @@ char *printable(char *text)
 	return text;
 }
 
+json_t *json_text(const char *text)
+{
+	char *copy = printable(must(strdup(text)));
+	json_t *value = json_string(copy);
+
+	free(copy);
+	return value;
+}
+
+char *shell_quote(const char *word)
+{
+	char *shown = printable(must(strdup(word))), *text, *to;
+	bool plain = *word, escaped = strcmp(shown, word);
+
+	for (const char *c = word; *c; c++)
+		plain &= isalnum((unsigned char)*c) || strchr("%+,-./:=@_", *c);
+	if (plain)
+		return shown;
+	free(shown);
+	text = must(malloc(4 * strlen(word) + 4));
+	to = stpcpy(text, escaped ? "$'" : "'");
+	for (const unsigned char *c = (void *)word; *c; c++) {
+		if (escaped && (!isprint(*c) || *c > '~' || strchr("'\\", *c)))
+			to += sprintf(to, "\\%03o", *c);
+		else if (*c == '\'')
+			to = stpcpy(to, "'\\''");
+		else
+			*to++ = *c;
+	}
+	strcpy(to, "'");
+	return text;
+}
+
 void put_csv(FILE *out, const char *text)
 {
 	char first = text[strspn(text, " ")];

@@ -5,52 +5,72 @@
 
 #include "base/util.h"
 
-#define FORMAT_INTO(buf, fmt) do {			\
-	va_list args;					\
-							\
-	va_start(args, fmt);				\
-	vsnprintf(buf, sizeof(buf), fmt, args);		\
-	va_end(args);					\
-} while (0)
+/* Most texts are short, and then this is much cheaper than vasprintf(). */
+static __printf(1, 0) char *format_list(const char *fmt, va_list args)
+{
+	int saved = errno, length;
+	char start[256], *text;
+	va_list again;
 
-static __thread char error_text[1024];
+	va_copy(again, args);
+	length = vsnprintf(start, sizeof(start), fmt, args);
+	text = must(length < 0 ? NULL : malloc(length + 1U));
+	errno = saved;
+	if (length < (int)sizeof(start))
+		memcpy(text, start, length + 1);
+	else
+		vsnprintf(text, length + 1U, fmt, again);
+	va_end(again);
+	return text;
+}
+
+#define FORMATTED(fmt) ({			\
+	va_list args;				\
+	char *formatted;			\
+						\
+	va_start(args, fmt);			\
+	formatted = format_list(fmt, args);	\
+	va_end(args);				\
+	formatted;				\
+})
+
+static __thread char *error_text;
 
 const char *last_error(void)
 {
-	return error_text;
+	return error_text ?: "";
 }
 
 /* An argument may be last_error() itself, to put a place before a cause. */
 int set_error(const char *fmt, ...)
 {
-	char text[sizeof(error_text)];
+	char *text = FORMATTED(fmt);
 
-	FORMAT_INTO(text, fmt);
-	strcpy(error_text, text);
+	free(error_text);
+	error_text = text;
 	return -1;
 }
 
 void note(const char *fmt, ...)
 {
-	char text[2048];
+	char *text = FORMATTED(fmt);
 
-	FORMAT_INTO(text, fmt);
 	fprintf(stderr, "l2stat: %s\n", printable(text));
+	free(text);
 }
 
 void die(const char *fmt, ...)
 {
-	char text[2048];
-
-	FORMAT_INTO(text, fmt);
-	note("%s", text);
+	note("%s", FORMATTED(fmt));
 	exit(EXIT_TROUBLE);
 }
 
 void *must(void *allocated)
 {
-	if (!allocated)
-		die("out of memory");
+	if (!allocated) {
+		fputs("l2stat: out of memory\n", stderr);
+		exit(EXIT_TROUBLE);
+	}
 	return allocated;
 }
 
@@ -65,44 +85,46 @@ void *grow(void *array, size_t n, size_t size)
 
 char *format(const char *fmt, ...)
 {
-	char text[8192];
-
-	FORMAT_INTO(text, fmt);
-	return must(strdup(text));
+	return FORMATTED(fmt);
 }
 
 void join_text(char **list, const char *separator, const char *text)
 {
-	char *longer = format("%s%s%s", *list ?: "", *list ? separator : "", text);
+	size_t length = *list ? strlen(*list) : 0;
 
-	free(*list);
-	*list = longer;
+	separator = *list ? separator : "";
+	*list = must(realloc(*list, length + strlen(separator) + strlen(text) + 1));
+	strcpy(stpcpy(*list + length, separator), text);
 }
 
-const char *read_line(const char *fmt, ...)
+const char *read_keyed(const char *key, const char *fmt, ...)
 {
-	static __thread char line[4096];
-	char path[4096];
-	FILE *file;
+	static __thread char *line;
+	static __thread size_t room;
+	char *path = FORMATTED(fmt);
+	FILE *file = fopen(path, "re");
+	size_t n = strlen(key);
+	bool found = false;
 
-	FORMAT_INTO(path, fmt);
-	file = fopen(path, "re");
-	if (!file || !fgets(line, sizeof(line), file))
-		line[0] = '\0';
+	free(path);
+	while (file && !found && getline(&line, &room, file) > 0)
+		found = !strncmp(line, key, n);
 	if (file)
 		fclose(file);
-	line[strcspn(line, "\n")] = '\0';
-	return line;
+	if (!found)
+		return "";
+	*strchrnul(line, '\n') = '\0';
+	return line + n;
 }
 
 glob_t find_paths(const char *fmt, ...)
 {
-	char pattern[4096];
+	char *pattern = FORMATTED(fmt);
 	glob_t found = {};
 
-	FORMAT_INTO(pattern, fmt);
 	if (glob(pattern, 0, NULL, &found) == GLOB_NOSPACE)
 		die("out of memory");
+	free(pattern);
 	return found;
 }
 

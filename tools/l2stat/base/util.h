@@ -22,6 +22,7 @@
 
 #define ARRAY_SIZE(a)	((int)(sizeof(a) / sizeof((a)[0])))
 #define __printf(a, b)	__attribute__((format(printf, a, b)))
+#define __aligned(n)	__attribute__((aligned(n)))
 #define __noreturn	__attribute__((noreturn))
 #define container_of(p, type, member)	((type *)((char *)(p) - offsetof(type, member)))
 /* As env and timeout do, so that it stands out from a command's own status. */
@@ -47,8 +48,9 @@ void *grow(void *array, size_t n, size_t size);
 __printf(1, 2) char *format(const char *fmt, ...);
 /* Lengthens @list, which may be NULL, by @text; @separator goes between the two. */
 void join_text(char **list, const char *separator, const char *text);
-/* The first line of a small file, or "". Valid until the next call. */
-__printf(1, 2) const char *read_line(const char *fmt, ...);
+/* The rest of a file's first line that starts with @key, or "". Valid until the next call. */
+__printf(2, 3) const char *read_keyed(const char *key, const char *fmt, ...);
+#define read_line(...)	read_keyed("", __VA_ARGS__)
 glob_t __printf(1, 2) find_paths(const char *fmt, ...);
 double now(void);
 
@@ -99,6 +101,9 @@ char *fold_name(char *key, const char *name);
 json_t *json_member(json_t *object, const char *name);
 int name_distance(const char *a, const char *b);
 char *printable(char *text);
+json_t *json_text(const char *text);
+/* Returns @word in a form that can be pasted into a shell, and that a terminal does not obey. */
+char *shell_quote(const char *word);
 void put_csv(FILE *out, const char *text);
 void put_label(FILE *out, const char *text);
 /* Takes @value over. Its fractions get that many @digits. */

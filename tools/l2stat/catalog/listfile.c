@@ -1,29 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From the bytes of an event list, as some editor saved them, to JSON. */
+/* From the text of an event list to JSON. */
 #include <ctype.h>
 
 #include "catalog/catalog.h"
 
 /* Bytes of a broken line that are shown before the place. */
 #define EXCERPT	60
-
-/* As JSON escapes, which leaves surrogate pairs to the JSON parser. */
-static char *from_utf16(const unsigned char *bytes, size_t *size)
-{
-	char *text = must(malloc(*size * 3 + 1)), *at = text;
-	bool big = bytes[0] == 0xfe;
-
-	for (size_t i = 2; i + 1 < *size; i += 2) {
-		unsigned int c = bytes[i + !big] << 8 | bytes[i + big];
-
-		if (c < 0x80)
-			*at++ = c;
-		else
-			at += sprintf(at, "\\u%04x", c);
-	}
-	*size = at - text;
-	return text;
-}
 
 /* The JSON parser keeps no positions and has no limits that we can set. */
 static int survey(const char *file, const char *text, size_t size, int *lines)
@@ -102,11 +84,15 @@ static bool is_blank(const char *text, size_t size)
 	return !size;
 }
 
-static json_t *parse_utf8(const char *file, const char *text, size_t size, int *lines)
+json_t *listfile_parse(const char *file, const char *text, size_t size, int *lines)
 {
 	json_error_t error;
 	json_t *list;
 
+	if (size > MAX_LIST_BYTES) {
+		set_error("%s: larger than the limit of 1 MiB", file);
+		return NULL;
+	}
 	if (is_blank(text, size)) {
 		set_error("%s:1: the file is empty; a list is an array: [ {...}, ... ]", file);
 		return NULL;
@@ -124,24 +110,4 @@ static json_t *parse_utf8(const char *file, const char *text, size_t size, int *
 		show_place(file, text, size, &error);
 	json_decref(list);
 	return NULL;
-}
-
-json_t *listfile_parse(const char *file, const char *bytes, size_t size, int *lines)
-{
-	json_t *list;
-	char *text;
-
-	if (size > MAX_LIST_BYTES) {
-		set_error("%s: larger than the limit of 1 MiB", file);
-		return NULL;
-	}
-	if (size >= 3 && !memcmp(bytes, "\xef\xbb\xbf", 3))
-		return parse_utf8(file, bytes + 3, size - 3, lines);
-	if (size < 2 || (memcmp(bytes, "\xff\xfe", 2) && memcmp(bytes, "\xfe\xff", 2)))
-		return parse_utf8(file, bytes, size, lines);
-
-	text = from_utf16((const unsigned char *)bytes, &size);
-	list = parse_utf8(file, text, size, lines);
-	free(text);
-	return list;
 }

@@ -2,6 +2,7 @@
 /* Where lists come from: the program itself, /etc and the command line, in that order. */
 #include <sys/stat.h>
 
+#include "base/files.h"
 #include "catalog/catalog.h"
 
 #define LIST_DIR	"/etc/l2stat/events.d"
@@ -42,10 +43,12 @@ static void add_file(struct catalog *c, const char *identifier, enum list_kind k
 		     const char *path)
 {
 	char *bytes = must(malloc(MAX_LIST_BYTES + 1));
-	FILE *file = fopen(path, "re");
+	FILE *file = text_open(path);
 	size_t size = file ? fread(bytes, 1, MAX_LIST_BYTES + 1, file) : 0;
 
-	if (!file || ferror(file))
+	if (!file)
+		die("%s", last_error());
+	if (ferror(file))
 		die("%s: %m", path);
 	fclose(file);
 	add_list(c, identifier, (struct list){ kind, path, bytes, size });

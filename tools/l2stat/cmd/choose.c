@@ -25,16 +25,16 @@ struct ranking choose_ranking(const struct schema *s, bool by_user, const struct
 
 enum scope choose_scope(const struct options *opt)
 {
-	if (!!opt->pid + opt->task + !!opt->cgroup > 1)
+	if (!!opt->pids.n + opt->task + !!opt->cgroups.n > 1)
 		die("choose one of --pid, --task and --cgroup");
-	if ((opt->pid || opt->task) && (opt->per_core || opt->clusters.n))
+	if ((opt->pids.n || opt->task) && (opt->per_core || opt->clusters.n))
 		die("--%s follows a process everywhere, so not with --per-core or --cluster; "
 		    "--per-kind splits it by kind of core", opt->task ? "task" : "pid");
-	if (opt->per_kind && (opt->per_core || opt->cgroup || opt->clusters.n))
+	if (opt->per_kind && (opt->per_core || opt->cgroups.n || opt->clusters.n))
 		die("--per-kind does not go with --per-core, --cgroup or --cluster");
-	if (opt->cgroup && opt->per_core)
-		die("--cgroup gives one row, so not with --per-core");
-	return opt->pid || opt->task ? ONE_TASK : opt->cgroup ? ONE_CGROUP :
+	if (opt->cgroups.n && opt->per_core)
+		die("--cgroup gives one row for each cgroup, so not with --per-core");
+	return opt->pids.n || opt->task ? ONE_TASK : opt->cgroups.n ? ONE_CGROUP :
 	       opt->per_core || opt->per_kind ? EACH_CORE : EACH_CLUSTER;
 }
 
@@ -56,10 +56,10 @@ void show_column(struct schema *s, const char *name, const char *file)
 /* For a recording, -e chooses among what is there. */
 void show_chosen_columns(struct schema *s, const struct options *opt, const char *file)
 {
-	for (int i = 0; i < s->n && opt->nr_events; i++)
+	for (int i = 0; i < s->n && opt->events.n; i++)
 		s->columns[i].shown = false;
-	for (int i = 0; i < opt->nr_events; i++) {
-		char *copy = must(strdup(opt->events[i])), *rest = copy, *name;
+	for (int i = 0; i < opt->events.n; i++) {
+		char *copy = must(strdup(opt->events.word[i])), *rest = copy, *name;
 
 		while ((name = strsep(&rest, ", ")))
 			if (*name)

@@ -3,26 +3,9 @@
 #ifndef L2STAT_CMD_H
 #define L2STAT_CMD_H
 
-#include "sink/sink.h"
+#include "cmd/options.h"
 #include "source/recording.h"
 #include "source/source.h"
-
-struct options {
-	char **events, **lists, **cpu_lists;
-	int nr_events, nr_lists, nr_cpu_lists;
-	char **words;		/* arguments before "--" */
-	int nr_words;
-	char **command;		/* after it, or NULL */
-	const char *output, *identifier, *cgroup, *sort, *command_output, *dump;
-	struct ranges clusters, codes;
-	double interval, time;
-	uint64_t count, top, pid, bytes_per_beat, runs, warmup, frequency;
-	struct rule *rules;
-	int nr_rules;
-	enum style style;
-	enum row_kind by;
-	bool per_core, per_kind, task, call_graph, append, rate, has_warmup, save;
-};
 
 /* All that is known of the machine, and what is to be counted on it. */
 struct setup {
@@ -47,6 +30,18 @@ void show_column(struct schema *s, const char *name, const char *file);
 void show_chosen_columns(struct schema *s, const struct options *opt, const char *file);
 void hide_details(struct schema *s);
 void refuse_to_overwrite(const struct options *opt, const char *input);
+
+/* shell.c: commands that the user gave as one argument. */
+char **shell_words(const char *command);
+/* Returns the status, and says so if that is a failure. */
+int run_preparation(struct process *p, const char *command);
+/*
+ * A command for the shell that stops it, and then replaces it with the program of @command.
+ * NULL if the shell has more to do than to start one program.
+ */
+char *shell_stop_before(const char *command);
+/* Whether the first word of @command is a shell. */
+bool starts_with_shell(const char *command);
 
 int cmd_stat(struct setup *s, const struct options *opt);
 int cmd_top(struct setup *s, const struct options *opt);

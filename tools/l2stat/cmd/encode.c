@@ -68,12 +68,12 @@ int cmd_encode(struct setup *s, const struct options *opt)
 	const char *quote = isatty(STDOUT_FILENO) ? "'" : "";
 	const struct schema *schema = &s->plan.schema;
 
-	if (!opt->nr_words && !opt->nr_events)
+	if (!opt->words.n && !opt->events.n)
 		die("encode needs an event; see 'l2stat list'");
 	setup_machine(s, opt);
 	setup_lists(s, opt, opt->per_core ? EACH_CORE : EACH_CLUSTER);
-	for (int i = 0; i < opt->nr_words; i++)
-		columns_add(&s->plan, opt->words[i]);
+	for (int i = 0; i < opt->words.n; i++)
+		columns_add(&s->plan, opt->words.word[i]);
 	setup_columns(s, opt);
 	for (const struct column *c = schema->columns; c < schema->columns + schema->n; c++)
 		if (c->of_cpu && !c->formula && s->machine.driver && !(c->entry && c->entry->role))

@@ -153,7 +153,7 @@ int cmd_list(struct setup *s, const struct options *opt)
 	static const char *const titles[] = {
 		"Events of the cluster", "Events of the CPUs' own PMU", "Metrics"
 	};
-	const char *word = opt->nr_words ? opt->words[0] : "";
+	const char *word = opt->words.n ? opt->words.word[0] : "";
 	int found = 0;
 
 	if (opt->identifier)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* l2stat profile: perf record and perf report, with an event that can name code here. */
-#include <ctype.h>
 #include <sys/stat.h>
 
 #include "cmd/cmd.h"
@@ -18,43 +17,18 @@ static void add(struct command_line *c, const char *const *words)
 
 #define ADD(c, ...)	add(c, (const char *[]){ __VA_ARGS__, NULL })
 
-/* So that it can be pasted into a shell, and a terminal obeys none of it. */
-static void put_word(const char *word)
-{
-	char *shown = printable(must(strdup(word)));
-	bool plain = *word, escaped = strcmp(shown, word);
-
-	free(shown);
-	for (const char *c = word; *c; c++)
-		plain &= isalnum((unsigned char)*c) || strchr("%+,-./:=@_", *c);
-	fputs(plain ? "" : escaped ? "$'" : "'", stdout);
-	for (const unsigned char *c = (void *)word; *c; c++) {
-		if (escaped && (!isprint(*c) || *c > '~' || strchr("'\\", *c)))
-			printf("\\%03o", *c);
-		else if (*c == '\'')
-			fputs("'\\''", stdout);
-		else
-			putchar(*c);
-	}
-	fputs(plain ? "" : "'", stdout);
-}
-
 static int run(struct process *p, struct command_line *c)
 {
 	fputs("$", stdout);
 	for (int i = 0; i < c->argc; i++) {
-		putchar(' ');
-		put_word(c->argv[i]);
+		char *word = shell_quote(c->argv[i]);
+
+		printf(" %s", word);
+		free(word);
 	}
 	putchar('\n');
 	*APPEND(c->argv, c->argc) = NULL;
-	child_fork(p, c->argv, false);
-	if (child_release(p, "perf")) {
-		note("install perf: 'apt install linux-perf' on Debian and Raspberry Pi OS, "
-		     "'apt install linux-tools-generic' on Ubuntu, or 'dnf install perf'");
-		exit(127);
-	}
-	return child_finish(p);
+	return child_run(p, c->argv, false);
 }
 
 /* Returns whether that PMU has the event. */
@@ -98,6 +72,17 @@ static bool was_written(const char *path, const struct stat *before)
 	       memcmp(&st.st_mtim, &before->st_mtim, sizeof(st.st_mtim));
 }
 
+/* As with perf itself, the last profile stays as FILE.old. A failure also keeps those before it. */
+static void settle_backups(const char *path, bool written, bool failed)
+{
+	if (!written)
+		backup_restore(path);
+	else if (failed)
+		backup_announce(path);
+	else
+		backup_drop(path, 2);
+}
+
 int cmd_profile(struct setup *s, const struct options *opt)
 {
 	const char *data = opt->output ?: "perf.data";
@@ -105,6 +90,7 @@ int cmd_profile(struct setup *s, const struct options *opt)
 	struct schema *schema = &s->plan.schema;
 	struct stat before = {};
 	struct process process;
+	bool backed_up, written;
 	int status, reported;
 
 	if (!opt->command)
@@ -112,7 +98,7 @@ int cmd_profile(struct setup *s, const struct options *opt)
 	setup_machine(s, opt);
 	setup_lists(s, opt, EACH_USER);
 	setup_columns(s, opt);
-	if (schema->columns->formula || (opt->nr_events && schema->n > 1))
+	if (schema->columns->formula || (opt->events.n && schema->n > 1))
 		die("profile takes one event, and no metric");
 	/* By default, the event that "top" ranks by. */
 	schema->columns[0] = schema->columns[choose_ranking(schema, true, opt).column];
@@ -134,11 +120,25 @@ int cmd_profile(struct setup *s, const struct options *opt)
 	if (opt->call_graph)
 		ADD(&report, "--quiet");
 
+	if (!can_run(opt->command[0])) {
+		note("cannot run %s: there is no such program", opt->command[0]);
+		return 127;
+	}
+	if (!can_run("perf")) {
+		note("install perf: 'apt install linux-perf' on Debian and Raspberry Pi OS, "
+		     "'apt install linux-tools-generic' on Ubuntu, or 'dnf install perf'");
+		return 127;
+	}
+	refuse_locked_output(data);
+	backed_up = backup_make(data);
 	stat(data, &before);
 	process_prepare(&process);
 	process_listen(&process);
 	status = run(&process, &record);
-	if (!was_written(data, &before)) {
+	written = was_written(data, &before);
+	if (backed_up)
+		settle_backups(data, written, status && !process.told_to_stop);
+	if (!written) {
 		note("perf record wrote no profile; 'l2stat doctor' checks the permissions");
 		return status ?: EXIT_TROUBLE;
 	}

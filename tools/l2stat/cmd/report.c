@@ -2,58 +2,50 @@
 /* l2stat report: any view of a recording. It needs nothing of the machine that it runs on. */
 #include "cmd/cmd.h"
 
-/* A page has at most this many points in time, however long the recording is. */
-#define PAGE_SLOTS	512
-
 struct report {
 	const struct options *opt;
 	struct recording *recording;
+	const struct format *format;
 	double interval;	/* that frames are merged to; 0 for none */
 	bool prepared;		/* for the recording's present columns */
 	struct schema schema;
-	struct ranking ranking;
+	struct frame frame;
 	struct merge merge;
 	struct view view;
 	struct timeline timeline;
-	struct trace trace;
 	struct sink sink;
 };
 
 static void prepare(struct report *r)
 {
-	r->schema = r->recording->schema;
-	show_chosen_columns(&r->schema, r->opt, r->recording->lines.path);
-	if (!r->opt->nr_events && (r->opt->style == TABLE || r->opt->style == HTML)) {
+	const struct schema *recorded = r->recording->source.schema;
+	const char *path = r->recording->lines.path;
+
+	r->schema = *recorded;
+	show_chosen_columns(&r->schema, r->opt, path);
+	if (!r->opt->events.n && r->format->for_people) {
 		hide_details(&r->schema);
-		if (r->opt->sort && shown_column(&r->recording->schema, r->opt->sort) >= 0)
-			show_column(&r->schema, r->opt->sort, r->recording->lines.path);
+		if (r->opt->sort && shown_column(recorded, r->opt->sort) >= 0)
+			show_column(&r->schema, r->opt->sort, path);
 	}
-	/* A track's height must not depend on the length of an interval. */
-	if (r->opt->rate || r->opt->style == TRACE)
+	if (r->opt->rate || r->format->rates)
 		show_as_rates(&r->schema);
-	r->ranking = choose_ranking(&r->schema, r->recording->frame.by_user, r->opt);
+	r->sink.ranking = choose_ranking(&r->schema, r->frame.by_user, r->opt);
 	view_free(&r->view);
 	r->prepared = true;
 }
 
-static void put_frame(struct report *r, const struct frame *f)
+static void put_frame(struct report *r, const struct schema *s, const struct frame *f)
 {
-	derive(&r->view, &r->schema, f);
-	if (r->opt->style == HTML) {
-		print_html(r->sink.stream, r->recording->header, &r->view, &r->ranking,
-			   &r->timeline);
-		return;
-	}
-	rank(&r->view, &r->ranking);
-	if (r->opt->style == TRACE)
-		trace_put(&r->trace, &r->view);
+	derive(&r->view, s, f);
+	rank(&r->view, &r->sink.ranking);
 	sink_put(&r->sink, &r->view);
 }
 
 static void flush(struct report *r)
 {
 	if (r->merge.frames)
-		put_frame(r, merge_result(&r->merge));
+		put_frame(r, &r->schema, merge_result(&r->merge));
 	merge_clear(&r->merge);
 }
 
@@ -61,10 +53,10 @@ static void take_frame(struct report *r, const struct frame *f)
 {
 	if (!r->prepared)
 		prepare(r);
-	if (r->opt->style == HTML)
+	if (r->format->timeline)
 		timeline_add(&r->timeline, &r->schema, f);
 	if (!r->interval) {
-		put_frame(r, f);
+		put_frame(r, &r->schema, f);
 		return;
 	}
 	merge_add(&r->merge, &r->schema, f);
@@ -75,51 +67,79 @@ static void take_frame(struct report *r, const struct frame *f)
 
 static void end_run(struct report *r, enum arrival why)
 {
-	if (why == COLUMNS_END && r->opt->style == HTML && r->merge.frames)
+	if (why == COLUMNS_END && r->format->timeline && r->merge.frames)
 		die("%s:%ld: this run has other columns, and a page needs one set; split the file "
 		    "here", r->recording->lines.path, r->recording->lines.number);
-	if (why != RUN_ENDS || isfinite(r->interval))
+	if (!r->format->timeline && (why != RUN_ENDS || isfinite(r->interval)))
 		flush(r);
-	if (r->opt->style == TRACE)
-		trace_pause(&r->trace);
-	r->prepared &= why == RUN_ENDS;
+	sink_end_run(&r->sink);
+	r->prepared &= why != COLUMNS_END;
 }
 
-int cmd_report(struct setup *s, const struct options *opt)
+/* Returns the view of the whole recording. */
+static struct view *put_timeline(struct report *r)
 {
-	struct report report = { opt, .timeline.capacity = PAGE_SLOTS }, *r = &report;
-	const char *origins;
-	enum arrival what;
+	struct schema rates = r->schema;
 
-	if (!opt->nr_words)
+	show_as_rates(&rates);
+	for (struct merge *slot = r->timeline.slots; slot < r->timeline.slots + r->timeline.n;
+	     slot++) {
+		derive(&r->view, &rates, merge_result(slot));
+		r->format->put(&r->sink, r->sink.stream, &r->view, slot == r->timeline.slots);
+		merge_clear(slot);
+	}
+	view_free(&r->view);
+	derive(&r->view, &r->schema, merge_result(&r->merge));
+	return &r->view;
+}
+
+static void check_options(const struct options *opt, const struct format *format)
+{
+	if (!opt->words.n)
 		die("report needs a recording: l2stat report FILE");
 	if (opt->style == HTML && !html_is_built_in())
 		die("--html needs the plotting library dygraphs, which this l2stat was built "
 		    "without; install libjs-dygraphs or set DYGRAPHS=FOLDER, and build it again");
-	if (opt->style == HTML && opt->interval)
+	if (format->timeline && opt->interval)
 		die("--interval does not go with --html, which chooses its own");
-	if ((opt->style == HTML || opt->style == TRACE) && !opt->output && isatty(STDOUT_FILENO))
+	if (format->needs_file && !opt->output && isatty(STDOUT_FILENO))
 		die("this is not for a terminal; give -o FILE");
-	refuse_to_overwrite(opt, opt->words[0]);
-	r->recording = recording_open(opt->words[0], &opt->clusters);
-	r->interval = opt->interval ?: opt->style == TABLE || opt->style == HTML ? INFINITY : 0;
-	r->sink = (struct sink){ opt->style, .stream = draft_open(opt->output) };
-	r->sink.terminal = isatty(fileno(r->sink.stream));
+	refuse_to_overwrite(opt, opt->words.word[0]);
+}
+
+int cmd_report(struct setup *s, const struct options *opt)
+{
+	struct report report = { opt, .format = format_of(opt->style) }, *r = &report;
+	struct source *source;
+	const char *origins;
+	enum arrival what;
+	FILE *out;
+
+	check_options(opt, r->format);
+	r->recording = recording_open(opt->words.word[0], &opt->clusters);
+	source = &r->recording->source;
+	r->interval = opt->interval ?: r->format->for_people ? INFINITY : 0;
+	r->timeline.capacity = r->format->timeline;
+	out = draft_open(opt->output);
+	r->sink = (struct sink){
+		r->format, .about = json_incref(r->recording->header), .stream = out,
+		.terminal = isatty(fileno(out)),
+	};
 	origins = json_string_value(json_member(r->recording->header, "origins"));
 	if (origins && opt->style == TABLE)
 		note("%s", origins);
 
-	if (opt->style == TRACE)
-		trace_begin(&r->trace, r->sink.stream);
+	if (r->format->begin)
+		r->format->begin(&r->sink, out);
 	do {
-		what = recording_next(r->recording);
+		what = source->read(source, &r->frame);
 		if (what == FRAME)
-			take_frame(r, &r->recording->frame);
+			take_frame(r, &r->frame);
 		else
 			end_run(r, what);
-	} while (what != FILE_ENDS && !ferror(r->sink.stream));
-	if (opt->style == TRACE)
-		trace_end(&r->trace);
-	draft_keep(r->sink.stream, opt->output);
+	} while (what != FILE_ENDS && !ferror(out));
+	if (r->format->end)
+		r->format->end(&r->sink, out, r->format->timeline ? put_timeline(r) : NULL);
+	draft_keep(out, opt->output);
 	return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "cmd/compare.h"
 #include "machine/busy.h"
+#include "machine/describe.h"
 
 #define DEFAULT_RUNS	10
 #define DEFAULT_WARMUP	1
@@ -18,12 +19,18 @@ struct runs {
 	struct source *clusters;	/* NULL with --task */
 	struct frame frame;
 	struct view view;
-	int order[MAX_SUBJECTS], n;	/* the subjects that are commands */
+	struct contestant {
+		int subject;
+		char **argv;
+		const char *prepare;	/* or NULL */
+		bool stops;		/* its shell does, before it runs the program */
+	} order[MAX_SUBJECTS];
+	int n;
 	long done, total;
 	double start;
 };
 
-void runs_plan(struct compare *c, struct setup *s)
+static void plan_events(struct compare *c, struct setup *s)
 {
 	const struct options *opt = c->opt;
 	char *origins;
@@ -33,7 +40,7 @@ void runs_plan(struct compare *c, struct setup *s)
 	s->plan.for_table = c->for_table;
 	setup_columns(s, opt);
 	for (int i = 0; i < s->plan.nr_notes; i++)
-		note("%s", s->plan.notes[i]);
+		comparison_warn(&c->comparison, must(strdup(s->plan.notes[i])));
 	if (c->per_second)
 		show_as_rates(&s->plan.schema);
 	origins = plan_origins(&s->plan);
@@ -42,12 +49,44 @@ void runs_plan(struct compare *c, struct setup *s)
 	free(origins);
 }
 
+/* Either every side pays for one shell, or none does. */
+static void plan_commands(struct runs *r, json_t *machine)
+{
+	struct compare *c = r->compare;
+	const struct options *opt = c->opt;
+	bool with_shell = c->recorded_shell;
+	char *stopping[MAX_SUBJECTS];
+
+	for (int i = 0; i < opt->words.n; i++) {
+		if (c->recordings[i])
+			continue;
+		check_conditions(c, i, machine, opt->task ? ROW_PID : ROW_CLUSTER,
+				 opt->task && tasks_need_user_mode(r->plan));
+		stopping[r->n] = shell_stop_before(opt->words.word[i]);
+		with_shell |= !stopping[r->n];
+		r->order[r->n++].subject = i;
+	}
+	for (int i = 0; i < r->n; i++) {
+		struct contestant *one = &r->order[i];
+		const char *command = opt->words.word[one->subject];
+
+		one->stops = stopping[i] && (!with_shell || starts_with_shell(command));
+		one->argv = shell_words(one->stops ? stopping[i] : command);
+		if (opt->prepare.n)
+			one->prepare = opt->prepare.word[opt->prepare.n > 1 ? i : 0];
+	}
+	if (with_shell && c->recorded_program)
+		comparison_warn(&c->comparison,
+				format("the commands need a shell, whose work is counted, but a "
+				       "recording has none; record with -- sh -c 'COMMAND'"));
+}
+
 static void show_progress(const struct runs *r, int subject, bool warmup)
 {
 	if (!isatty(STDERR_FILENO))
 		return;
-	fprintf(stderr, "\rrun %ld of %ld: %c%s", r->done + 1, r->total, 'A' + subject,
-		warmup ? ", warming up" : "");
+	fprintf(stderr, "\rrun %ld of %ld: %s%s", r->done + 1, r->total,
+		r->compare->comparison.subjects[subject].label, warmup ? ", warming up" : "");
 	if (r->done)
 		fprintf(stderr, ", %.0f s left",
 			(now() - r->start) * (r->total - r->done) / r->done);
@@ -61,33 +100,50 @@ static void clear_progress(void)
 		fputs("\033[K", stderr);
 }
 
-/* Leaves the counts in the view. Returns false if interrupted. */
-static bool run_once(struct runs *r, int subject)
+/* Returns the source, which is counting the command. */
+static struct source *start_command(struct runs *r, const struct contestant *one)
 {
-	char *command = r->compare->opt->words[subject];
-	char **argv = (char *[]){ "/bin/sh", "-c", "--", command, NULL };
 	struct source *source = r->clusters;
-	enum wakeup why;
 
-	child_fork(&r->process, argv, true);
+	child_fork(&r->process, one->argv, true);
+	if (one->stops && (child_release(&r->process, *one->argv) || !child_await_stop(&r->process)))
+		die("the shell cannot run %s", r->compare->opt->words.word[one->subject]);
 	if (source) {
 		source->read(source, &r->frame);
 	} else {
-		source = task_open(r->plan, r->process.child, true);
+		source = task_open(r->plan, &r->process.child, 1, true);
 		frame_begin(&r->frame);
 	}
-	if (child_release(&r->process, *argv))
+	if (one->stops)
+		kill(r->process.child, SIGCONT);
+	else if (child_release(&r->process, *one->argv))
 		exit(EXIT_TROUBLE);
-	why = process_wait(&r->process, INFINITY);
+	return source;
+}
+
+/* Leaves the counts in the view. Returns false if interrupted. */
+static bool run_once(struct runs *r, const struct contestant *one)
+{
+	struct source *source;
+	enum wakeup why;
+
+	if (one->prepare && run_preparation(&r->process, one->prepare) && !r->process.told_to_stop)
+		exit(EXIT_TROUBLE);
+	if (r->process.told_to_stop)
+		return false;
+	source = start_command(r, one);
+	do {
+		why = source_wait(source, &r->process, INFINITY, NULL);
+	} while (why == RESIZED);
 	source->read(source, &r->frame);
 	/* What the command left running would be counted in the next run. */
 	child_kill(&r->process);
 	if (!r->clusters)
-		task_close(source);
+		source->close(source);
 	clear_progress();
 	if (why == CHILD_ENDED && r->process.status)
-		die("%s failed with status %d; if that is right, add '|| true'", command,
-		    r->process.status);
+		die("%s failed with status %d; if that is right, add '|| true'",
+		    r->compare->opt->words.word[one->subject], r->process.status);
 	derive(&r->view, &r->plan->schema, &r->frame);
 	return why == CHILD_ENDED;
 }
@@ -96,41 +152,69 @@ static bool run_once(struct runs *r, int subject)
 static bool run_round(struct runs *r, long round, bool warmup)
 {
 	for (int i = 0; i < r->n; i++, r->done++) {
-		int subject = r->order[round % 2 ? r->n - 1 - i : i];
+		const struct contestant *one = &r->order[round % 2 ? r->n - 1 - i : i];
 
-		show_progress(r, subject, warmup);
-		if (!run_once(r, subject))
+		show_progress(r, one->subject, warmup);
+		if (!run_once(r, one))
 			return false;
 		if (!warmup)
-			compare_take(r->compare, subject, &r->view, true);
+			take_view(r->compare, one->subject, &r->view, true);
 	}
 	return true;
 }
 
-static void warn_of_other_work(double others, double seconds)
+static bool needs_more_runs(struct compare *c)
 {
-	if (others > NOISY_SECONDS + NOISY_SHARE * seconds)
-		note("other work kept %.1f CPUs of these clusters busy, and is in the counts; "
-		     "--task leaves it out", others / seconds);
+	const struct rules *rules = &c->opt->rules;
+	bool help = false;
+
+	if (comparison_judge(&c->comparison, rules->rule, rules->n, c->looks) != INCONCLUSIVE)
+		return false;
+	for (int i = 0; i < c->comparison.nr_judgements; i++)
+		help |= c->comparison.judgements[i].more_runs_help;
+	return help && looks_advance(&c->looks);
 }
 
-bool runs_measure(struct compare *c, struct setup *s)
+/* Returns how many rounds were completed. */
+static long run_rounds(struct runs *r, long warmup)
+{
+	struct compare *c = r->compare;
+	long round = 0;
+
+	do {
+		r->total = r->n * (warmup + c->looks.runs);
+		for (; round < c->looks.runs; round++)
+			if (!run_round(r, round, false))
+				return round;
+	} while (needs_more_runs(c));
+	return round;
+}
+
+static void warn_of_other_work(struct compare *c, double others, double seconds)
+{
+	if (others > NOISY_SECONDS + NOISY_SHARE * seconds)
+		comparison_warn(&c->comparison,
+				format("other work kept %.1f CPUs of these clusters busy, and is in "
+				       "the counts; --task leaves it out", others / seconds));
+}
+
+bool take_commands(struct compare *c, struct setup *s)
 {
 	const struct options *opt = c->opt;
-	long runs = opt->runs ?: DEFAULT_RUNS, round = 0;
+	long first = opt->runs ?: MIN(DEFAULT_RUNS, opt->max_runs ?: DEFAULT_RUNS), rounds;
 	long warmup = opt->has_warmup ? opt->warmup : DEFAULT_WARMUP;
 	struct runs r = { c, &s->plan };
 	double others, start;
 
-	for (int i = 0; i < opt->nr_words; i++)
-		if (!c->recordings[i])
-			r.order[r.n++] = i;
-	r.total = r.n * (warmup + runs);
+	plan_events(c, s);
+	plan_commands(&r, describe_machine(&s->machine));
+	c->looks = (struct looks){ first, opt->max_runs ?: MAX(DEFAULT_MAX_RUNS, first), first };
+	r.total = r.n * (warmup + first);
 	process_prepare(&r.process);
 	child_set_output(&r.process, opt->command_output);
 	/* So that a command's orphans are waited for, and their time is not taken for others'. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	r.clusters = opt->task ? NULL : live_open(&s->plan, NULL);
+	r.clusters = opt->task ? NULL : live_open(&s->plan);
 	process_listen(&r.process);
 
 	r.start = now();
@@ -139,13 +223,13 @@ bool runs_measure(struct compare *c, struct setup *s)
 			die("interrupted");
 	others = seconds_of_other_work(&s->machine);
 	start = now();
-	while (round < runs && run_round(&r, round, false))
-		round++;
-	if (round < runs && round < 2)
+	rounds = run_rounds(&r, warmup);
+	if (rounds < 2)
 		die("interrupted");
-	if (round < runs)
-		note("interrupted after %ld of %ld runs", round, runs);
+	if (rounds < c->looks.runs)
+		comparison_warn(&c->comparison, format("interrupted after %ld of %ld runs", rounds,
+						       c->looks.runs));
 	if (!opt->task)
-		warn_of_other_work(seconds_of_other_work(&s->machine) - others, now() - start);
-	return round == runs;
+		warn_of_other_work(c, seconds_of_other_work(&s->machine) - others, now() - start);
+	return rounds == c->looks.runs;
 }

@@ -48,7 +48,10 @@ static int next_batch(struct scan *s, int first, int counters, struct code **bat
 
 static real_t scaled(struct counts c)
 {
-	return c.running ? (real_t)c.count * c.enabled / c.running : NAN;
+	struct cell cell = { NAN };
+
+	add_reading(&cell, &(struct reading){ .gained = c, .counted = c.enabled });
+	return cell.value;
 }
 
 static void read_sums(struct scan *s, struct group *groups, int n, real_t *sums)
@@ -210,6 +213,8 @@ int cmd_scan(struct setup *setup, const struct options *opt)
 	out = opt->output ? fopen(opt->output, "ae") : stdout;
 	if (!out)
 		die("%s: %m", opt->output);
+	if (opt->output && can_replace(opt->output))
+		lock_output(fileno(out), opt->output, false);
 	process_prepare(&s->process);
 	process_listen(&s->process);
 

@@ -58,8 +58,8 @@ void setup_lists(struct setup *s, const struct options *opt, enum scope scope)
 			die("%s", last_error());
 		free(text);
 	}
-	lists_add_users(&s->catalog, m->identifier, CLUSTER_LIST, opt->lists, opt->nr_lists);
-	lists_add_users(&s->catalog, m->identifier, CPU_LIST, opt->cpu_lists, opt->nr_cpu_lists);
+	lists_add_users(&s->catalog, m->identifier, CLUSTER_LIST, opt->lists.word, opt->lists.n);
+	lists_add_users(&s->catalog, m->identifier, CPU_LIST, opt->cpu_lists.word, opt->cpu_lists.n);
 	add_listed_events(&s->catalog, m);
 	lists_finish(&s->catalog, &m->family);
 	s->plan.machine = m;
@@ -80,33 +80,31 @@ void setup_cores(struct setup *s)
 
 void setup_columns(struct setup *s, const struct options *opt)
 {
+	const struct column **ruled = NULL;
 	struct plan *p = &s->plan;
+	int nr_ruled = 0;
 
 	p->per_kind = opt->per_kind;
-	for (int i = 0; i < opt->nr_events; i++)
-		columns_add(p, opt->events[i]);
-	if (!p->schema.n || opt->nr_rules || columns_need_cores(p))
+	for (int i = 0; i < opt->events.n; i++)
+		columns_add(p, opt->events.word[i]);
+	if (!p->schema.n || opt->rules.n || columns_need_cores(p))
 		setup_cores(s);
 	if (!p->schema.n)
 		columns_add_defaults(p);
 	if (p->by_default && opt->sort && shown_column(&p->schema, opt->sort) < 0)
 		columns_add(p, opt->sort);
-	for (int i = 0; i < opt->nr_rules; i++)
-		if (!same_name(opt->rules[i].name, DURATION_TIME))
-			columns_add(p, opt->rules[i].name);
+	for (int i = 0; i < opt->rules.n; i++)
+		*APPEND(ruled, nr_ruled) = same_name(opt->rules.rule[i].name, DURATION_TIME) ? NULL :
+					   columns_add(p, opt->rules.rule[i].name);
 	columns_finish(p);
+	/* A rule may spell its event in any way, and the results go by the column's name. */
+	for (int i = 0; i < nr_ruled; i++)
+		if (ruled[i])
+			opt->rules.rule[i].name = ruled[i]->name;
+	free(ruled);
 	/* A neighbour matters wherever it shares the cache, whichever unit its CPU belongs to. */
 	if (p->scope == EACH_USER && s->machine.driver && !plan_uses(p, on_cluster_pmu))
 		join_clusters_by_cache(&s->machine);
-}
-
-static json_t *json_text(const char *text)
-{
-	char *copy = printable(must(strdup(text)));
-	json_t *value = json_string(copy);
-
-	free(copy);
-	return value;
 }
 
 /* All that a sink may know of the machine and of the command. */

@@ -2,6 +2,8 @@
 /* Collecting each subject's samples, and setting them beside the first subject's. */
 #include "derive/comparison.h"
 
+#define SMALL_PERCENT	5
+
 struct measure *measure_named(struct subject *s, const char *name)
 {
 	for (int i = 0; i < s->n; i++)
@@ -10,8 +12,8 @@ struct measure *measure_named(struct subject *s, const char *name)
 	return NULL;
 }
 
-static void add_value(struct subject *s, const char *name, const char *unit, double value,
-		      bool estimated)
+static struct measure *add_value(struct subject *s, const char *name, const char *unit,
+				 double value, bool estimated)
 {
 	struct measure *m = measure_named(s, name);
 
@@ -22,6 +24,21 @@ static void add_value(struct subject *s, const char *name, const char *unit, dou
 	if (isfinite(value))
 		samples_add(&m->samples, value);
 	m->estimated |= estimated || !isfinite(value);
+	return m;
+}
+
+/* Unlike rotation, these leave a count too low, and nothing makes up for that. */
+static bool is_incomplete(const struct view *v, int column)
+{
+	for (const struct line *line = v->lines; line < v->lines + v->nr_lines; line++) {
+		const struct cell *cell = &line->cells[column];
+
+		if (cell->gaps & (1 << GAP_HOTPLUG | 1 << GAP_LOST) ||
+		    (cell->gaps & 1 << GAP_NO_COUNTER && isnan(cell->value) &&
+		     !isnan(v->total.cells[column].value)))
+			return true;
+	}
+	return false;
 }
 
 void subject_add(struct subject *s, const struct view *v, bool timed)
@@ -30,11 +47,22 @@ void subject_add(struct subject *s, const struct view *v, bool timed)
 		const struct column *c = &v->schema->columns[i];
 
 		add_value(s, c->name, c->unit, v->total.cells[i].value * c->scale,
-			  v->total.cells[i].estimated);
+			  v->total.cells[i].estimated)->incomplete |= is_incomplete(v, i);
 	}
 	if (timed)
 		add_value(s, DURATION_TIME, "s", v->frame->seconds, false);
 	s->nr_samples++;
+}
+
+void comparison_warn(struct comparison *c, char *allocated)
+{
+	for (int i = 0; i < c->nr_warnings; i++) {
+		if (!strcmp(c->warnings[i], allocated)) {
+			free(allocated);
+			return;
+		}
+	}
+	*APPEND(c->warnings, c->nr_warnings) = printable(allocated);
 }
 
 static bool all_have(struct comparison *c, const struct measure *wanted)
@@ -69,6 +97,18 @@ static int align(struct comparison *c)
 	return n;
 }
 
+/* A program's phases widen the spread within its one run, however large the real change is. */
+static void find_change(struct comparison *c, struct subject *s, int i, int nr_changes)
+{
+	struct change *change = &s->measures[i].change;
+
+	*change = change_between(&c->subjects->measures[i].samples, &s->measures[i].samples,
+				 nr_changes);
+	if (change->finding == NO_DIFFERENCE && (s->is_one_run || c->subjects->is_one_run) &&
+	    change->difference.value && !(fabs(change->percent.value) < SMALL_PERCENT))
+		change->finding = HIDDEN_BY_PHASES;
+}
+
 void comparison_finish(struct comparison *c)
 {
 	int n = align(c);
@@ -79,14 +119,12 @@ void comparison_finish(struct comparison *c)
 		for (int i = n; i < s->n; i++)
 			join_text(&names, ", ", s->measures[i].name);
 		if (names)
-			note("left out, since not all have them in the same unit: %s of %s", names,
-			     s->name);
+			comparison_warn(c, format("left out, since not all have them in the same "
+						  "unit: %s of %s", names, s->name));
 		free(names);
 		s->n = n;
 		for (int i = 0; i < n && s > c->subjects; i++)
-			s->measures[i].change = change_between(&c->subjects->measures[i].samples,
-							       &s->measures[i].samples,
-							       n * (c->n - 1));
+			find_change(c, s, i, n * (c->n - 1));
 	}
 	if (!n || same_name(c->subjects->measures->name, DURATION_TIME))
 		die("they have no event or metric in common; choose some with -e");

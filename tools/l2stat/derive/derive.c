@@ -40,7 +40,9 @@ static void derive_others(struct view *v)
 	for (struct line *line = v->lines; line < v->lines + v->nr_lines; line++) {
 		if (line->row->kind == ROW_CLUSTER)
 			total = line;
-		for (int i = 0; line->row->kind == ROW_OTHER && total && i < v->schema->n; i++) {
+		if (line->row->kind != ROW_OTHER || !total)
+			continue;
+		for (int i = 0; i < v->schema->n; i++) {
 			struct cell *other = &line->cells[i];
 
 			other->value = total->cells[i].value - other->value;
@@ -49,7 +51,14 @@ static void derive_others(struct view *v)
 			for (const struct line *user = total + 1; user < line; user++)
 				other->value -= user->cells[i].value;
 		}
+		total = NULL;
 	}
+}
+
+bool is_impossible_share(const struct column *c, real_t value)
+{
+	return c->formula && !strcmp(c->unit, "%") &&
+	       (value * c->scale < 0 || value * c->scale > 100.000001);
 }
 
 /* Returns whether @cells had all that the metric needs. */
@@ -58,7 +67,7 @@ static bool evaluate(const struct view *v, int metric, const struct cell *cells,
 {
 	const struct column *c = &v->schema->columns[metric];
 	real_t values[c->formula->nr_names + 1];
-	bool missing = false;
+	bool missing = false, negative = false;
 
 	for (int i = 0; i < c->formula->nr_names; i++) {
 		if (c->inputs[i] == INPUT_SECONDS) {
@@ -70,9 +79,12 @@ static bool evaluate(const struct view *v, int metric, const struct cell *cells,
 			result->estimated |= cells[c->inputs[i]].estimated;
 			result->gaps |= cells[c->inputs[i]].gaps;
 			missing |= isnan(values[i]);
+			negative |= values[i] < 0;
 		}
 	}
-	result->value = expr_eval(c->formula, values);
+	/* Adding zero turns a negative zero into an ordinary one. */
+	result->value = negative ? NAN : expr_eval(c->formula, values) + 0.0;
+	result->estimated |= is_impossible_share(c, result->value);
 	return !missing;
 }
 
@@ -170,5 +182,6 @@ void view_free(struct view *v)
 	free(v->lines);
 	free(v->shown);
 	free(v->history);
+	map_clear(&v->balances);
 	*v = (struct view){};
 }

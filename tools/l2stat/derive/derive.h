@@ -42,6 +42,7 @@ struct view {
 	const struct line **shown;	/* the total, if any, comes last */
 	int nr_shown, nr_hidden;
 	struct history *history;	/* for each column */
+	void *balances;			/* for explain.c */
 	char stamp[40];
 	char **notes;			/* why values are missing or cannot be trusted */
 	int nr_notes;
@@ -52,6 +53,8 @@ void derive(struct view *v, const struct schema *s, const struct frame *f);
 /* Leaves it zeroed, as it must be before another schema. */
 void view_free(struct view *v);
 void add_reading(struct cell *cell, const struct reading *r);
+/* A percentage below 0 or above 100 shows that its events did not count the same work. */
+bool is_impossible_share(const struct column *c, real_t value);
 /* From now on, the events of @s are divided by each frame's seconds. */
 void show_as_rates(struct schema *s);
 

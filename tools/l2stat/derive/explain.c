@@ -53,14 +53,59 @@ static void explain_gaps(struct view *v)
 	}
 }
 
+/* The sums of one cluster's "other" over all frames so far. */
+struct balance {
+	uint64_t cluster;
+	real_t sums[];
+};
+
+/*
+ * In a frame that is not aligned, the total was read a moment after its parts, so the next
+ * frame's parts can exceed its total by what an earlier frame had too much.
+ */
+static bool is_excess(struct view *v, const struct line *other, int column)
+{
+	const struct cell *cell = &other->cells[column];
+	struct balance *b;
+
+	if (v->frame->aligned || isnan(cell->value))
+		return cell->value < 0;
+	b = map_find(&v->balances, other->row->cluster);
+	if (!b) {
+		b = must(calloc(1, sizeof(*b) + v->schema->n * sizeof(*b->sums)));
+		b->cluster = other->row->cluster;
+		map_put(&v->balances, b);
+	}
+	b->sums[column] += cell->value *
+			   (v->schema->columns[column].per_second ? v->frame->seconds : 1);
+	return cell->value < 0 && b->sums[column] < -0.5;
+}
+
 static void explain_excess(struct view *v, const struct line *other)
 {
 	for_each_shown_column(i, v->schema)
-		if (!v->schema->columns[i].formula && other->cells[i].value < 0)
+		if (!v->schema->columns[i].formula && is_excess(v, other, i) &&
+		    !other->cells[i].estimated)
 			*APPEND(v->notes, v->nr_notes) =
 				format("cluster %d: the parts of %s exceed the total, so 'other' "
 				       "is negative",
 				       other->row->cluster, v->schema->columns[i].name);
+}
+
+static void explain_shares(struct view *v)
+{
+	for_each_shown_column(i, v->schema) {
+		const struct column *c = &v->schema->columns[i];
+		bool impossible = false;
+
+		for (int row = 0; c->formula && row < v->nr_lines; row++)
+			impossible |= v->lines[row].cells[i].estimated &&
+				      is_impossible_share(c, v->lines[row].cells[i].value);
+		if (impossible)
+			*APPEND(v->notes, v->nr_notes) =
+				format("%s is marked where it leaves 0 to 100%%, which shows that "
+				       "its events do not count quite the same work", c->name);
+	}
 }
 
 static void explain_silent_events(struct view *v)
@@ -100,6 +145,7 @@ void explain(struct view *v)
 		*APPEND(v->notes, v->nr_notes) = format("%s", v->frame->notes[i]);
 	explain_gaps(v);
 	explain_silent_events(v);
+	explain_shares(v);
 	for (const struct line *line = v->lines; line < v->lines + v->nr_lines; line++)
 		if (line->row->kind == ROW_OTHER)
 			explain_excess(v, line);

@@ -2,7 +2,7 @@
 /* Adding frames up. */
 #include "derive/merge.h"
 
-#define MAX_NOTES	8
+#define MAX_NOTES	16
 
 struct sum {
 	struct row row;
@@ -55,6 +55,8 @@ static void keep_note(struct frame *f, const char *note)
 			return;
 	if (f->nr_notes < MAX_NOTES)
 		frame_add_note(f, must(strdup(note)));
+	else if (f->nr_notes == MAX_NOTES)
+		frame_add_note(f, format("there are more notes; report --csv prints them all"));
 }
 
 void merge_add(struct merge *m, const struct schema *s, const struct frame *f)
@@ -77,6 +79,9 @@ void merge_add(struct merge *m, const struct schema *s, const struct frame *f)
 	m->frame.seconds += f->seconds;
 	m->frame.by_user = f->by_user && !m->without_users;
 	m->frame.users = f->users;
+	m->frame.aligned = f->aligned;
+	m->frame.ending = f->ending;
+	m->frame.status = f->status;
 	m->frame.partial |= f->partial;
 	m->frame.user_mode_only |= f->user_mode_only;
 }
@@ -170,4 +175,12 @@ void timeline_add(struct timeline *t, const struct schema *s, const struct frame
 		t->slots[t->n++] = (struct merge){ .without_users = true };
 	}
 	merge_add(&t->slots[t->n - 1], s, f);
+}
+
+void timeline_clear(struct timeline *t)
+{
+	while (t->n)
+		merge_clear(&t->slots[--t->n]);
+	free(t->slots);
+	*t = (struct timeline){ t->capacity };
 }

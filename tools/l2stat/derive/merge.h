@@ -30,5 +30,6 @@ struct timeline {
 };
 
 void timeline_add(struct timeline *t, const struct schema *s, const struct frame *f);
+void timeline_clear(struct timeline *t);
 
 #endif /* L2STAT_MERGE_H */

@@ -46,8 +46,9 @@ void rank(struct view *v, const struct ranking *r)
 	v->nr_hidden = 0;
 	if (!v->frame->by_user) {
 		show_ranked(v, line, v->nr_lines, r);
-		/* A task or a cgroup has one row, over all clusters. */
-		if (line->row->cluster != NO_ID || line->row->kind == ROW_CORE_KIND)
+		/* Cgroups get no total, since one may lie within another. */
+		if (line->row->cluster != NO_ID || line->row->kind == ROW_CORE_KIND ||
+		    (line->row->kind == ROW_PID && v->nr_lines > 1))
 			v->shown[v->nr_shown++] = &v->total;
 		return;
 	}

@@ -1,22 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The rules of --fail-if. */
+/* Reading a rule, and judging it. Documentation/l2stat-compare.rst explains the method. */
 #include <ctype.h>
 
-#include "derive/comparison.h"
+#include "derive/rule.h"
 
 #define BLANKS	" \t\r\n"
+/* The chances of a wrong pass. With room for noise that is not normal, they stay below 5%. */
+#define FIRST_LOOK_RISK		0.025
+#define LATER_LOOKS_RISK	0.01
+/* In standard errors: a margin that decides a rule at the first look four times in five. */
+#define DECISIVE_MARGIN		2.8
+
+static char *trimmed(const char *start, const char *end)
+{
+	start += strspn(start, BLANKS);
+	while (end > start && strchr(BLANKS, end[-1]))
+		end--;
+	return must(strndup(start, MAX(end - start, 0)));
+}
+
+/* The table puts a unit after the name, as in bandwidth(MB/s). */
+static int parse_name(struct rule *r, const char *end)
+{
+	char *name = trimmed(r->text, end), *open = strchr(name, '(');
+
+	r->name = name;
+	if (open && name[strlen(name) - 1] == ')') {
+		r->unit = trimmed(open + 1, name + strlen(name) - 1);
+		r->name = trimmed(name, open);
+		free(name);
+	}
+	/* Only perf's spelling, PMU/TERM,TERM/, has a comma within one event. */
+	return *r->name && !strpbrk(r->name, "<>" BLANKS) &&
+	       (!strchr(r->name, ',') || strchr(r->name, '/')) ? 0 : -1;
+}
+
+/* A table shortens numbers, as in 1.5M. */
+static int parse_limit(struct rule *r, const char *at)
+{
+	static const char prefixes[] = "kMGT";
+	const char *prefix;
+	char *end;
+
+	if (!isdigit((unsigned char)at[*at == '.']))
+		return -1;
+	r->limit = strtod(at, &end);
+	end += strspn(end, BLANKS);
+	prefix = *end ? strchr(prefixes, *end == 'K' ? 'k' : *end) : NULL;
+	if (prefix)
+		r->limit *= pow(1000, prefix - prefixes + 1);
+	r->relative = *end == '%';
+	end += prefix || r->relative;
+	return isfinite(r->limit) && !end[strspn(end, BLANKS)] ? 0 : -1;
+}
 
 int rule_parse(struct rule *r, const char *text)
 {
-	const char *at = text + strspn(text, BLANKS);
-	size_t n = strcspn(at, "<>" BLANKS);
-	char *end, sign = 0;
+	const char *less = strrchr(text, '<'), *more = strrchr(text, '>');
+	const char *at = less && (!more || less > more) ? less : more;
+	char sign = 0;
 
 	*r = (struct rule){ text };
-	snprintf(r->name, sizeof(r->name), "%.*s", (int)n, at);
-	at += n + strspn(at + n, BLANKS);
-	if (!n || n >= sizeof(r->name) || strchr(r->name, ',') || (*at != '<' && *at != '>'))
-		return set_error("'%.64s' is not like 'l3_miss > +5%%'; a shell needs the quotes",
+	if (!at || parse_name(r, at))
+		return set_error("'%.64s' is not like 'llc_miss > +5%%'; a shell needs the quotes",
 				 text);
 	r->above = *at++ == '>';
 	r->or_equal = *at == '=';
@@ -24,15 +70,9 @@ int rule_parse(struct rule *r, const char *text)
 	at += strspn(at, BLANKS);
 	if (*at == '+' || *at == '-')
 		sign = *at++;
-	at += strspn(at, BLANKS);
-	r->limit = strtod(at, &end);
-	end += strspn(end, BLANKS);
-	r->relative = *end == '%';
-	end += r->relative;
-	if (!(isdigit((unsigned char)*at) || (*at == '.' && isdigit((unsigned char)at[1]))) ||
-	    !isfinite(r->limit) || end[strspn(end, BLANKS)])
-		return set_error("'%.64s' must end in a number, such as +5%% or -0.5", text);
-	/* "l3_miss > 5%" could as well be about the miss rate itself. */
+	if (parse_limit(r, at + strspn(at, BLANKS)))
+		return set_error("'%.64s' must end in a number, such as +5%%, -0.5 or +20k", text);
+	/* "llc_miss_rate > 5%" could as well be about the miss rate itself. */
 	if (!sign && r->limit)
 		return set_error("'%.64s': the limit is a change from the first, so give it + or -",
 				 text);
@@ -40,45 +80,66 @@ int rule_parse(struct rule *r, const char *text)
 	return 0;
 }
 
-static bool is_beyond(const struct rule *r, double change)
+const char *result_name(enum result result)
 {
-	return change == r->limit ? r->or_equal : (change > r->limit) == r->above;
+	return result == PASSED ? "passed" : result == FAILED ? "failed" : "inconclusive";
 }
 
-/* Any growth from zero is more than any percentage. */
-static double size_of(const struct rule *r, const struct change *c)
+bool looks_advance(struct looks *l)
 {
-	if (!r->relative || !c->difference.value)
-		return c->difference.value;
-	return isnan(c->percent.value) ? copysign(INFINITY, c->difference.value) : c->percent.value;
+	if (l->runs >= l->most)
+		return false;
+	l->runs = MIN(2 * l->runs, l->most);
+	return true;
 }
 
-/* A change that is within the noise counts as none, so that noise alone fails no build. */
-int rule_check(const struct rule *r, struct comparison *c)
+static double risk_of(const struct looks *l)
 {
-	int status = 0;
+	if (l->runs <= l->first)
+		return FIRST_LOOK_RISK;
+	return LATER_LOOKS_RISK / ceil(log2((double)l->most / l->first));
+}
 
-	for (struct subject *s = c->subjects + 1; s < c->subjects + c->n; s++) {
-		struct measure *m = measure_named(s, r->name);
-		double size;
+/* The first side's samples, moved to the limit. Both sides are turned so that higher is worse. */
+static void place_limit(const struct rule *r, struct samples *a, struct samples *b)
+{
+	double factor = r->relative ? 1 + r->limit / 100 * (a->mean < 0 ? -1 : 1) : 1;
+	int sign = r->above ? 1 : -1;
 
-		if (!m || m->change.finding == UNDECIDED) {
-			note("cannot judge '%s' for %s: %s", r->text, s->name,
-			     m ? "each side needs two values or more" : "that was not compared");
-			status = EXIT_TROUBLE;
-			continue;
-		}
-		size = size_of(r, &m->change);
-		if (is_beyond(r, m->change.finding == NO_DIFFERENCE ? 0 : size)) {
-			note("failed: '%s' holds for %s, at %+.4g%s%s", r->text, s->name, size,
-			     r->relative ? "%" : "",
-			     m->change.finding == NO_DIFFERENCE ? ", which is no difference" : "");
-			m->broken = m->broken ?: r->text;
-			status = status ?: 1;
-		} else if (is_beyond(r, size)) {
-			note("'%s' may hold for %s, but the noise hides it; use more runs", r->text,
-			     s->name);
-		}
-	}
-	return status;
+	*a = samples_transform(a, sign * factor, r->relative ? 0 : sign * r->limit);
+	*b = samples_transform(b, sign, 0);
+}
+
+/*
+ * A pass needs the mean of @b within the limit, and a failure needs it beyond. So making a run of
+ * @b worse can never turn a failure into a pass.
+ */
+enum result rule_judge(const struct rule *r, const struct samples *a, const struct samples *b,
+		       const struct looks *l)
+{
+	double risk = risk_of(l), to_fail = risk / l->nr_judgements;
+	struct samples limit = *a, found = *b;
+
+	place_limit(r, &limit, &found);
+	/* Counts without noise can be exactly at the limit, which rounding must not decide. */
+	if (!a->squares && !b->squares && fabs(found.mean - limit.mean) <= 1e-13 * fabs(limit.mean))
+		return r->or_equal ? FAILED : PASSED;
+	if (mean_is_above(&found, &limit, risk))
+		return PASSED;
+	if (mean_is_above(&limit, &found, to_fail * 2 / 3) ||
+	    lowest_runs_are_above(&limit, &found, to_fail / 3))
+		return FAILED;
+	return INCONCLUSIVE;
+}
+
+double rule_runs_needed(const struct rule *r, const struct samples *a, const struct samples *b)
+{
+	struct samples limit = *a, found = *b;
+	double spread;
+
+	place_limit(r, &limit, &found);
+	spread = hypot(standard_deviation(&limit), standard_deviation(&found));
+	/* Two more make up for the uncertain spread of few runs. */
+	return fmax(ceil(pow(DECISIVE_MARGIN * spread / (found.mean - limit.mean), 2)) + 2,
+		    MIN(a->n, b->n) + 1);
 }

@@ -226,6 +226,15 @@ static void find_missing(struct machine *m)
 			CPU_CLR(cpu, &m->missing);
 }
 
+static void find_unplaced(struct machine *m)
+{
+	cpu_set_t present = parse_cpus(read_line(CPUS "/present"));
+
+	for_each_cpu(cpu, &present)
+		if (!cluster_of(m, cpu) && !CPU_ISSET(cpu, &m->missing) && !cpu_online(cpu))
+			CPU_SET(cpu, &m->unplaced);
+}
+
 void machine_discover(struct machine *m)
 {
 	glob_t pmus = find_paths(PMUS "/*");
@@ -259,10 +268,11 @@ void machine_discover(struct machine *m)
 		c->lacks_l3 = (m->family.optional_l3 || !m->driver) && lacks_l3(c);
 		c->pmu.cycle_counter |= m->family.cycle_counter;
 	}
-	if (!m->driver)
-		return;
-	m->family.shared_bits = bits_of_terms(&m->clusters->pmu, m->family.shared_terms);
-	find_missing(m);
+	if (m->driver) {
+		m->family.shared_bits = bits_of_terms(&m->clusters->pmu, m->family.shared_terms);
+		find_missing(m);
+	}
+	find_unplaced(m);
 }
 
 /* Our driver measures the counters when the first event is opened. Until then, NULL. */

@@ -59,6 +59,7 @@ struct machine {
 	const char *blocked;	/* why our driver refuses events, and so is not used; or NULL */
 	cpu_set_t isolated;
 	cpu_set_t missing;	/* the CPUs that firmware gives no cluster PMU */
+	cpu_set_t unplaced;	/* those that were offline, and so are in no known cluster */
 	const char *guess;	/* how the clusters were found, if not from PMUs or caches */
 };
 
@@ -97,8 +98,9 @@ int shared_cache_level(const cpu_set_t *cpus);
 bool lacks_l3(const struct cluster *c);
 const char *cache_file(int cpu, int level, const char *name);
 
-/* cgroups.c */
-char *cgroup_root(void);
-char *cgroup_of_thread(int tid);
+/* interrupts.c: the first gives -1 if /proc/interrupts cannot be read. */
+long long interrupts_named(const char *name);
+/* Adds to sums[cpu], for each possible CPU. */
+void add_softirqs(uint64_t *sums);
 
 #endif /* L2STAT_MACHINE_H */

@@ -6,14 +6,31 @@ const data = JSON.parse(document.getElementById('data').textContent);
 const RAMP = [[255, 250, 222], [247, 176, 76], [205, 62, 58], [72, 16, 84]];
 const COLOURS = ['#3b6fb6', '#d9662b', '#2f9161', '#a346a0', '#8a7a1e', '#1e9bb0', '#c33b55'];
 const brief = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 4 });
-const full = new Intl.NumberFormat('en', { maximumFractionDigits: 2 });
+const full = new Intl.NumberFormat('en', { maximumFractionDigits: 2, signDisplay: 'negative' });
 
 const unpack = ([label, cluster, isUser, values, estimates]) =>
 	({ label, cluster, isUser, values, estimates });
-const slots = data.slots.map(slot => ({
-	start: slot.end - slot.seconds, end: slot.end,
-	rows: new Map(slot.rows.map(row => [row[0], unpack(row)])),
-})).sort((a, b) => a.start - b.start);
+
+// The axis has the time that was recorded, since the clock may have been set meanwhile. A pause
+// between two runs is shown, but all pauses together take at most a tenth of the axis.
+function placeSlots() {
+	const pauses = data.slots.map((slot, i) =>
+		i && Math.abs(slot.clock - slot.seconds - data.slots[i - 1].clock));
+	const isPause = (seconds, i) => seconds > data.slots[i].seconds / 2;
+	const longest = data.whole.seconds / 10 / pauses.filter(isPause).length;
+	let end = 0;
+
+	return data.slots.map((slot, i) => {
+		const paused = isPause(pauses[i], i);
+		const start = end + (paused ? Math.min(pauses[i], longest) : 0);
+
+		end = start + slot.seconds;
+		return { start, end, paused, timeOfDay: slot.end - slot.seconds,
+			 rows: new Map(slot.rows.map(row => [row[0], unpack(row)])) };
+	});
+}
+
+const slots = placeSlots();
 const labels = [...new Set(slots.flatMap(slot => [...slot.rows.keys()]))];
 const first = slots[0].start, last = slots[slots.length - 1].end;
 
@@ -44,7 +61,7 @@ function drawHeading() {
 	document.title = words ? `l2stat: ${words}` : 'l2stat';
 	add(document.body, 'h1', '', document.title);
 	add(document.body, 'p', 'faint', [
-		`${stamp(first)}, ${full.format(data.whole.seconds)} s`, machine?.host, machine?.model,
+		`${stamp(slots[0].timeOfDay)}, ${full.format(data.whole.seconds)} s`, machine?.host, machine?.model,
 		machine?.identifier, machine?.kernel && `Linux ${machine.kernel}`,
 	].filter(Boolean).join(' \u00b7 '));
 	add(document.body, 'p', 'faint', origins);
@@ -131,7 +148,7 @@ function steps(index) {
 		const next = slots[i + 1];
 
 		points.push({ slot, xy: [slot.start - first, ...values] });
-		if (!next || next.start - slot.end > (slot.end - slot.start) / 2) {
+		if (!next || next.paused) {
 			points.push({ slot, xy: [slot.end - first, ...values] });
 			points.push({ slot, xy: [slot.end - first, ...values.map(() => null)] });
 		}

@@ -79,7 +79,7 @@ struct column *column_for(struct plan *p, const struct entry *e)
 	return need_column(p, e->name, counted, NULL);
 }
 
-static void add_event(struct plan *p, struct spelling *s)
+static struct column *add_event(struct plan *p, struct spelling *s)
 {
 	const struct machine *m = p->machine;
 	const struct entry *e = s->entry;
@@ -113,17 +113,22 @@ static void add_event(struct plan *p, struct spelling *s)
 	apply_terms(m, c, terms);
 	if (check_settings(&m->family, &c->event))
 		die("%s: %s", c->name, last_error());
+	return c;
 }
 
-void columns_add(struct plan *p, const char *list)
+/* Returns the column of the last event in @list. */
+struct column *columns_add(struct plan *p, const char *list)
 {
+	struct column *last = NULL;
+
 	while (list) {
 		struct spelling s = spelling_take(p, &list);
 
-		add_event(p, &s);
+		last = add_event(p, &s);
 		free(s.settings);
 		free(s.label);
 	}
+	return last;
 }
 
 void columns_add_inputs(struct plan *p)

@@ -68,7 +68,7 @@ struct spelling {
 struct spelling spelling_take(const struct plan *p, const char **list);
 
 /* columns.c */
-void columns_add(struct plan *p, const char *list);
+struct column *columns_add(struct plan *p, const char *list);
 struct column *column_for(struct plan *p, const struct entry *e);
 void columns_add_inputs(struct plan *p);
 bool columns_need_cores(const struct plan *p);

@@ -19,7 +19,7 @@ void put_number(FILE *out, const struct column *c, real_t value)
 }
 
 /* A line for each value, so that the header is the same for any events. */
-const char *csv_header(bool by_user)
+static const char *csv_header(bool by_user)
 {
 	return by_user ? CSV_HEADER ",cluster,command" : CSV_HEADER;
 }
@@ -50,10 +50,12 @@ static void put_csv_value(FILE *out, const struct view *v, const struct line *li
 	fputc('\n', out);
 }
 
-void print_csv(FILE *out, const struct view *v)
+static void put_csv_view(struct sink *s, FILE *out, const struct view *v, bool at_start)
 {
 	char *start = format("%s,%.6f,", v->stamp, v->frame->seconds);
 
+	if (at_start)
+		fprintf(out, "%s\n", csv_header(v->frame->by_user));
 	for (int r = 0; r < v->nr_shown; r++) {
 		for_each_shown_column(i, v->schema) {
 			fputs(start, out);
@@ -62,6 +64,17 @@ void print_csv(FILE *out, const struct view *v)
 	}
 	free(start);
 }
+
+/* The header of plain l2stat is the start of top's. */
+static bool begins_csv(const struct sink *s, const char *line)
+{
+	size_t n = strlen(line);
+
+	return log_begins_with(line, csv_header(s->users)) &&
+	       (n == strlen(csv_header(s->users)) || n < strlen(CSV_HEADER));
+}
+
+const struct format csv_format = { put_csv_view, .begins_log = begins_csv };
 
 static json_t *json_value(const struct column *c, real_t value)
 {
@@ -102,8 +115,15 @@ static json_t *json_line(const struct view *v, const struct line *line)
 			      "mode", v->frame->user_mode_only ? "user" : NULL));
 }
 
-void print_json(FILE *out, const struct view *v)
+static void put_json_view(struct sink *s, FILE *out, const struct view *v, bool at_start)
 {
 	for (int r = 0; r < v->nr_shown; r++)
 		put_json_line(out, json_line(v, v->shown[r]), 9);
 }
+
+static bool begins_json(const struct sink *s, const char *line)
+{
+	return log_begins_with(line, "{\"time\":");
+}
+
+const struct format json_format = { put_json_view, .begins_log = begins_json };

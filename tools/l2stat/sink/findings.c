@@ -12,7 +12,7 @@ static const char *const titles[NR_CELLS] = {
 
 static const char *const findings[] = {
 	[UNDECIDED] = "too few values", [NO_DIFFERENCE] = "no difference", [MORE] = "more",
-	[LESS] = "less",
+	[LESS] = "less", [HIDDEN_BY_PHASES] = "inconclusive",
 };
 
 static const char legend[] = "~ estimated: counted for only part of the time, or in only some runs";
@@ -20,22 +20,6 @@ static const char legend[] = "~ estimated: counted for only part of the time, or
 static bool is_number(int cell)
 {
 	return cell >= 2 && cell <= 5;
-}
-
-/* At least four digits, and no exponent. */
-static char *number_text(const char *before, double value)
-{
-	int decimals = value ? 3 - floor(log10(fabs(value))) : 0;
-
-	if (!isfinite(value))
-		return format("-");
-	return format("%s%.*f", before, MIN(MAX(decimals, 0), 9), value);
-}
-
-/* In percent, or else in the measure's own unit. */
-static char *change_text(double value, bool percent)
-{
-	return percent ? format("%+.1f%%", value) : number_text(value >= 0 ? "+" : "", value);
 }
 
 /* A change and its interval are shown alike. */
@@ -59,13 +43,35 @@ static char *interval_text(const struct change *c)
 	return text;
 }
 
+/* The worst judgement of that line, or NULL if no rule is about it. */
+static const struct judgement *judgement_of(const struct comparison *c, int subject, int measure)
+{
+	const struct judgement *worst = NULL;
+
+	for (int i = 0; i < c->nr_judgements; i++) {
+		const struct judgement *j = &c->judgements[i];
+
+		if (j->subject == subject && (!worst || j->result > worst->result) &&
+		    same_name(j->rule->name, c->subjects->measures[measure].name))
+			worst = j;
+	}
+	return worst;
+}
+
+char *judgement_text(const struct comparison *c, const struct judgement *j)
+{
+	return format("%s: the rule '%s' for %s: %s", result_name(j->result), j->rule->text,
+		      c->subjects[j->subject].label, j->reason);
+}
+
 static void fill_cells(const struct comparison *c, int subject, int measure, char **cells)
 {
 	const struct measure *m = &c->subjects[subject].measures[measure];
+	const struct judgement *j = judgement_of(c, subject, measure);
 	bool percent = is_in_percent(&m->change);
 
 	cells[0] = subject ? format(" ") : format(*m->unit ? "%s(%s)" : "%s", m->name, m->unit);
-	cells[1] = format("%c", 'A' + subject);
+	cells[1] = format("%s", c->subjects[subject].label);
 	cells[2] = number_text(m->estimated ? "~" : "", m->samples.n ? m->samples.mean : NAN);
 	cells[3] = number_text("", standard_deviation(&m->samples));
 	for (int i = 4; i < NR_CELLS && !subject; i++)
@@ -75,7 +81,8 @@ static void fill_cells(const struct comparison *c, int subject, int measure, cha
 	cells[4] = change_text(percent ? m->change.percent.value : m->change.difference.value,
 			       percent);
 	cells[5] = interval_text(&m->change);
-	cells[6] = format("%s%s", findings[m->change.finding], m->broken ? ", FAILED" : "");
+	cells[6] = format("%s%s", findings[m->change.finding],
+			  j && j->result == FAILED ? ", FAILED" : "");
 }
 
 static bool any_estimate(const struct comparison *c)
@@ -99,7 +106,7 @@ static void print_as_table(FILE *out, const struct comparison *c)
 	char *cells[NR_CELLS];
 
 	for (int s = 0; s < c->n; s++) {
-		fprintf(out, "%c: %s", 'A' + s, c->subjects[s].name);
+		fprintf(out, "%s: %s", c->subjects[s].label, c->subjects[s].name);
 		put_sample_count(out, &c->subjects[s]);
 	}
 	fputc('\n', out);
@@ -115,6 +122,12 @@ static void print_as_table(FILE *out, const struct comparison *c)
 	grid_print(&grid, out);
 	if (any_estimate(c))
 		fprintf(out, "%s\n", legend);
+	for (int i = 0; i < c->nr_judgements; i++) {
+		char *text = judgement_text(c, &c->judgements[i]);
+
+		fprintf(out, "%s%s\n", i ? "" : "\n", text);
+		free(text);
+	}
 }
 
 /* In a code span nothing is markup, a link or a mention. Its fence must be the longest. */
@@ -144,12 +157,34 @@ static void put_markdown(FILE *out, const char *text)
 	}
 }
 
+static void put_markdown_remarks(FILE *out, const struct comparison *c)
+{
+	for (int i = 0; i < c->nr_judgements; i++) {
+		const struct judgement *j = &c->judgements[i];
+
+		fprintf(out, "%s- **%s**: the rule ", i ? "" : "\n", result_name(j->result));
+		put_code_span(out, j->rule->text);
+		fputs(" for ", out);
+		put_markdown(out, c->subjects[j->subject].label);
+		fputs(": ", out);
+		put_markdown(out, j->reason);
+		fputc('\n', out);
+	}
+	for (int i = 0; i < c->nr_warnings; i++) {
+		fputs(i ? "- " : "\nWarnings:\n\n- ", out);
+		put_markdown(out, c->warnings[i]);
+		fputc('\n', out);
+	}
+}
+
 static void print_as_markdown(FILE *out, const struct comparison *c)
 {
 	char *cells[NR_CELLS];
 
 	for (int s = 0; s < c->n; s++) {
-		fprintf(out, "- **%c**: ", 'A' + s);
+		fputs("- **", out);
+		put_markdown(out, c->subjects[s].label);
+		fputs("**: ", out);
 		put_code_span(out, c->subjects[s].name);
 		put_sample_count(out, &c->subjects[s]);
 	}
@@ -171,11 +206,12 @@ static void print_as_markdown(FILE *out, const struct comparison *c)
 	fputc('\n', out);
 	if (any_estimate(c))
 		fprintf(out, "\n\\%s\n", legend);
+	put_markdown_remarks(out, c);
 }
 
 static void set_number(json_t *record, const char *key, double value)
 {
-	json_object_set_new(record, key, isfinite(value) ? json_real(value) : json_null());
+	json_object_set_new(record, key, isfinite(value) ? json_real(value + 0.0) : json_null());
 }
 
 static void set_interval(json_t *record, const char *key, const struct interval *i)
@@ -193,6 +229,7 @@ static void set_interval(json_t *record, const char *key, const struct interval 
 static json_t *record_of(const struct comparison *c, int subject, int measure)
 {
 	const struct measure *m = &c->subjects[subject].measures[measure];
+	const struct judgement *j = judgement_of(c, subject, measure);
 	const struct samples *s = &m->samples;
 	json_t *r = must(json_pack("{ss#,ss,ss,ss,sI,sb}", "of", &(char){ 'A' + subject }, 1,
 				   "subject", c->subjects[subject].name, "name", m->name,
@@ -201,13 +238,19 @@ static json_t *record_of(const struct comparison *c, int subject, int measure)
 
 	set_number(r, "mean", s->n ? s->mean : NAN);
 	set_number(r, "stddev", standard_deviation(s));
-	set_number(r, "min", s->n ? s->least : NAN);
-	set_number(r, "max", s->n ? s->most : NAN);
+	set_number(r, "min", s->n ? s->least[0] : NAN);
+	set_number(r, "max", s->n ? s->most[0] : NAN);
 	set_interval(r, "difference", subject ? &m->change.difference : NULL);
 	set_interval(r, "percent", subject ? &m->change.percent : NULL);
 	json_object_set_new(r, "finding",
 			    subject ? json_string(findings[m->change.finding]) : json_null());
-	json_object_set_new(r, "failed", m->broken ? json_string(m->broken) : json_null());
+	json_object_update_new(r, json_pack("{ss?,ss,ss?,ss?,ss?}",
+					    "failed", j && j->result == FAILED ? j->rule->text : NULL,
+					    "label", c->subjects[subject].label,
+					    "rule", j ? j->rule->text : NULL,
+					    "result", j ? result_name(j->result) : NULL,
+					    "reason", j ? j->reason : NULL));
+	set_number(r, "runs_needed", j ? j->runs_needed : NAN);
 	return r;
 }
 

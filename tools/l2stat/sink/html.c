@@ -3,6 +3,8 @@
 #include "sink/sink.h"
 
 #define DEFAULT_USERS	10
+/* A page has at most this many points in time, however long the recording is. */
+#define SLOTS		512
 /* Enough for the time in milliseconds. The values are rounded before. */
 #define DIGITS		13
 
@@ -78,8 +80,8 @@ static json_t *encode_times(const struct view *v)
 {
 	const struct frame *f = v->frame;
 
-	return must(json_pack("{sf,sf,s[]}", "end", f->time.tv_sec + f->time.tv_nsec / 1e9,
-			      "seconds", f->seconds, "rows"));
+	return must(json_pack("{sf,sf,sf,s[]}", "end", f->time.tv_sec + f->time.tv_nsec / 1e9,
+			      "clock", f->taken_at, "seconds", f->seconds, "rows"));
 }
 
 static json_t *encode_whole(struct view *v, struct ranking ranking)
@@ -122,41 +124,36 @@ static void put_data(FILE *out, const char *before, json_t *value)
 	json_decref(value);
 }
 
-static void put_slots(FILE *out, const struct schema *s, struct timeline *t)
+static void html_begin(struct sink *s, FILE *out)
 {
-	struct schema rates = *s;
-	struct view v = {};
-
-	show_as_rates(&rates);
-	fputs(",\"slots\":[", out);
-	for (int i = 0; i < t->n; i++) {
-		json_t *slot;
-
-		derive(&v, &rates, merge_result(&t->slots[i]));
-		slot = encode_times(&v);
-		for (int r = 0; r < v.nr_lines; r++)
-			json_array_append_new(json_object_get(slot, "rows"),
-					      encode_line(&v, &v.lines[r], false));
-		put_data(out, i ? ",\n" : "", slot);
-		merge_clear(&t->slots[i]);
-	}
-	fputc(']', out);
-	view_free(&v);
-}
-
-/* @whole is the view of all frames together. This empties @t. */
-void print_html(FILE *out, json_t *header, struct view *whole, const struct ranking *ranking,
-		struct timeline *t)
-{
-	json_t *about = must(json_pack("{sO?,sO?,sO?}", "machine", json_member(header, "machine"),
-				       "command", json_member(header, "command"),
-				       "origins", json_member(header, "origins")));
+	json_t *about = must(json_pack("{sO?,sO?,sO?}", "machine", json_member(s->about, "machine"),
+				       "command", json_member(s->about, "command"),
+				       "origins", json_member(s->about, "origins")));
 
 	fprintf(out, "%s<style>\n%s</style>\n<body>\n<noscript>This report needs JavaScript."
 		"</noscript>\n<script type=\"application/json\" id=\"data\">\n", head, style);
 	put_data(out, "{\"about\":", about);
-	put_data(out, ",\"columns\":", encode_columns(whole->schema));
-	put_data(out, ",\"whole\":", encode_whole(whole, *ranking));
-	put_slots(out, whole->schema, t);
+	fputs(",\"slots\":[", out);
+}
+
+static void html_put(struct sink *s, FILE *out, const struct view *v, bool at_start)
+{
+	json_t *slot = encode_times(v);
+
+	for (int r = 0; r < v->nr_lines; r++)
+		json_array_append_new(json_object_get(slot, "rows"),
+				      encode_line(v, &v->lines[r], false));
+	put_data(out, at_start ? "" : ",\n", slot);
+}
+
+static void html_end(struct sink *s, FILE *out, struct view *whole)
+{
+	put_data(out, "],\"columns\":", encode_columns(whole->schema));
+	put_data(out, ",\"whole\":", encode_whole(whole, s->ranking));
 	fprintf(out, "}\n</script>\n<script>\n%s</script>\n</body>\n</html>\n", script);
 }
+
+const struct format html_format = {
+	html_put, html_begin, .end = html_end, .for_people = true, .needs_file = true,
+	.timeline = SLOTS,
+};

@@ -1,43 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Adding to a file that earlier runs have written, and that logrotate may empty at any moment. */
-#include <ctype.h>
-
 #include "sink/sink.h"
-#include "source/recording.h"
 
-#define RECORDING_START	"{\"format\":\"" RECORDING_FORMAT "\",\"version\":%d,\"users\":%s"
+/* The start of a line that is this long says what kind of output it is. */
+#define TELLING	128
 
-/* Whether @line is, or was on its way to be, the first line of such a log. */
-static bool begins_log(const struct sink *s, const char *line)
+bool log_begins_with(const char *line, const char *start)
 {
-	const char *start = s->style == CSV ? csv_header(s->users) : "{\"time\":";
-	size_t n = strcspn(line, "\r\n");
-	char header[128], users[16] = "null";
-
-	if (s->style == TABLE)
-		return isdigit((unsigned char)*line);
-	if (s->style == RECORDING) {
-		if (s->users)
-			snprintf(users, sizeof(users), "\"%s\"", scope_name(s->users));
-		snprintf(header, sizeof(header), RECORDING_START, RECORDING_VERSION, users);
-		start = header;
-	}
-	if (s->style == CSV && line[n] && n != strlen(start))
-		return false;
-	return !strncasecmp(line, start, MIN(n, strlen(start)));
+	return !strncasecmp(line, start, MIN(strlen(line), strlen(start)));
 }
 
 /* Refuses to mix formats, and ends a line that a crash has left open. */
 void log_check(const struct sink *s)
 {
 	FILE *file = fopen(s->path, "re");
-	char line[256];
+	char line[TELLING];
 
 	/* A log may be ours to write, but not to read. */
 	if (!file)
 		return;
 	if (fgets(line, sizeof(line), file)) {
-		if (!begins_log(s, line + (strncmp(line, "\xef\xbb\xbf", 3) ? 0 : 3)))
+		line[strcspn(line, "\r\n")] = '\0';
+		if (!s->format->begins_log(s, line + (strncmp(line, "\xef\xbb\xbf", 3) ? 0 : 3)))
 			die("--append: %s holds another kind of output; choose another file",
 			    s->path);
 		if (!fseek(file, -1, SEEK_END) && getc(file) != '\n' && write(s->fd, "\n", 1) < 0)

@@ -113,12 +113,13 @@ static void put_intervals(FILE *out, const struct view *v)
 }
 
 /* Users come and go, so those of "top" have gauges for the interval rather than counters. */
-void print_prometheus(FILE *out, const struct view *v, json_t *machine, const char *file)
+static void put_view(struct sink *s, FILE *out, const struct view *v, bool at_start)
 {
+	const char *file = s->full_name;
 	const char *metric = "A metric over the last interval.";
 	const char *estimated = "1 if counted for only part of the last interval.";
 
-	put_info(out, machine, file);
+	put_info(out, json_object_get(s->about, "machine"), file);
 	if (v->frame->by_user) {
 		put_series(out, v, EVENTS, "l2stat_top_events", "Events in the last interval.");
 		put_series(out, v, METRICS, "l2stat_top_metric", metric);
@@ -132,3 +133,5 @@ void print_prometheus(FILE *out, const struct view *v, json_t *machine, const ch
 	put_series(out, v, ESTIMATED, "l2stat_estimated", estimated);
 	put_timestamp(out, v, "l2stat_timestamp_seconds", file);
 }
+
+const struct format prometheus_format = { put_view, .replaces = true };

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Frames as a recording: raw, with all that is needed to derive them again anywhere. */
 #include "sink/sink.h"
-#include "source/recording.h"
 
 /* Enough for a double to come back the same. */
 #define EXACT	17
@@ -23,8 +22,8 @@ static json_t *encode_column(const struct column *c)
 			 "formula", c->formula ? c->entry->expr : NULL, "inputs", inputs);
 }
 
-/* log.c relies on the order of the first three keys. */
-void print_recording_header(FILE *out, const struct view *v, json_t *about)
+/* begins_recording() relies on the order of the first three keys. */
+static void put_header(FILE *out, const struct view *v, json_t *about, bool continued)
 {
 	json_t *header, *columns = must(json_array());
 
@@ -34,6 +33,9 @@ void print_recording_header(FILE *out, const struct view *v, json_t *about)
 				"version", RECORDING_VERSION,
 				"users", v->frame->by_user ? scope_name(v->frame->users) : NULL));
 	json_object_update(header, about);
+	json_object_set_new(header, "keeps_status", json_true());
+	if (continued)
+		json_object_set_new(header, "continued", json_true());
 	json_object_set_new(header, "bytes_per_beat", json_integer(v->schema->bytes_per_beat));
 	json_object_set_new(header, "columns", columns);
 	put_json_line(out, header, EXACT);
@@ -49,7 +51,12 @@ static json_t *id_or_nothing(int id)
 	return id == NO_ID ? NULL : json_integer(id);
 }
 
-void print_recording_frame(FILE *out, const struct frame *f)
+static json_t *true_or_nothing(bool value)
+{
+	return value ? json_true() : NULL;
+}
+
+static void put_frame(FILE *out, const struct frame *f)
 {
 	json_t *rows = must(json_array()), *notes = f->nr_notes ? must(json_array()) : NULL;
 
@@ -71,10 +78,38 @@ void print_recording_frame(FILE *out, const struct frame *f)
 	}
 	for (int i = 0; i < f->nr_notes; i++)
 		json_array_append_new(notes, json_string(f->notes[i]));
-	put_json_line(out, json_pack("{sI,sI,sf,ss*,so*,so*,so}",
+	put_json_line(out, json_pack("{sI,sI,sf,ss*,so*,so*,so*,so*,so*,so}",
 				     "time_ns", f->time.tv_sec * 1000000000LL + f->time.tv_nsec,
 				     "clock_ns", llround(f->taken_at * 1e9), "seconds", f->seconds,
 				     "mode", f->user_mode_only ? "user" : NULL, "notes", notes,
-				     "partial", f->partial ? json_true() : NULL, "rows", rows),
+				     "partial", true_or_nothing(f->partial),
+				     "aligned", true_or_nothing(f->aligned),
+				     "status", f->ending ? json_integer(f->status) : NULL,
+				     "interrupted", true_or_nothing(f->ending == STOPPED_BY_USER),
+				     "rows", rows),
 		      EXACT);
 }
+
+/* A log that has been emptied gets the header again, and then has only the rest of the run. */
+static void put_view(struct sink *s, FILE *out, const struct view *v, bool at_start)
+{
+	if (at_start || !s->views_of_run)
+		put_header(out, v, s->about, s->views_of_run);
+	put_frame(out, v->frame);
+}
+
+static bool begins_recording(const struct sink *s, const char *line)
+{
+	const char *quote = s->users ? "\"" : "";
+	char *start = format("{\"format\":\"" RECORDING_FORMAT "\",\"version\":%d,\"users\":%s%s%s",
+			     RECORDING_VERSION, quote, s->users ? scope_name(s->users) : "null",
+			     quote);
+	bool begins = log_begins_with(line, start);
+
+	free(start);
+	return begins;
+}
+
+const struct format recording_format = {
+	put_view, .begins_log = begins_recording, .one_writer = true,
+};

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Delivering each view to its file, pipe or terminal, and its notes to standard error. */
 #include <fcntl.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include "base/files.h"
@@ -22,67 +21,98 @@ static char *full_name(const char *path)
 	return printable(full);
 }
 
-/* What is in the file stays there until sink_start(). */
-void sink_open(struct sink *s)
+const struct format *format_of(enum style style)
+{
+	static const struct format *const formats[] = {
+		[TABLE] = &table_format, [CSV] = &csv_format, [JSON] = &json_format,
+		[PROMETHEUS] = &prometheus_format, [RECORDING] = &recording_format,
+		[HTML] = &html_format, [TRACE] = &trace_format,
+	};
+
+	return formats[style];
+}
+
+static void open_file(struct sink *s, struct stat *st)
+{
+	s->fd = open(s->path, O_WRONLY | O_CREAT | O_CLOEXEC | (s->append ? O_APPEND : 0), 0666);
+	if (s->fd < 0 || fstat(s->fd, st))
+		die("%s: %m", s->path);
+	s->regular = S_ISREG(st->st_mode);
+	if (s->regular)
+		lock_output(s->fd, s->path, s->append && !s->format->one_writer);
+}
+
+/* A name such as /dev/stdout leads to a file that the shell has already emptied. */
+static void keep_earlier_contents(struct sink *s, const struct stat *before)
+{
+	char *real = realpath(s->path, NULL);
+	int earlier = s->fd;
+	struct stat st;
+
+	if (!real || !strncmp(s->path, "/dev/", 5) || !backup_make(real)) {
+		free(real);
+		return;
+	}
+	s->backed_up = real;
+	open_file(s, &st);
+	close(earlier);
+	/* Only root may give the new file to the earlier one's owner. */
+	if (fchown(s->fd, before->st_uid, before->st_gid) && !geteuid())
+		note("cannot keep the owner of %s: %m", s->path);
+	fchmod(s->fd, before->st_mode & 0777);
+}
+
+/* What is in the file is not lost before sink_start(). */
+void sink_open(struct sink *s, bool may_fail)
 {
 	struct stat st;
 
 	s->fd = STDOUT_FILENO;
-	if (s->path && s->style == PROMETHEUS)
+	if (s->path && s->format->replaces)
 		s->full_name = full_name(s->path);
-	if (s->path && s->style == PROMETHEUS && can_replace(s->path)) {
+	if (s->path && s->format->replaces && can_replace(s->path)) {
 		s->fd = -1;
-		errno = replace_file(s->path, NULL, 0);
+		errno = replace_file(s->path, NULL, 0, &s->held);
 		if (errno)
 			die("cannot write %s: %m", s->path);
 		return;
 	}
-	if (s->path) {
-		s->fd = open(s->path, O_WRONLY | O_CREAT | O_CLOEXEC | (s->append ? O_APPEND : 0),
-			     0666);
-		if (s->fd < 0 || fstat(s->fd, &st))
-			die("%s: %m", s->path);
-		s->regular = S_ISREG(st.st_mode);
-	}
+	if (s->path)
+		open_file(s, &st);
 	s->append &= s->regular;
 	if (s->append)
 		log_check(s);
+	else if (s->regular && may_fail)
+		keep_earlier_contents(s, &st);
 	s->terminal = isatty(s->fd);
-	s->redraws = s->terminal && s->may_redraw && s->style == TABLE &&
+	s->redraws = s->terminal && s->may_redraw && s->format == &table_format &&
 		     strcmp(getenv("TERM") ?: "", "dumb");
 }
 
 /* Once it is sure that there will be something to write. */
 void sink_start(struct sink *s)
 {
-	if (s->regular && !s->append && ftruncate(s->fd, 0))
+	if (s->regular && !s->append && !s->views && ftruncate(s->fd, 0))
 		die("cannot write to %s: %m", s->path);
 }
 
-static void print(struct sink *s, FILE *out, const struct view *v, bool at_start)
+void sink_end_run(struct sink *s)
 {
-	struct winsize size = {};
+	s->views_of_run = 0;
+	if (s->stream && s->format->pause)
+		s->format->pause(s, s->stream);
+}
 
-	if (s->style == CSV) {
-		if (at_start)
-			fprintf(out, "%s\n", csv_header(v->frame->by_user));
-		print_csv(out, v);
-	} else if (s->style == JSON) {
-		print_json(out, v);
-	} else if (s->style == PROMETHEUS) {
-		print_prometheus(out, v, json_object_get(s->about, "machine"), s->full_name);
-	} else if (s->style == RECORDING) {
-		if (at_start || !s->views)
-			print_recording_header(out, v, s->about);
-		print_recording_frame(out, v->frame);
-	} else if (s->redraws) {
-		ioctl(s->fd, TIOCGWINSZ, &size);
-		s->lines = print_in_place(out, v, size.ws_col, size.ws_row, s->lines);
-	} else if (s->style == TABLE) {
-		fputs(at_start ? "" : "\n", out);
-		print_title(out, v);
-		print_table(out, v, s->terminal, v->nr_shown, -1, 0);
-	}
+void sink_close(struct sink *s, bool failed)
+{
+	if (!s->backed_up)
+		return;
+	if (!s->views)
+		backup_restore(s->backed_up);
+	else if (failed)
+		backup_announce(s->backed_up);
+	else
+		backup_drop(s->backed_up, 1);
 }
 
 static bool is_new(struct sink *s, const char *note)
@@ -104,7 +134,7 @@ static void say(struct sink *s, const char *note)
 
 	if (s->process)
 		process_write(s->process, STDERR_FILENO, text, strlen(text));
-	else
+	else if (!fflush(s->stream) || errno != EPIPE)
 		fputs(text, stderr);
 	free(text);
 }
@@ -118,15 +148,15 @@ static int deliver(struct sink *s, const struct view *v, bool at_start)
 	int err;
 
 	if (s->stream) {
-		print(s, s->stream, v, at_start);
+		s->format->put(s, s->stream, v, at_start);
 		return 0;
 	}
 	out = must(open_memstream(&text, &size));
-	print(s, out, v, at_start);
+	s->format->put(s, out, v, at_start);
 	if (fclose(out))
 		die("out of memory");
 	if (s->fd < 0)
-		err = replace_file(s->path, text, size);
+		err = replace_file(s->path, text, size, &s->held);
 	else if (s->append)
 		err = log_write(s->fd, text, size, at_start);
 	else
@@ -135,15 +165,27 @@ static int deliver(struct sink *s, const struct view *v, bool at_start)
 	return err;
 }
 
+/* Two writers that share a log take turns, so that only one of them finds it empty. */
+static int deliver_to_log(struct sink *s, const struct view *v)
+{
+	int err;
+
+	fcntl(s->fd, F_OFD_SETLKW, &(struct flock){ .l_type = F_WRLCK });
+	err = deliver(s, v, !lseek(s->fd, 0, SEEK_END));
+	if (err == LOG_EMPTIED)
+		err = deliver(s, v, true);
+	fcntl(s->fd, F_OFD_SETLK, &(struct flock){ .l_type = F_UNLCK });
+	return err;
+}
+
 /* Returns 0, EPIPE if the reader has gone away, which is no error, or another errno. */
 int sink_put(struct sink *s, const struct view *v)
 {
-	int err = deliver(s, v, s->append ? !lseek(s->fd, 0, SEEK_END) : !s->views);
+	int err = s->append ? deliver_to_log(s, v) : deliver(s, v, !s->views);
 	char *text;
 
-	if (err == LOG_EMPTIED)
-		err = deliver(s, v, true);
 	s->views++;
+	s->views_of_run++;
 
 	for (int i = 0; i < v->nr_notes && !err && !s->redraws; i++)
 		if (is_new(s, v->notes[i]))

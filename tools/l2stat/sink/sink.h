@@ -9,8 +9,32 @@
 
 enum style { TABLE, CSV, JSON, PROMETHEUS, RECORDING, HTML, TRACE, MARKDOWN };
 
+struct sink;
+
+/* One style of output. Only @put is required. */
+struct format {
+	/* @at_start: nothing comes before the view in the file. */
+	void (*put)(struct sink *s, FILE *out, const struct view *v, bool at_start);
+	/* These three are for reports. A pause comes between two runs of a recording. */
+	void (*begin)(struct sink *s, FILE *out);
+	void (*pause)(struct sink *s, FILE *out);
+	/* @whole is the view of all frames together if the format has a @timeline, or else NULL. */
+	void (*end)(struct sink *s, FILE *out, struct view *whole);
+	/* Whether a log of this format could begin with @line, even if that is cut short. */
+	bool (*begins_log)(const struct sink *s, const char *line);
+	bool for_people;	/* it leaves out details, and a report adds up the whole file */
+	bool needs_file;	/* it is of no use on a terminal */
+	bool rates;		/* its events are always shown per second */
+	bool replaces;		/* each view takes the place of the last */
+	bool one_writer;	/* its lines depend on the header before them */
+	int timeline;		/* it is given at most this many views, for the whole file */
+};
+
+extern const struct format table_format, csv_format, json_format, prometheus_format;
+extern const struct format recording_format, html_format, trace_format;
+
 struct sink {
-	enum style style;
+	const struct format *format;
 	const char *path;	/* NULL for standard output */
 	bool may_redraw;	/* nothing else writes to the terminal */
 	struct process *process;
@@ -18,61 +42,46 @@ struct sink {
 	enum row_kind users;	/* of "top", or else 0 */
 	json_t *about;		/* the machine and the run, as a recording's first line has them */
 	FILE *stream;		/* in place of sink_open(), where no signal is being held off */
+	struct ranking ranking;
 
 	int fd;			/* -1 if each view replaces the file */
+	int held;		/* the file that the last view made, in that case */
+	char *backed_up;	/* the file whose earlier contents are being kept, or NULL */
+	void *state;		/* the format's own */
 	char *full_name;
 	bool regular, terminal, redraws;
-	uint64_t views;
+	uint64_t views, views_of_run;
 	int lines;		/* that the last view took on the terminal */
 	char **said;		/* notes */
 	int nr_said;
 };
 
 /* sink.c */
-void sink_open(struct sink *s);
+const struct format *format_of(enum style style);
+/* If a command @may_fail, the file's earlier contents are kept until sink_close(). */
+void sink_open(struct sink *s, bool may_fail);
 void sink_start(struct sink *s);
 int sink_put(struct sink *s, const struct view *v);
+void sink_end_run(struct sink *s);
+void sink_close(struct sink *s, bool failed);
 
 /* log.c */
 #define LOG_EMPTIED	-1
 void log_check(const struct sink *s);
+/* Whether @line and @start agree as far as the shorter of them goes. */
+bool log_begins_with(const char *line, const char *start);
 int log_write(int fd, const char *text, size_t size, bool at_start);
 
 /* export.c */
 const char *command_of(const struct row *row);
 void put_number(FILE *out, const struct column *c, real_t value);
-const char *csv_header(bool by_user);
-void print_csv(FILE *out, const struct view *v);
-void print_json(FILE *out, const struct view *v);
-
-/* prometheus.c: @file may be NULL. */
-void print_prometheus(FILE *out, const struct view *v, json_t *machine, const char *file);
-
-/* recorder.c */
-void print_recording_header(FILE *out, const struct view *v, json_t *about);
-void print_recording_frame(FILE *out, const struct frame *f);
 
 /* findings.c */
+char *judgement_text(const struct comparison *c, const struct judgement *j);
 void print_comparison(FILE *out, const struct comparison *c, enum style style);
 
 /* html.c */
 bool html_is_built_in(void);
-void print_html(FILE *out, json_t *header, struct view *whole, const struct ranking *ranking,
-		struct timeline *t);
-
-/* trace.c */
-struct trace {
-	FILE *out;
-	json_t *processes;	/* those that have been named */
-	json_t *tracks;		/* the last event of each that is still open */
-	double end;		/* of the last view */
-	long events;
-};
-
-void trace_begin(struct trace *t, FILE *out);
-void trace_put(struct trace *t, const struct view *v);
-void trace_pause(struct trace *t);
-void trace_end(struct trace *t);
 
 /* table.c */
 char *column_title(const struct column *c);
@@ -80,7 +89,6 @@ char *row_label(const struct row *row);
 void print_title(FILE *out, const struct view *v);
 void print_table(FILE *out, const struct view *v, bool terminal, int max_rows, int sorted_by,
 		 int width);
-int print_in_place(FILE *out, const struct view *v, int width, int height, int lines_before);
 
 /* screen.c: the live screen of "l2stat top". */
 struct screen {

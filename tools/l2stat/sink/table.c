@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A view as a table, for people. */
+#include <ctype.h>
+#include <sys/ioctl.h>
+
 #include "sink/sink.h"
 
 #define BAR_WIDTH	6
@@ -52,6 +55,9 @@ static char *cell_text(const struct column *c, const struct cell *cell, bool bri
 		return plain("-");
 	if (is_count(c) && fabsl(value) < (brief ? 100000 : 0x1p63L))
 		return format(cell->estimated ? "~%lld" : "%lld", (long long)value);
+	/* A small negative value must not read as -0.00. */
+	if (fabsl(value) < 0.005)
+		value = 0;
 	if (!brief || fabsl(value) < 100000)
 		return format("%s%.*Lf", mark, is_count(c) ? 0 : 2, value);
 	for (; fabsl(value) >= 1000 && prefix[1]; prefix++)
@@ -236,7 +242,7 @@ static int put_clipped(FILE *out, char *text, int width)
 }
 
 /* Over the last table, and with the notes below. Returns the number of lines. */
-int print_in_place(FILE *out, const struct view *v, int width, int height, int lines_before)
+static int print_in_place(FILE *out, const struct view *v, int width, int height, int lines_before)
 {
 	size_t length;
 	char *text;
@@ -256,3 +262,24 @@ int print_in_place(FILE *out, const struct view *v, int width, int height, int l
 	free(text);
 	return lines;
 }
+
+static void put_view(struct sink *s, FILE *out, const struct view *v, bool at_start)
+{
+	struct winsize size = {};
+
+	if (s->redraws) {
+		ioctl(s->fd, TIOCGWINSZ, &size);
+		s->lines = print_in_place(out, v, size.ws_col, size.ws_row, s->lines);
+		return;
+	}
+	fputs(at_start ? "" : "\n", out);
+	print_title(out, v);
+	print_table(out, v, s->terminal, v->nr_shown, -1, 0);
+}
+
+static bool begins_table(const struct sink *s, const char *line)
+{
+	return isdigit((unsigned char)*line);
+}
+
+const struct format table_format = { put_view, .begins_log = begins_table, .for_people = true };

@@ -7,14 +7,25 @@
 /* Times are in microseconds, and this keeps the nanoseconds for days of uptime. */
 #define DIGITS		15
 
+struct trace {
+	FILE *out;
+	json_t *processes;	/* those that have been named */
+	json_t *tracks;		/* the last event of each that is still open */
+	double end;		/* of the last view */
+	long events;
+};
+
 static void put_event(struct trace *t, json_t *event)
 {
 	fputs(t->events++ ? "," : "", t->out);
 	put_json_line(t->out, event, DIGITS);
 }
 
-void trace_begin(struct trace *t, FILE *out)
+static void trace_begin(struct sink *s, FILE *out)
 {
+	struct trace *t = must(malloc(sizeof(*t)));
+
+	s->state = t;
 	*t = (struct trace){ out, must(json_object()), must(json_object()) };
 	fputs("{\"traceEvents\":[\n", out);
 }
@@ -91,8 +102,9 @@ static void put_row(struct trace *t, const struct view *v, const struct line *li
 }
 
 /* A value is placed at the start of its interval. */
-void trace_put(struct trace *t, const struct view *v)
+static void trace_put(struct sink *s, FILE *out, const struct view *v, bool at_start)
 {
+	struct trace *t = s->state;
 	json_t *tracks = must(json_object());
 
 	for (int r = 0; r < v->nr_shown && v->shown[r] != &v->total; r++)
@@ -103,13 +115,18 @@ void trace_put(struct trace *t, const struct view *v)
 	t->end = v->frame->taken_at;
 }
 
-void trace_pause(struct trace *t)
+static void trace_pause(struct sink *s, FILE *out)
 {
-	close_tracks(t);
+	close_tracks(s->state);
 }
 
-void trace_end(struct trace *t)
+static void trace_end(struct sink *s, FILE *out, struct view *whole)
 {
-	close_tracks(t);
-	fputs("],\"metadata\":{\"clock-domain\":\"LINUX_CLOCK_MONOTONIC\"}}\n", t->out);
+	close_tracks(s->state);
+	fputs("],\"metadata\":{\"clock-domain\":\"LINUX_CLOCK_MONOTONIC\"}}\n", out);
 }
+
+/* A track's height must not depend on the length of an interval, so it shows rates. */
+const struct format trace_format = {
+	trace_put, trace_begin, trace_pause, trace_end, .needs_file = true, .rates = true,
+};

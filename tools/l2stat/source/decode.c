@@ -12,7 +12,7 @@ static char *text_of(json_t *object, const char *key)
 {
 	const char *text = json_string_value(json_member(object, key));
 
-	return printable(must(strndup(text ?: "", MAX_TEXT)));
+	return printable(must(strdup(text ?: "")));
 }
 
 /* Or -1. A filter such as jq may have written a large number with an exponent. */
@@ -92,10 +92,9 @@ int decode_header(struct recording *r, json_t *header)
 		free(s->columns[--s->n].inputs);
 		entry_free(&r->entries[s->n]);
 	}
-	r->frame.by_user = users && !json_is_null(users);
-	if (r->frame.by_user && kind != ROW_PID && kind != ROW_TID && kind != ROW_CGROUP)
+	if (users && !json_is_null(users) && kind != ROW_PID && kind != ROW_TID && kind != ROW_CGROUP)
 		return set_error("users must be pid, tid, cgroup or null");
-	r->frame.users = MAX(kind, 0);
+	r->users = MAX(kind, 0);
 	s->bytes_per_beat = MAX(whole(json_member(header, "bytes_per_beat")), 0);
 
 	if (json_array_size(columns) > MAX_COLUMNS)
@@ -112,7 +111,7 @@ int decode_header(struct recording *r, json_t *header)
 	return next_shown(s, -1) < s->n ? 0 : set_error("the header has no column to show");
 }
 
-static int decode_reading(struct recording *r, int row, json_t *array)
+static int decode_reading(struct recording *r, struct frame *f, int row, json_t *array)
 {
 	json_t *column = json_array_get(array, 0), *count = json_array_get(array, 1);
 	json_t *enabled = json_array_get(array, 2), *running = json_array_get(array, 3);
@@ -126,9 +125,9 @@ static int decode_reading(struct recording *r, int row, json_t *array)
 		return set_error("a reading must be [COLUMN, COUNT, ENABLED, RUNNING], "
 				 "with an event's column, and then perhaps a known reason");
 	if (json_is_null(count))
-		frame_add_gap(&r->frame, row, whole(column), gap);
+		frame_add_gap(f, row, whole(column), gap);
 	else
-		frame_add(&r->frame, row, whole(column),
+		frame_add(f, row, whole(column),
 			  (struct counts){ whole(count), whole(enabled), whole(running) }, gap);
 	return 0;
 }
@@ -148,35 +147,50 @@ static bool belongs(const struct frame *f, int kind)
 	return kind >= 0 && kind != ROW_OTHER && (!f->nr_rows || kind == (int)f->rows->kind);
 }
 
-static int decode_row(struct recording *r, json_t *object)
+static int decode_row(struct recording *r, struct frame *f, json_t *object)
 {
 	const char *text = json_string_value(json_member(object, "text"));
 	int kind = kind_named(json_member(object, "scope")), id, cluster, row;
 	json_t *readings = json_member(object, "readings"), *reading;
 	size_t i;
 
-	if (!belongs(&r->frame, kind))
+	if (!belongs(f, kind))
 		return set_error("a row's scope is unknown, or does not go with the others");
 	if (decode_id(object, "id", &id) || decode_id(object, "cluster", &cluster))
 		return -1;
 	if (!json_is_array(readings) || (!text && (kind == ROW_CLUSTER || kind == ROW_CGROUP)))
 		return set_error("a row lacks its readings or its text");
-	if (text && strlen(text) > MAX_TEXT)
-		return set_error("a row's text is longer than %d bytes", MAX_TEXT);
 	if (r->clusters->n && (cluster == NO_ID || !in_ranges(r->clusters, cluster)))
 		return 0;
-	row = frame_add_row(&r->frame, kind, id, cluster, text);
+	row = frame_add_row(f, kind, id, cluster, text);
 	json_array_foreach(readings, i, reading)
-		if (decode_reading(r, row, reading))
+		if (decode_reading(r, f, row, reading))
 			return -1;
 	return 0;
 }
 
-int decode_frame(struct recording *r, json_t *line)
+static int decode_ending(struct frame *f, json_t *line)
+{
+	json_t *status = json_member(line, "status");
+
+	f->ending = NOT_ENDED;
+	if (!status || json_is_null(status))
+		return 0;
+	if (!is_within(status, 255))
+		return set_error("a status must be a number from 0 to 255");
+	f->ending = json_is_true(json_member(line, "interrupted")) ? STOPPED_BY_USER : EXITED;
+	f->status = whole(status);
+	if (f->ending == STOPPED_BY_USER)
+		frame_add_note(f, format("the command was interrupted"));
+	else if (f->status)
+		frame_add_note(f, format("the command failed with status %d", f->status));
+	return 0;
+}
+
+int decode_frame(struct recording *r, json_t *line, struct frame *f)
 {
 	json_t *time = json_member(line, "time_ns"), *clock = json_member(line, "clock_ns");
 	json_t *seconds = json_member(line, "seconds"), *rows = json_member(line, "rows"), *item;
-	struct frame *f = &r->frame;
 	size_t i;
 
 	if (!is_within(time, INT64_MAX) || !is_within(clock, INT64_MAX) || !json_is_array(rows) ||
@@ -185,6 +199,9 @@ int decode_frame(struct recording *r, json_t *line)
 	if (json_array_size(rows) * r->schema.n > MAX_CELLS)
 		return set_error("more than %d values in one frame", MAX_CELLS);
 	frame_empty(f);
+	f->by_user = r->users;
+	f->users = r->users;
+	f->aligned = json_is_true(json_member(line, "aligned"));
 	f->time.tv_sec = whole(time) / 1000000000;
 	f->time.tv_nsec = whole(time) % 1000000000;
 	f->taken_at = whole(clock) / 1e9;
@@ -194,7 +211,7 @@ int decode_frame(struct recording *r, json_t *line)
 	json_array_foreach(json_member(line, "notes"), i, item)
 		frame_add_note(f, printable(format("%s", json_string_value(item) ?: "")));
 	json_array_foreach(rows, i, item)
-		if (decode_row(r, item))
+		if (decode_row(r, f, item))
 			return -1;
-	return 0;
+	return decode_ending(f, line);
 }

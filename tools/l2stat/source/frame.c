@@ -54,6 +54,8 @@ void frame_begin(struct frame *f)
 	double before = f->taken_at;
 
 	frame_empty(f);
+	f->partial = false;
+	f->ending = NOT_ENDED;
 	f->taken_at = now();
 	f->seconds = f->taken_at - before;
 	clock_gettime(CLOCK_REALTIME, &f->time);
@@ -75,6 +77,13 @@ void frame_add(struct frame *f, int row, int column, struct counts gained, enum 
 void frame_add_gap(struct frame *f, int row, int column, enum gap gap)
 {
 	*APPEND(f->readings, f->nr_readings) = (struct reading){ row, column, .gap = gap };
+}
+
+void frame_add_gaps(struct frame *f, int row, const struct schema *s, enum gap gap)
+{
+	for (int i = 0; i < s->n; i++)
+		if (!s->columns[i].formula)
+			frame_add_gap(f, row, i, gap);
 }
 
 void frame_add_note(struct frame *f, char *allocated)

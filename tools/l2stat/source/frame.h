@@ -5,9 +5,13 @@
 
 #include <time.h>
 
-#include "base/util.h"
+#include "plan/schema.h"
 
 #define NO_ID	-1
+
+/* The first line of a recording of frames says this. */
+#define RECORDING_FORMAT	"l2stat-recording"
+#define RECORDING_VERSION	1
 
 /* A recording has only the kinds before ROW_TOTAL. */
 enum row_kind {
@@ -29,9 +33,12 @@ enum gap {
 	GAP_OFFLINE,		/* the CPU was offline throughout, so nothing happened there */
 	GAP_HOTPLUG,		/* the CPU came or went */
 	GAP_ISOLATED,		/* the CPU is left in peace */
-	GAP_LOST,		/* some context switches were not recorded */
+	GAP_LOST,		/* some of the work was not counted, and a note says why */
 	NR_GAPS
 };
+
+/* What had become of the user's command at the end of a frame. */
+enum ending { NOT_ENDED, EXITED, STOPPED_BY_USER };
 
 struct counts {
 	uint64_t count, enabled, running;
@@ -58,6 +65,9 @@ struct frame {
 	enum row_kind users;
 	bool user_mode_only;
 	bool partial;		/* the machine has CPUs that no row covers */
+	bool aligned;		/* each total covers just the time of its parts */
+	enum ending ending;
+	int status;		/* as a shell gives it, if the command has ended */
 	struct row *rows;
 	struct reading *readings;
 	char **notes;
@@ -79,6 +89,8 @@ void frame_begin(struct frame *f);
 int frame_add_row(struct frame *f, enum row_kind kind, int id, int cluster, const char *text);
 void frame_add(struct frame *f, int row, int column, struct counts gained, enum gap gap);
 void frame_add_gap(struct frame *f, int row, int column, enum gap gap);
+/* Marks every event of the row. */
+void frame_add_gaps(struct frame *f, int row, const struct schema *s, enum gap gap);
 void frame_add_note(struct frame *f, char *allocated);
 
 #endif /* L2STAT_FRAME_H */

@@ -8,6 +8,8 @@
 #define TIMES	(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 /* A fork or a hotplug between two opens can make the kernel refuse the second. */
 #define TRIES	10
+/* How long a task may take to dismantle its copy of a group as it exits, in seconds. */
+#define EXIT_TIME	1
 
 /* Returns a descriptor, or a negative errno. */
 int perf_open(struct perf_event_attr *attr, pid_t pid, int cpu, int leader, unsigned long flags)
@@ -82,8 +84,7 @@ static int open_on(struct group *g, int cpu)
 			.config2 = m->event.config2,
 			.sample_period = g->period,
 			.sample_type = g->period ? PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD : 0,
-			/* The kernel will not read a whole group while a child's is ending. */
-			.read_format = g->pid ? TIMES : TIMES | PERF_FORMAT_GROUP,
+			.read_format = TIMES | PERF_FORMAT_GROUP,
 			.disabled = !g->nr_open,
 			.enable_on_exec = g->at_exec && !g->nr_open,
 			.inherit = !!g->pid,
@@ -136,6 +137,11 @@ void group_start(struct group *g)
 
 static void advance(struct member *m, struct counts total)
 {
+	/* An older kernel can leave out a child that exits during the read. */
+	total = (struct counts){
+		MAX(total.count, m->total.count), MAX(total.enabled, m->total.enabled),
+		MAX(total.running, m->total.running),
+	};
 	m->gained = (struct counts){
 		total.count - m->total.count, total.enabled - m->total.enabled,
 		total.running - m->total.running,
@@ -143,15 +149,36 @@ static void advance(struct member *m, struct counts total)
 	m->total = total;
 }
 
-static bool read_each(struct group *g)
-{
-	struct counts total;
+struct group_values {
+	uint64_t n, enabled, running, count[MAX_COLUMNS + 1];
+};
 
-	for (struct member *m = g->members; m < g->members + g->n; m++) {
-		if (read(m->fd, &total, sizeof(total)) != sizeof(total))
+/*
+ * One read gives all members' counts of one moment, which a ratio needs. The kernel refuses it
+ * with ECHILD while some child has only a part of the group, as an exiting one has.
+ */
+static bool read_values(const struct group *g, struct group_values *values, double patience)
+{
+	double deadline = 0;
+
+	while (read(g->members->fd, values, sizeof(*values)) <= 0) {
+		deadline = deadline ?: now() + patience;
+		if (!g->pid || errno != ECHILD || now() > deadline)
 			return false;
-		advance(m, total);
+		usleep(50);
 	}
+	return values->n == (uint64_t)g->n + !!g->cgroup;
+}
+
+/* Puts into @counts what each member has gained since group_read(), and changes nothing. */
+bool group_peek(const struct group *g, uint64_t *counts)
+{
+	struct group_values values;
+
+	if (!g->nr_open || !read_values(g, &values, EXIT_TIME / 100.0))
+		return false;
+	for (int i = 0; i < g->n; i++)
+		counts[i] = values.count[i] - g->members[i].total.count;
 	return true;
 }
 
@@ -162,21 +189,15 @@ static bool read_each(struct group *g)
  */
 bool group_read(struct group *g)
 {
-	struct {
-		uint64_t n, enabled, running, count[MAX_COLUMNS + 1];
-	} data;
 	double at_least = now() - g->read_at;
-	bool whole;
+	struct group_values data;
+	bool whole = read_values(g, &data, EXIT_TIME);
 
-	if (g->pid)
-		return read_each(g);
-	whole = read(g->members->fd, &data, sizeof(data)) > 0 &&
-		data.n == (uint64_t)g->n + !!g->cgroup;
 	g->read_at = now();
 	for (int i = 0; i < g->n; i++)
 		advance(&g->members[i],
 			whole ? (struct counts){ data.count[i], data.enabled, data.running } :
 				g->members[i].total);
-	return whole && (g->cluster || g->cgroup ||
+	return whole && (g->cluster || g->cgroup || g->pid ||
 			 g->members->gained.enabled / 1e9 >= 0.99 * at_least - 0.001);
 }

@@ -40,6 +40,7 @@ int group_open(struct group *g);
 void group_must_open(struct group *g);
 void group_start(struct group *g);
 bool group_read(struct group *g);
+bool group_peek(const struct group *g, uint64_t *counts);
 void group_close(struct group *g);
 void group_free(struct group *g);
 

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counting on fixed CPUs: a row for each cluster or core, or one for a cgroup. */
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include "source/group.h"
-#include "source/source.h"
+#include "source/live.h"
 
 /* perf gives each group a turn within a few ticks, if it can ever have one. */
 #define FIRST_TURN	0.03
@@ -16,11 +13,14 @@ struct live_row {
 	int nr_groups;
 	/* What is not counted on some cluster or core of the row. */
 	enum gap gaps[MAX_COLUMNS];
+	/* Offline CPUs hide their model, so some events cannot be chosen for these. */
+	cpu_set_t unknown;
 };
 
 struct live {
 	struct source source;
 	const struct plan *plan;
+	struct arrivals *arrivals;
 	struct live_row *rows;
 	int nr_rows;
 	int cgroup;
@@ -37,22 +37,28 @@ static void add_groups(struct live_row *row, const struct share *s, struct group
 		group_add(&row->groups[first + s->groups[i]], s->events[i], s->columns[i]);
 }
 
-/* Of the columns that are @wanted, those outside @s have that gap. */
-static void mark_gaps(const struct plan *p, struct live_row *row, const struct share *s,
+/* Of the columns that are @wanted, those outside @s have that gap. Returns whether any is. */
+static bool mark_gaps(const struct plan *p, struct live_row *row, const struct share *s,
 		      bool (*wanted)(const struct plan *p, const struct column *c), enum gap gap)
 {
+	bool any = false;
+
 	for (int i = 0, next = 0; i < p->schema.n; i++) {
-		if (next < s->n && s->columns[next] == i)
+		if (next < s->n && s->columns[next] == i) {
 			next++;
-		else if (wanted(p, &p->schema.columns[i]) && !row->gaps[i])
-			row->gaps[i] = gap;
+		} else if (wanted(p, &p->schema.columns[i])) {
+			row->gaps[i] = row->gaps[i] ?: gap;
+			any = true;
+		}
 	}
+	return any;
 }
 
 static void plan_cpu(struct live *l, struct live_row *row, const struct cluster *c, int cpu)
 {
 	struct group like = { .cpu = cpu, .cgroup = l->cgroup };
 	const struct plan *p = l->plan;
+	bool online = cpu_online(cpu);
 	struct share s;
 
 	share_of_l2core(p, &s);
@@ -60,7 +66,8 @@ static void plan_cpu(struct live *l, struct live_row *row, const struct cluster 
 	add_groups(row, &s, like);
 
 	share_of_cpu(p, cpu, &s);
-	mark_gaps(p, row, &s, on_cpu_pmu, cpu_online(cpu) ? GAP_LACKING : GAP_OFFLINE);
+	if (mark_gaps(p, row, &s, on_cpu_pmu, online ? GAP_LACKING : GAP_OFFLINE) && !online)
+		CPU_SET(cpu, &row->unknown);
 	/* Each read would interrupt the CPU, and nobody has asked for that. */
 	if (p->by_default && p->scope == EACH_CLUSTER && CPU_ISSET(cpu, &p->machine->isolated)) {
 		while (s.n)
@@ -190,23 +197,46 @@ static bool is_unsettled(struct live *l)
 	return waiting;
 }
 
-void live_read_row(struct source *s, int index, struct frame *f, int to)
+/* Why a group that was not open has no count. */
+static enum gap gap_of_closed(const struct live *l, const struct group *g)
 {
-	struct live *l = container_of(s, struct live, source);
+	cpu_set_t ran;
+
+	if (!g->cluster)
+		return arrivals_gap(l->arrivals, g->cpu);
+	CPU_AND(&ran, &l->arrivals->ran, &g->cluster->cpus);
+	return serving_cpu(g->cluster) < 0 && !CPU_COUNT(&ran) ? GAP_OFFLINE : GAP_HOTPLUG;
+}
+
+static void add_standing_gaps(const struct live *l, const struct live_row *row, struct frame *f,
+			      int to)
+{
+	const struct plan *p = l->plan;
+	bool stranger = l->arrivals->strangers && row->row.kind != ROW_CPU;
+	cpu_set_t ran;
+
+	CPU_AND(&ran, &l->arrivals->ran, &row->unknown);
+	for (int i = 0; i < p->schema.n; i++) {
+		if (row->gaps[i])
+			frame_add_gap(f, to, i, row->gaps[i]);
+		if ((row->gaps[i] == GAP_OFFLINE && CPU_COUNT(&ran)) ||
+		    (stranger && on_cpu_pmu(p, &p->schema.columns[i])))
+			frame_add_gap(f, to, i, GAP_HOTPLUG);
+	}
+}
+
+void live_read_row(struct live *l, int index, struct frame *f, int to)
+{
 	struct live_row *row = &l->rows[index];
 	int planned = row->nr_groups;
 	bool reopen = false;
 
-	for (int i = 0; i < l->plan->schema.n; i++)
-		if (row->gaps[i])
-			frame_add_gap(f, to, i, row->gaps[i]);
+	add_standing_gaps(l, row, f, to);
 	for (int i = 0; i < planned; i++) {
 		struct group *g = &row->groups[i];
 		bool was_open = g->nr_open, alive = was_open && group_read(g);
-		enum gap gap = alive ? NO_GAP : GAP_HOTPLUG;
+		enum gap gap = alive ? NO_GAP : was_open ? GAP_HOTPLUG : gap_of_closed(l, g);
 
-		if (!was_open && (g->cluster ? serving_cpu(g->cluster) < 0 : !cpu_online(g->cpu)))
-			gap = GAP_OFFLINE;
 		for (const struct use *u = g->uses; u < g->uses + g->nr_uses; u++) {
 			const struct counts *gained = &g->members[u->member].gained;
 
@@ -215,6 +245,8 @@ void live_read_row(struct source *s, int index, struct frame *f, int to)
 			else
 				frame_add_gap(f, to, u->column, gap);
 		}
+		if (!alive && g->cpu >= 0)
+			arrivals_watch(l->arrivals, g->cpu);
 		if (!alive)
 			group_close(g);
 		else if (is_starved(row, g, g->members->gained))
@@ -225,52 +257,31 @@ void live_read_row(struct source *s, int index, struct frame *f, int to)
 		open_row(l, row, false);
 }
 
-/* Begins a frame, which says so if a cluster is missing from it. */
-void live_begin(struct source *s, struct frame *f)
+void live_peek_row(struct live *l, int index, uint64_t *counts)
 {
-	const cpu_set_t *missing = &container_of(s, struct live, source)->plan->machine->missing;
-	char *cpus;
+	const struct live_row *row = &l->rows[index];
+	uint64_t gained[MAX_COLUMNS];
 
-	frame_begin(f);
-	f->partial = CPU_COUNT(missing);
-	if (!f->partial)
-		return;
-	cpus = format_cpus(missing);
-	frame_add_note(f, format("the total leaves out CPUs %s, which have no cluster PMU", cpus));
-	free(cpus);
+	memset(counts, 0, l->plan->schema.n * sizeof(*counts));
+	for (const struct group *g = row->groups; g < row->groups + row->nr_groups; g++)
+		if (group_peek(g, gained))
+			for (const struct use *u = g->uses; u < g->uses + g->nr_uses; u++)
+				counts[u->column] += gained[u->member];
 }
 
-static void live_read(struct source *s, struct frame *f)
+static enum arrival live_read(struct source *s, struct frame *f)
 {
 	struct live *l = container_of(s, struct live, source);
 
-	live_begin(s, f);
+	arrivals_begin_frame(l->arrivals, f);
+	note_cpus_without_pmu(l->plan->machine, f);
 	for (int i = 0; i < l->nr_rows; i++) {
 		const struct row *row = &l->rows[i].row;
 
-		live_read_row(s, i, f,
+		live_read_row(l, i, f,
 			      frame_add_row(f, row->kind, row->id, row->cluster, row->text));
 	}
-}
-
-/* As /proc/PID/cgroup gives it, or with the mount point in front. */
-static void open_cgroup(struct live *l, const char *name)
-{
-	char *root = cgroup_root(), *path;
-	size_t n = strlen(root);
-
-	if (!strncmp(name, root, n) && strchr("/", name[n]))
-		name += n;
-	name += strspn(name, "/");
-	path = format("%s/%s", root, name);
-	l->cgroup = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (l->cgroup < 0)
-		die("--cgroup: %s: %m", path);
-	for (size_t end = strlen(path); end > n + 1 && path[end - 1] == '/';)
-		path[--end] = '\0';
-	new_row(l, ROW_CGROUP, NO_ID, NO_ID, format("%s", path + n));
-	free(path);
-	free(root);
+	return FRAME;
 }
 
 /* A code that the unit lacks just counts nothing. Only an open unit shows its generation. */
@@ -288,25 +299,43 @@ static void warn_of_generation(const struct plan *p, const struct entry *e)
 	}
 }
 
-struct source *live_open(const struct plan *p, const char *cgroup)
+struct live *live_start(const struct plan *p, struct arrivals *a, int cgroup, bool must_work)
 {
 	struct live *l = must(calloc(1, sizeof(*l)));
 
-	l->source.read = live_read;
-	l->plan = p;
+	*l = (struct live){ { live_read, .schema = &p->schema }, p, a, .cgroup = cgroup };
 	if (cgroup)
-		open_cgroup(l, cgroup);
+		new_row(l, ROW_CGROUP, NO_ID, NO_ID, NULL);
 	for (int i = 0; p->per_kind && i < p->machine->nr_kinds; i++)
 		new_row(l, ROW_CORE_KIND, NO_ID, NO_ID, p->machine->kinds[i].name ?: "unknown");
 	for_each_cluster(c, p->machine)
 		plan_cluster(l, c);
 	for (int i = 0; i < l->nr_rows; i++)
-		open_row(l, &l->rows[i], true);
+		open_row(l, &l->rows[i], must_work);
 	for (const struct column *c = p->schema.columns; c < p->schema.columns + p->schema.n; c++)
 		if (c->entry && c->entry->generation && on_cluster_pmu(p, c))
 			warn_of_generation(p, c->entry);
 	/* The last of these reads is where the first interval begins. */
 	while (is_unsettled(l))
 		usleep(EACH_TURN * 1e6 / 3);
-	return &l->source;
+	return l;
+}
+
+void live_free(struct live *l)
+{
+	for (struct live_row *row = l->rows; row < l->rows + l->nr_rows; row++) {
+		for (int i = 0; i < row->nr_groups; i++)
+			group_free(&row->groups[i]);
+		free(row->groups);
+	}
+	free(l->rows);
+	free(l);
+}
+
+struct source *live_open(const struct plan *p)
+{
+	struct arrivals *a = must(malloc(sizeof(*a)));
+
+	arrivals_init(a, p->machine);
+	return &live_start(p, a, 0, true)->source;
 }

@@ -1,174 +1,277 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The names of tasks and cgroups. Those that exist at the start are read from
- * /proc and the cgroup file system. Later ones may be gone before we could look,
- * so their names come from the kernel's records.
+ * The names of tasks and cgroups. Those that exist at the start are read from /proc and the
+ * cgroup file system. Later ones may be gone before we could look, so their names come from the
+ * kernel's records. Those records have rings of their own, which context switches cannot fill.
  */
 #include <fts.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "source/users.h"
 
-#define COMM_SIZE	16
+#define FEED_SIZE	(64 << 10)
 
-struct name {
+struct cgroup_record {
+	struct perf_event_header header;
 	uint64_t id;
-	bool dead;
-	char text[];
+	char path[];
 };
 
-/* A fork, an exit or a new name. */
+/* A fork, an exec or a new name. */
 struct change {
 	uint64_t time;
-	uint32_t type;
+	bool is_fork, is_exec;
 	int tid, parent, parent_pid;
 	char comm[COMM_SIZE];
 };
 
-static void set(void **map, uint64_t id, const char *text)
+static struct owner *newest(struct names *n, uint64_t id)
 {
-	struct name *name = must(malloc(sizeof(*name) + strlen(text) + 1));
-
-	name->id = id;
-	name->dead = false;
-	strcpy(name->text, text);
-	map_put(map, name);
+	return owners_find(&n->owners, id, UINT64_MAX);
 }
 
-void names_scan_tasks(struct names *n, bool threads)
+static void set_name(struct names *n, uint64_t id, const char *name)
 {
-	glob_t tasks = find_paths("/proc/[0-9]*%s", threads ? "/task/[0-9]*" : "");
+	char *shown = printable(must(strdup(name)));
+	const struct owner *known = newest(n, id);
 
-	for (size_t i = 0; i < tasks.gl_pathc; i++) {
-		const char *comm = read_line("%s/comm", tasks.gl_pathv[i]);
-
-		if (*comm)
-			set(&n->tasks, atoi(basename(tasks.gl_pathv[i])), comm);
-	}
-	globfree(&tasks);
-	set(&n->tasks, 0, "idle");
+	if (*name && (!known || strcmp(known->name, shown)))
+		owners_add(&n->owners, id, n->latest, shown);
+	free(shown);
 }
 
-/* A cgroup's id is its folder's inode number. */
-void names_scan_cgroups(struct names *n)
+static void scan_task(pid_t id, const char *folder, void *names)
 {
+	set_name(names, id, read_line("%s/comm", folder));
+}
+
+static void scan_threads(pid_t pid, const char *folder, void *names)
+{
+	procfs_each_thread(&((struct names *)names)->procfs, pid, scan_task, names);
+}
+
+static void scan_cgroups(struct names *n)
+{
+	FTS *walk = must(fts_open((char *[]){ n->cgroupfs.mount, NULL },
+				  FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL));
 	FTSENT *entry;
-	FTS *walk;
 
-	n->cgroup_root = cgroup_root();
-	walk = must(fts_open((char *[]){ n->cgroup_root, NULL },
-			     FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL));
-	while ((entry = fts_read(walk)))
-		if (entry->fts_info == FTS_D)
-			set(&n->cgroups, entry->fts_statp->st_ino,
-			    entry->fts_level ? entry->fts_path + strlen(n->cgroup_root) : "/");
+	while ((entry = fts_read(walk))) {
+		char *name;
+
+		if (entry->fts_info != FTS_D)
+			continue;
+		name = cgroup_name(&n->cgroupfs, entry->fts_path);
+		set_name(n, entry->fts_statp->st_ino, name);
+		free(name);
+	}
 	fts_close(walk);
 }
 
-/* Each record ends with its time. */
-void names_note(struct names *n, const struct perf_event_header *record)
+void names_scan(struct names *n)
 {
-	const uint64_t *end = (void *)((char *)record + record->size);
-	const struct task_record *task = (void *)record;
-	const uint32_t *words = (void *)(record + 1);
-	struct change change = { end[-1], record->type };
+	if (n->by == ROW_CGROUP)
+		scan_cgroups(n);
+	else
+		procfs_each_process(&n->procfs, n->by == ROW_TID ? scan_threads : scan_task, n);
+}
 
-	switch (record->type) {
-	case PERF_RECORD_CGROUP:
-		set(&n->cgroups, *(const uint64_t *)words, (char *)(words + 2));
-		return;
-	case PERF_RECORD_COMM:
-		change.tid = words[1];
-		snprintf(change.comm, sizeof(change.comm), "%.*s", COMM_SIZE - 1,
-			 (char *)(words + 2));
-		break;
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		change.parent_pid = task->parent_pid;
+/* The part of the machine's own @path that lies below our mount, or NULL. */
+static const char *below_mount(struct names *n, uint64_t id, const char *path)
+{
+	size_t length;
+
+	for (const char *rest = path; rest && !n->mounted_path; rest = strchr(rest + 1, '/')) {
+		char *folder = format("%s%s", n->cgroupfs.mount, rest);
+
+		if (cgroup_id(folder) == id)
+			n->mounted_path = must(strndup(path, rest - path));
+		free(folder);
+	}
+	if (!n->mounted_path)
+		return NULL;
+	length = strlen(n->mounted_path);
+	return !strncmp(path, n->mounted_path, length) && path[length] == '/' ? path + length : NULL;
+}
+
+/* The kernel gives the path from the machine's root cgroup, even to a container. */
+static void take_cgroup(struct names *n, const struct cgroup_record *record)
+{
+	const char *rest = below_mount(n, record->id, record->path);
+	char *name = format("%s%s", rest ? n->cgroupfs.top : "(on the host) ", rest ?: record->path);
+
+	/* A path that is too long for a record begins with two slashes. */
+	if (!strncmp(record->path, "//", 2))
+		scan_cgroups(n);
+	else if (!newest(n, record->id))
+		set_name(n, record->id, name);
+	free(name);
+}
+
+static void take_record(struct names *n, const struct perf_event_header *record)
+{
+	const struct task_record *task = (void *)record;
+	const struct comm_record *comm = (void *)record;
+	struct change change = { record_time(record) };
+
+	n->latest = MAX(n->latest, change.time);
+	if (record->type == PERF_RECORD_CGROUP) {
+		take_cgroup(n, (void *)record);
+	} else if (record->type == PERF_RECORD_COMM) {
+		change.tid = comm->tid;
+		change.is_exec = record->misc & PERF_RECORD_MISC_COMM_EXEC;
+		strncpy(change.comm, comm->comm, COMM_SIZE - 1);
+	} else if (record->type == PERF_RECORD_FORK) {
+		change.is_fork = true;
 		change.tid = task->tid;
 		change.parent = task->parent_tid;
-		break;
-	default:
-		return;
+		change.parent_pid = task->parent_pid;
 	}
 	/* A task outside our pid namespace is 0, like the idle task. */
 	if (change.tid > 0)
 		*APPEND(n->changes, n->nr_changes) = change;
 }
 
-/* Once every CPU's records are in: a child takes the name that its parent had at the time. */
-void names_settle(struct names *n)
+/* A child takes the name that its parent had at the time. */
+static void apply(struct names *n, const struct change *c)
 {
+	struct owner *owner = NULL;
+
+	if (c->is_fork) {
+		if (c->parent > 0)
+			owner = newest(n, c->parent) ?: newest(n, c->parent_pid);
+		owners_add(&n->owners, c->tid, c->time, owner ? owner->name : "?");
+		return;
+	}
+	owner = c->is_exec ? NULL : newest(n, c->tid);
+	if (owner)
+		owner_rename(owner, c->comm);
+	else
+		owners_add(&n->owners, c->tid, c->time, c->comm);
+}
+
+void names_update(struct names *n)
+{
+	bool lost = false;
+
+	for (struct feed *feed = n->feeds; feed < n->feeds + n->nr_feeds; feed++) {
+		ring_refresh(&feed->ring);
+		for_each_record(record, &feed->ring)
+			take_record(n, record);
+		lost |= ring_is_full(&feed->ring);
+		ring_refresh(&feed->ring);
+	}
 	if (n->nr_changes)
 		qsort(n->changes, n->nr_changes, sizeof(*n->changes), by_first_number);
-	for (int i = 0; i < n->nr_changes; i++) {
-		const struct change *c = &n->changes[i];
-		struct name *name;
-
-		if (c->type == PERF_RECORD_COMM) {
-			set(&n->tasks, c->tid, c->comm);
-		} else if (c->type == PERF_RECORD_FORK) {
-			name = map_find(&n->tasks, c->parent) ?: map_find(&n->tasks, c->parent_pid);
-			set(&n->tasks, c->tid, name ? name->text : "?");
-		} else {
-			name = map_find(&n->tasks, c->tid);
-			if (name && !name->dead)
-				*APPEND(n->dead, n->nr_dead) = c->tid;
-			if (name)
-				name->dead = true;
-		}
-	}
+	for (int i = 0; i < n->nr_changes; i++)
+		apply(n, &n->changes[i]);
 	n->nr_changes = 0;
+	n->lost |= lost;
+	if (lost)
+		names_scan(n);
 }
 
-/*
- * After each frame. A task runs on for a moment after its exit, so its name stays
- * for one frame more. A process's first thread can also end long before the others.
- */
-void names_forget_the_dead(struct names *n)
+static bool task_exists(uint64_t id)
 {
-	int kept = 0;
+	return !id || !kill(id, 0) || errno != ESRCH;
+}
 
-	for (int i = 0; i < n->nr_dead; i++) {
-		struct name *name = map_find(&n->tasks, n->dead[i]);
-
-		if (!name || !name->dead)
-			continue;
-		if (i >= n->nr_long_dead || *read_line("/proc/%d/comm", n->dead[i])) {
-			n->dead[kept++] = n->dead[i];
-			continue;
-		}
-		map_delete(&n->tasks, name);
+void names_end_frame(struct names *n)
+{
+	n->lost = false;
+	if (owners_are_many(&n->owners)) {
+		if (n->by == ROW_CGROUP)
+			scan_cgroups(n);
+		owners_sweep(&n->owners, n->by == ROW_CGROUP ? NULL : task_exists);
 	}
-	n->nr_dead = kept;
-	n->nr_long_dead = kept;
+	n->owners.frame++;
 }
 
-/* Valid until the next read_line(). */
-const char *name_of_task(const struct names *n, int tid)
+static char *unknown_cgroup(const struct names *n, uint64_t id)
 {
-	const struct name *name = map_find(&n->tasks, tid);
-	const char *text = name ? name->text : read_line("/proc/%d/comm", tid);
-
-	return *text ? text : "?";
+	return n->cgroupfs.whole || !id ? format("?%" PRIu64, id) :
+					  format("(outside this container)");
 }
 
-const char *name_of_cgroup(const struct names *n, uint64_t id)
+static char *unknown_task(const struct names *n, const struct user *user, pid_t id)
 {
-	const struct name *name = map_find(&n->cgroups, id);
+	char *folder, *name;
 
-	return name ? name->text : NULL;
+	if (!id)
+		return format(n->procfs.in_container ? "(outside this container)" : "idle");
+	folder = procfs_folder(&n->procfs, user->pid, id);
+	name = format("%s", folder ? read_line("%s/comm", folder) : "");
+	free(folder);
+	if (!*name)
+		join_text(&name, "", "?");
+	return name;
 }
 
-/* 0 if the thread has gone. The idle task is in the root. */
-uint64_t cgroup_id_of_thread(const struct names *n, int tid)
+struct owner *names_add_unknown(struct names *n, const struct user *user, uint64_t id)
 {
-	char *below = tid ? cgroup_of_thread(tid) : NULL;
-	char *path = format("%s%s", n->cgroup_root, below ?: "");
-	struct stat st;
-	bool found = (below || !tid) && !stat(path, &st);
+	char *name = n->by == ROW_CGROUP ? unknown_cgroup(n, id) : unknown_task(n, user, id);
+	struct owner *owner = owners_add(&n->owners, id, 0, name);
 
-	free(below);
-	free(path);
-	return found ? st.st_ino : 0;
+	free(name);
+	return owner;
+}
+
+/* The idle task is in the root. In a container, pid 0 can be any task of the machine. */
+uint64_t names_cgroup_of(const struct names *n, const struct user *user)
+{
+	char *folder;
+	uint64_t id;
+
+	if (!user->tid)
+		return n->procfs.in_container || !n->cgroupfs.whole ? 0 :
+		       cgroup_id(n->cgroupfs.mount);
+	folder = procfs_folder(&n->procfs, user->pid, user->tid);
+	id = folder ? cgroup_id_of_task(&n->cgroupfs, folder) : 0;
+	free(folder);
+	return id;
+}
+
+int names_listen(struct names *n, struct feed *feed, int cpu)
+{
+	bool cgroups = n->by == ROW_CGROUP;
+	struct perf_event_attr attr = {
+		PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .sample_type = PERF_SAMPLE_TIME,
+		.comm = !cgroups, .task = !cgroups, .cgroup = cgroups, .sample_id_all = 1,
+		.watermark = 1, .wakeup_watermark = FEED_SIZE / 4,
+	};
+
+	if (feed->ring.page)
+		return 0;
+	feed->fd = perf_open(&attr, -1, cpu, -1, 0);
+	if (feed->fd < 0)
+		return feed->fd == -EINVAL ? EOPNOTSUPP : -feed->fd;
+	if (ring_map(&feed->ring, feed->fd, FEED_SIZE))
+		die("cannot map the records of CPU %d: %m; raise kernel.perf_event_mlock_kb", cpu);
+	return 0;
+}
+
+/* An event does not come back when its CPU does. */
+void names_stop_listening(struct feed *feed)
+{
+	if (feed->ring.page)
+		close(feed->fd);
+	ring_unmap(&feed->ring);
+}
+
+void names_init(struct names *n, enum row_kind by, int nr_feeds)
+{
+	*n = (struct names){
+		by, .procfs = procfs_inspect(), .nr_feeds = nr_feeds,
+		.feeds = must(calloc(nr_feeds + 1, sizeof(*n->feeds))),
+	};
+}
+
+void names_start(struct names *n)
+{
+	if (n->by == ROW_CGROUP) {
+		n->cgroupfs = cgroupfs_find();
+		n->mounted_path = n->cgroupfs.whole ? format("%s", "") : NULL;
+	}
+	names_scan(n);
 }

@@ -5,6 +5,7 @@
 #include "source/recording.h"
 
 #define MAX_LINE	(32 << 20)
+#define HEADER_START	"{\"format\":\"" RECORDING_FORMAT
 
 static bool is_header(json_t *line)
 {
@@ -33,6 +34,9 @@ bool is_recording(const char *path)
 		return false;
 	n = fread(start, 1, sizeof(start) - 1, file);
 	fclose(file);
+	/* Opening it will say how to unpack it. */
+	if (decompressor_for(start, n))
+		return true;
 	/* UTF-16 has a zero in every other byte. */
 	for (size_t i = 0; i < n; i++)
 		if (start[i])
@@ -61,42 +65,27 @@ static void check_version(const struct recording *r, json_t *header)
 	refuse(r);
 }
 
-static void take_header(struct recording *r, json_t *header)
-{
-	if (decode_header(r, header))
-		refuse(r);
-	json_decref(r->header);
-	r->header = header;
-	r->next_header = NULL;
-}
-
-struct recording *recording_open(const char *path, const struct ranges *clusters)
-{
-	struct recording *r = must(calloc(1, sizeof(*r)));
-	json_error_t error;
-	json_t *header;
-
-	r->clusters = clusters;
-	if (lines_open(&r->lines, path, MAX_LINE))
-		die("%s", last_error());
-	if (!lines_next(&r->lines))
-		die("%s: the file is empty", path);
-	header = parse(&r->lines, &error);
-	if (!header && strcasestr(r->lines.buffer, RECORDING_FORMAT))
-		die("%s:%ld: the header is cut short or damaged: %s", path, r->lines.number,
-		    error.text);
-	if (!is_header(header))
-		die("%s: this is no recording; 'l2stat record' makes them", path);
-	check_version(r, header);
-	take_header(r, header);
-	return r;
-}
-
 static bool same_member(json_t *a, json_t *b, const char *key)
 {
 	a = json_member(a, key);
 	b = json_member(b, key);
 	return a == b || json_equal(a, b);
+}
+
+static bool same_columns(json_t *a, json_t *b)
+{
+	return a && same_member(a, b, "columns") && same_member(a, b, "bytes_per_beat");
+}
+
+static void take_header(struct recording *r, json_t *header)
+{
+	if (!same_columns(r->header, header) && decode_header(r, header))
+		refuse(r);
+	json_decref(r->header);
+	r->header = header;
+	r->next_header = NULL;
+	r->run_has_frames = false;
+	r->runs++;
 }
 
 static enum arrival meet_header(struct recording *r, json_t *header)
@@ -106,38 +95,67 @@ static enum arrival meet_header(struct recording *r, json_t *header)
 		set_error("this run has other kinds of rows; split the file here");
 		refuse(r);
 	}
-	if (same_member(r->header, header, "columns") &&
-	    same_member(r->header, header, "bytes_per_beat")) {
-		json_decref(header);
-		return RUN_ENDS;
-	}
 	r->next_header = header;
-	return COLUMNS_END;
+	return same_columns(r->header, header) ? RUN_ENDS : COLUMNS_END;
 }
 
-/* A crash breaks only the last line of a run. Returns NULL at the end of the file. */
+static bool begins_like_header(const struct lines *l)
+{
+	return !strncasecmp(l->buffer, HEADER_START, MIN(strlen(l->buffer), strlen(HEADER_START)));
+}
+
+/*
+ * A crash or a full disk breaks only the last line of a run, which may be its header. So the
+ * next line is a header, or the start of one. Returns NULL at the end of the file.
+ */
 static json_t *next_line(struct recording *r)
 {
-	json_error_t first_error, error;
+	json_error_t error, last_fault = {};
 	json_t *line = NULL;
 	long broken = 0;
 
 	while (!line && lines_next(&r->lines)) {
-		line = parse(&r->lines, broken ? &error : &first_error);
-		if (broken && !is_header(line))
-			die("%s:%ld: the line is damaged (%s); delete it to read the others",
-			    r->lines.path, broken, first_error.text);
-		if (!line)
-			broken = r->lines.number;
+		line = parse(&r->lines, &error);
+		if (!r->header && !broken && !(line ? is_header(line) :
+		    begins_like_header(&r->lines) || strcasestr(r->lines.buffer, RECORDING_FORMAT)))
+			die("%s: this is no recording; 'l2stat record' makes them", r->lines.path);
+		if (broken && !(line ? is_header(line) : begins_like_header(&r->lines)))
+			die("%s:%ld: the %s is damaged (%s); %s", r->lines.path, broken,
+			    r->header ? "line" : "header", last_fault.text,
+			    r->header ? "delete it to read the others" : "its frames need it");
+		if (line)
+			break;
+		broken = r->lines.number;
+		last_fault = error;
 	}
+	if (broken && !line && !r->header)
+		die("%s:%ld: the header is cut short or damaged: %s", r->lines.path, broken,
+		    last_fault.text);
 	if (broken)
 		note("%s:%ld: the line is cut short, as by a crash; the whole frames are used",
 		     r->lines.path, broken);
 	return line;
 }
 
-enum arrival recording_next(struct recording *r)
+/* In one run, each frame begins where the last one ended, on both clocks. */
+static void check_times(struct recording *r, struct frame *f)
 {
+	double time = f->time.tv_sec + f->time.tv_nsec / 1e9, step = f->taken_at - r->last_clock;
+
+	if (r->run_has_frames && fabs(time - r->last_time - step) > 1)
+		frame_add_note(f, format("the clock was set, or the machine slept, during the "
+					 "recording, so its times of day jump"));
+	if (r->runs > 1 && r->run_has_frames && step > 0 && step < f->seconds * 0.99)
+		frame_add_note(f, format("some frames overlap, so two recorders wrote at once; "
+					 "counts may be doubled, or belong to other events"));
+	r->last_time = time;
+	r->last_clock = f->taken_at;
+	r->run_has_frames = true;
+}
+
+static enum arrival recording_read(struct source *s, struct frame *f)
+{
+	struct recording *r = container_of(s, struct recording, source);
 	json_t *line;
 
 	if (r->next_header)
@@ -145,11 +163,12 @@ enum arrival recording_next(struct recording *r)
 	while ((line = next_line(r))) {
 		if (is_header(line))
 			return meet_header(r, line);
-		if (decode_frame(r, line))
+		if (decode_frame(r, line, f))
 			refuse(r);
 		json_decref(line);
+		check_times(r, f);
 		/* In "top", an idle interval may have no row. */
-		if (r->frame.nr_rows || r->frame.by_user) {
+		if (f->nr_rows || f->by_user) {
 			r->frames++;
 			return FRAME;
 		}
@@ -158,4 +177,21 @@ enum arrival recording_next(struct recording *r)
 		die("%s: there is no whole frame%s", r->lines.path,
 		    r->clusters->n ? " with such a cluster" : "");
 	return FILE_ENDS;
+}
+
+struct recording *recording_open(const char *path, const struct ranges *clusters)
+{
+	struct recording *r = must(calloc(1, sizeof(*r)));
+	json_t *header;
+
+	r->source = (struct source){ recording_read, .schema = &r->schema };
+	r->clusters = clusters;
+	if (lines_open(&r->lines, path, MAX_LINE))
+		die("%s", last_error());
+	header = next_line(r);
+	if (!header)
+		die("%s: the file is empty", path);
+	check_version(r, header);
+	take_header(r, header);
+	return r;
 }

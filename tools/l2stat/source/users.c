@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The frames of "l2stat top": each cluster's total, and each user's part of it. */
-#include "source/source.h"
+/* The frames of "l2stat top": each cluster's total, and each task's or cgroup's part of it. */
+#include "source/live.h"
 #include "source/users.h"
 
 /* The CPUs' rings have this much room together, within these bounds for each. */
@@ -8,110 +8,143 @@
 #define LARGEST_RING	(512 << 10)
 #define SMALLEST_RING	(32 << 10)
 
-/* What one user has caused in one cluster since the last frame. */
+/* What one owner has caused in one cluster since the last frame. */
 struct account {
-	uint64_t id;
+	struct account *next;	/* of the same owner */
+	struct owner *owner;
+	int id, cluster;
+	bool inexact;		/* it shares a slice with the other side of an exec */
 	uint64_t counts[];
 };
 
 struct books {
-	void *map;
 	struct account **accounts;
 	int nr_accounts;
 	uint64_t uncharged[MAX_COLUMNS];
 	bool counted[MAX_COLUMNS];	/* on at least one CPU */
 	enum gap gaps[MAX_COLUMNS];	/* on at least one CPU */
+	uint64_t before[MAX_COLUMNS];	/* the totals just before the cores were read */
+	uint64_t held[MAX_COLUMNS];	/* of the totals, for the next frame */
 };
 
 struct users {
 	struct source source;
 	struct ledger ledger;
 	const struct plan *plan;
-	enum row_kind by;
-	struct source *totals;		/* NULL without a cluster PMU */
+	struct arrivals arrivals;
+	struct live *totals;		/* NULL without a cluster PMU */
 	struct books *books;		/* for each cluster */
 	struct watch *watches;
 	int nr_watches;
+	bool inexact_execs;		/* in this frame */
 };
 
-static uint64_t *account_of(struct users *u, struct books *b, const struct user *user)
+static struct account *account_of(struct users *u, struct owner *owner, uint64_t id, int cluster)
 {
-	uint64_t id = u->by == ROW_CGROUP ? user->cgroup :
-		      (uint64_t)(u->by == ROW_PID ? user->pid : user->tid);
-	struct account *account = map_find(&b->map, id);
-
-	if (account)
-		return account->counts;
-	account = must(calloc(1, sizeof(*account) + u->plan->schema.n * sizeof(uint64_t)));
-	account->id = id;
-	map_put(&b->map, account);
-	*APPEND(b->accounts, b->nr_accounts) = account;
-	return account->counts;
-}
-
-static void charge(struct ledger *l, int cluster, const struct user *user, const uint64_t *counts)
-{
-	struct users *u = container_of(l, struct users, ledger);
 	struct books *b = &u->books[cluster];
-	uint64_t *to, any = 0;
+	struct account *a;
 
-	for (int i = 0; i < l->nr_columns; i++)
-		any |= counts[i];
-	if (!any)
-		return;
-	to = user ? account_of(u, b, user) : b->uncharged;
-	for (int i = 0; i < l->nr_columns; i++)
-		to[i] += counts[i];
+	for (a = owner->accounts; a; a = a->next)
+		if (a->cluster == cluster)
+			return a;
+	a = must(calloc(1, sizeof(*a) + u->plan->schema.n * sizeof(*a->counts)));
+	*a = (struct account){
+		owner->accounts, owner, u->ledger.names.by == ROW_CGROUP ? NO_ID : (int)id, cluster,
+	};
+	owner->accounts = a;
+	*APPEND(b->accounts, b->nr_accounts) = a;
+	return a;
 }
 
+static uint64_t *counts_for(struct users *u, const struct watch *w, const struct slice *s)
+{
+	struct names *n = &u->ledger.names;
+	uint64_t id = n->by == ROW_CGROUP ? s->user->cgroup :
+		      (uint64_t)(n->by == ROW_PID ? s->user->pid : s->user->tid);
+	struct owner *owner = owners_find(&n->owners, id, s->start) ?:
+			      names_add_unknown(n, s->user, id);
+	struct account *a = account_of(u, owner, id, w->cluster);
+
+	if (!w->sees_execs && n->by != ROW_CGROUP) {
+		struct owner *later = owners_find(&n->owners, id, s->end);
+
+		if (later != owner && strcmp(later->name, owner->name)) {
+			account_of(u, later, id, w->cluster)->inexact = true;
+			a->inexact = true;
+			u->inexact_execs = true;
+		}
+	}
+	return a->counts;
+}
+
+static void charge(struct watch *w, const struct slice *s)
+{
+	struct users *u = container_of(w->ledger, struct users, ledger);
+	uint64_t *to = s->user ? counts_for(u, w, s) : u->books[w->cluster].uncharged;
+
+	for (int i = 0; i < u->plan->schema.n; i++)
+		if (w->event_of[i] >= 0)
+			to[i] += s->counts[w->event_of[i]];
+}
+
+/* The names are read after the samples are, so that every sample's task is known. */
 static void users_drain(struct source *s)
 {
 	struct users *u = container_of(s, struct users, source);
 
-	for (int i = 0; i < u->nr_watches; i++) {
+	for (int i = 0; i < u->nr_watches; i++)
+		ring_refresh(&u->watches[i].ring);
+	names_update(&u->ledger.names);
+	for (int i = 0; i < u->nr_watches; i++)
 		watch_drain(&u->watches[i]);
-		/* A group in error would stay ready. The next frame opens it again. */
-		if (s->fds[i].revents & ~POLLIN)
-			s->fds[i].fd = -1;
-	}
 }
 
 /* Returns 0 or an errno; ENODEV if the CPU is offline. */
 static int open_watch(struct users *u, struct watch *w)
 {
-	int err = cpu_online(w->cpu) ? watch_open(w) : ENODEV;
+	struct feed *feed = &u->ledger.names.feeds[w - u->watches];
+	struct pollfd *fds = &u->source.fds[2 * (w - u->watches)];
+	int err = cpu_online(w->cpu) ? names_listen(&u->ledger.names, feed, w->cpu) : ENODEV;
 
-	u->source.fds[w - u->watches] = (struct pollfd){ w->nr_open ? w->fds[0] : -1, POLLIN };
+	err = err ?: watch_open(w);
+	fds[0] = (struct pollfd){ err ? -1 : w->fds[0], POLLIN };
+	fds[1] = (struct pollfd){ err ? -1 : feed->fd, POLLIN };
 	return err;
 }
 
 static void start_watch(struct watch *w)
 {
-	if (w->nr_open)
-		watch_read(w);
+	if (w->nr_open) {
+		watch_take_snapshot(w);
+		watch_settle(w);
+	}
 	w->started = true;
 }
 
-static enum gap read_watch(struct users *u, struct watch *w, struct frame *f)
+static enum gap settle_watch(struct users *u, struct watch *w, struct frame *f)
 {
-	bool was_open = w->nr_open;
-	enum gap gap = was_open ? watch_read(w) : cpu_online(w->cpu) ? GAP_HOTPLUG : GAP_OFFLINE;
+	enum gap gap = w->nr_open ? watch_settle(w) : arrivals_gap(&u->arrivals, w->cpu);
 
 	if (gap == GAP_NO_COUNTER)
-		frame_add_note(f,
-			       format("CPU %d: the group cannot run, as other pinned events hold "
-				      "the counters; its users' parts are missing", w->cpu));
+		frame_add_note(f, format("CPU %d: the group cannot run, as other pinned events "
+					 "hold the counters; its tasks' parts are missing", w->cpu));
 	if (w->lost)
 		frame_add_note(f, format("CPU %d: the records of %" PRIu64 " context switches were "
 					 "lost; those tasks' parts are missing", w->cpu, w->lost));
 	if (gap) {
 		watch_close(w);
-		open_watch(u, w);
+		if (gap != GAP_NO_COUNTER)
+			names_stop_listening(&u->ledger.names.feeds[w - u->watches]);
+		if (open_watch(u, w))
+			arrivals_watch(&u->arrivals, w->cpu);
+		/* Tasks may have been born there since the CPU came online. */
+		else if (gap == GAP_HOTPLUG)
+			names_scan(&u->ledger.names);
 		start_watch(w);
 	}
-	gap = gap ?: w->lost ? GAP_LOST : NO_GAP;
+	gap = gap ?: w->lost || u->ledger.names.lost ? GAP_LOST : NO_GAP;
 	w->lost = 0;
-	return gap;
+	return gap ?: u->arrivals.strangers ? GAP_HOTPLUG : NO_GAP;
 }
 
 static void close_books(struct users *u, struct watch *w, enum gap gap)
@@ -137,72 +170,150 @@ static void add_count(struct frame *f, int row, int column, const struct books *
 		frame_add_gap(f, row, column, b->gaps[column]);
 }
 
-static int add_user(struct users *u, struct frame *f, int cluster, uint64_t id)
+static int by_id_and_name(const void *a, const void *b)
 {
-	const struct names *names = &u->ledger.names;
-	char unknown[32];
+	const struct account *x = *(struct account *const *)a, *y = *(struct account *const *)b;
 
-	if (u->by != ROW_CGROUP)
-		return frame_add_row(f, u->by, id, cluster, name_of_task(names, id));
-	snprintf(unknown, sizeof(unknown), "?%" PRIu64, id);
-	return frame_add_row(f, u->by, NO_ID, cluster, name_of_cgroup(names, id) ?: unknown);
+	return x->id - y->id ?: strcmp(x->owner->name, y->owner->name);
+}
+
+/* Owners that a reader could not tell apart, such as a cgroup that was made again, share a row. */
+static void add_accounts(struct users *u, struct frame *f, int cluster, struct books *b,
+			 uint64_t *sums)
+{
+	const struct schema *schema = &u->plan->schema;
+
+	if (b->nr_accounts)
+		qsort(b->accounts, b->nr_accounts, sizeof(*b->accounts), by_id_and_name);
+	for (int at = 0; at < b->nr_accounts; at++) {
+		struct account *a = b->accounts[at];
+		int row;
+
+		if (at + 1 < b->nr_accounts && !by_id_and_name(&a, &b->accounts[at + 1])) {
+			for (int i = 0; i < schema->n; i++)
+				b->accounts[at + 1]->counts[i] += a->counts[i];
+			b->accounts[at + 1]->inexact |= a->inexact;
+			continue;
+		}
+		row = frame_add_row(f, f->users, a->id, cluster, a->owner->name);
+		for (int i = 0; i < schema->n; i++) {
+			add_count(f, row, i, b, a->counts[i]);
+			sums[i] += a->counts[i];
+		}
+		if (a->inexact)
+			frame_add_gaps(f, row, schema, GAP_LOST);
+	}
+}
+
+/*
+ * A total cannot be read at the very moment when its parts are. It is read just before and just
+ * after, so its true value lies between the two. The frame gets the earliest value in that range
+ * that covers the parts, and the rest is held for the next frame. Then the parts exceed a total
+ * only if the cores really count more than the cluster does.
+ */
+static void align_total(struct books *b, struct reading *r, uint64_t parts)
+{
+	uint64_t after = b->held[r->column] + r->gained.count;
+	uint64_t before = MIN(b->held[r->column] + b->before[r->column], after);
+	bool exact = r->counted && !r->gap && r->gained.running == r->gained.enabled;
+
+	if (!r->counted)
+		return;
+	r->gained.count = exact ? MIN(MAX(parts, before), after) : after;
+	b->held[r->column] = after - r->gained.count;
 }
 
 static void add_cluster(struct users *u, struct frame *f, int index)
 {
 	const struct cluster *c = &u->plan->machine->clusters[index];
 	const struct schema *schema = &u->plan->schema;
+	int total = 0, other, first = f->nr_readings, last;
 	struct books *b = &u->books[index];
-	uint64_t cores[MAX_COLUMNS] = {};
-	int total = 0, row;
+	uint64_t parts[MAX_COLUMNS] = {};
 
 	if (u->totals) {
 		total = frame_add_row(f, ROW_CLUSTER, c->id, c->id, c->cpu_list);
 		live_read_row(u->totals, index, f, total);
 	}
-	for (int a = 0; a < b->nr_accounts; a++) {
-		row = add_user(u, f, c->id, b->accounts[a]->id);
-		for (int i = 0; i < schema->n; i++) {
-			add_count(f, row, i, b, b->accounts[a]->counts[i]);
-			cores[i] += b->accounts[a]->counts[i];
-		}
-	}
+	last = f->nr_readings;
+	add_accounts(u, f, c->id, b, parts);
 	if (u->totals) {
-		row = frame_add_row(f, ROW_OTHER, NO_ID, c->id, NULL);
+		for (struct reading *r = f->readings + first; r < f->readings + last; r++)
+			if (!c->nr_siblings)
+				align_total(b, r, parts[r->column] + b->uncharged[r->column]);
+		other = frame_add_row(f, ROW_OTHER, NO_ID, c->id, NULL);
 		for (int i = 0; i < schema->n; i++) {
 			/* Only the cores count such an event, so their sum is its total. */
 			if (schema->columns[i].of_cpu)
-				add_count(f, total, i, b, cores[i] + b->uncharged[i]);
+				add_count(f, total, i, b, parts[i] + b->uncharged[i]);
 			else
-				add_count(f, row, i, b, b->uncharged[i]);
+				add_count(f, other, i, b, b->uncharged[i]);
 		}
 	}
-	map_clear(&b->map);
-	*b = (struct books){ .accounts = b->accounts };
+	for (int i = 0; i < b->nr_accounts; i++) {
+		b->accounts[i]->owner->accounts = NULL;
+		free(b->accounts[i]);
+	}
+	b->nr_accounts = 0;
+	memset(b->uncharged, 0, sizeof(b->uncharged));
+	memset(b->counted, 0, sizeof(b->counted));
+	memset(b->gaps, 0, sizeof(b->gaps));
 }
 
-/* The totals start before the parts and are read after them, so they cover the parts. */
-static void users_read(struct source *s, struct frame *f)
+static void take_snapshots(struct users *u)
 {
-	struct users *u = container_of(s, struct users, source);
-	struct watch *w = u->watches;
+	for (int i = NO_ID; i < u->plan->machine->nr_clusters; i++) {
+		if (u->totals && i != NO_ID)
+			live_peek_row(u->totals, i, u->books[i].before);
+		for (struct watch *w = u->watches; w < u->watches + u->nr_watches; w++)
+			if (w->cluster == i && w->nr_open)
+				watch_take_snapshot(w);
+	}
+}
+
+static void add_notes(struct users *u, struct frame *f)
+{
+	const struct names *n = &u->ledger.names;
 
 	if (u->totals)
-		live_begin(u->totals, f);
-	else
-		frame_begin(f);
+		note_cpus_without_pmu(u->plan->machine, f);
+	if (n->lost)
+		frame_add_note(f, format("the records of some names were lost, so counts may be "
+					 "under an earlier name"));
+	if (u->inexact_execs)
+		frame_add_note(f, format("the first moment after an exec is counted under the "
+					 "earlier name; run l2stat as root to separate them"));
+	u->inexact_execs = false;
+	for (int i = 0; i < f->nr_rows && n->procfs.in_container; i++) {
+		if (f->rows[i].kind == n->by && !f->rows[i].id) {
+			frame_add_note(f, format("in a container, pid 0 stands for all tasks "
+						 "outside it, and for the CPUs' time with no task"));
+			break;
+		}
+	}
+}
+
+static enum arrival users_read(struct source *s, struct frame *f)
+{
+	struct users *u = container_of(s, struct users, source);
+
+	arrivals_begin_frame(&u->arrivals, f);
 	f->by_user = true;
-	f->users = u->by;
-	for (; w < u->watches + u->nr_watches; w++) {
-		enum gap gap = read_watch(u, w, f);
+	f->aligned = true;
+	f->users = u->ledger.names.by;
+	take_snapshots(u);
+	names_update(&u->ledger.names);
+	for (struct watch *w = u->watches; w < u->watches + u->nr_watches; w++) {
+		enum gap gap = settle_watch(u, w, f);
 
 		if (w->cluster != NO_ID)
 			close_books(u, w, gap);
 	}
-	names_settle(&u->ledger.names);
 	for (int i = 0; i < u->plan->machine->nr_clusters; i++)
 		add_cluster(u, f, i);
-	names_forget_the_dead(&u->ledger.names);
+	add_notes(u, f);
+	names_end_frame(&u->ledger.names);
+	return FRAME;
 }
 
 static void plan_watch(const struct plan *p, struct watch *w)
@@ -247,7 +358,8 @@ static void plan_watches(struct users *u)
 		if (c)
 			plan_watch(u->plan, w);
 	}
-	u->ledger.ring_size = LARGEST_RING;
+	/* Anyone but root may lock only about that much for each CPU, names included. */
+	u->ledger.ring_size = geteuid() ? LARGEST_RING / 2 : LARGEST_RING;
 	while (u->ledger.ring_size > SMALLEST_RING &&
 	       u->ledger.ring_size * u->nr_watches > ALL_RINGS)
 		u->ledger.ring_size /= 2;
@@ -258,15 +370,17 @@ struct source *users_open(const struct plan *p, enum row_kind by)
 	struct users *u = must(calloc(1, sizeof(*u)));
 
 	*u = (struct users){
-		.source = { users_read, users_drain },
-		.ledger = { charge, .by_cgroup = by == ROW_CGROUP, .nr_columns = p->schema.n,
+		.source = { users_read, users_drain, .schema = &p->schema },
+		.ledger = { charge, .exec_tracepoint = by == ROW_CGROUP ? 0 : exec_tracepoint(),
 			    .last_exiting = { -1, -1 } },
-		.plan = p, .by = by,
+		.plan = p,
 		.books = must(calloc(p->machine->nr_clusters, sizeof(struct books))),
 	};
+	arrivals_init(&u->arrivals, p->machine);
 	plan_watches(u);
-	u->source.fds = must(calloc(u->nr_watches + 1, sizeof(struct pollfd)));
-	u->source.nr_fds = u->nr_watches;
+	names_init(&u->ledger.names, by, u->nr_watches);
+	u->source.nr_fds = 2 * u->nr_watches;
+	u->source.fds = must(calloc(u->source.nr_fds + 1, sizeof(struct pollfd)));
 	for (struct watch *w = u->watches; w < u->watches + u->nr_watches; w++) {
 		int err = open_watch(u, w);
 
@@ -278,14 +392,10 @@ struct source *users_open(const struct plan *p, enum row_kind by)
 		if (err && err != ENODEV)
 			perf_die(w->n ? w->pmu->name : "the software PMU", err);
 	}
-
-	/* The records are coming by now, so no name can fall between them and this. */
-	if (by == ROW_CGROUP)
-		names_scan_cgroups(&u->ledger.names);
-	else
-		names_scan_tasks(&u->ledger.names, by == ROW_TID);
+	names_start(&u->ledger.names);
+	/* The totals start before the parts, so that they cover the parts. */
 	if (plan_uses(p, on_cluster_pmu))
-		u->totals = live_open(p, NULL);
+		u->totals = live_start(p, &u->arrivals, 0, true);
 	for (int i = 0; i < u->nr_watches; i++)
 		start_watch(&u->watches[i]);
 	return &u->source;

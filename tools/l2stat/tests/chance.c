@@ -3,27 +3,11 @@
 #include <assert.h>
 
 #include "derive/statistics.h"
+#include "tests/noise.h"
 
 #define TRIALS	1000
 /* The risk, and three standard errors of that many trials. */
 #define ALLOWED	(RISK + 3 * sqrt(RISK * (1 - RISK) / TRIALS))
-
-static double normal(void)
-{
-	return sqrt(-2 * log(1 - drand48())) * cos(2 * M_PI * drand48());
-}
-
-/* Like a count with a long tail. */
-static double skewed(void)
-{
-	return exp(normal()) - exp(0.5);
-}
-
-/* Now and then something else runs. */
-static double disturbed(void)
-{
-	return normal() + (drand48() < 0.1 ? 18 : -2);
-}
 
 static const struct trial {
 	const char *name;

@@ -22,14 +22,15 @@
  */
 #include <err.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "fake_kernel.h"
@@ -122,10 +123,14 @@ int __wrap_mkdir(const char *path, mode_t mode)
 
 long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu, int leader)
 {
-	uint64_t step = sum_in("steps", attr->config, attr->config * attr->type);
 	struct fake *group;
+	uint64_t step;
 	int fd;
 
+	errno = ENOSYS;
+	if (number != SYS_perf_event_open)
+		return -1;
+	step = sum_in("steps", attr->config, attr->config * attr->type);
 	/* In the driver's order. */
 	if (getenv("FAKE_DENY") || attr->exclude_host) {
 		errno = getenv("FAKE_DENY") ? EACCES : EOPNOTSUPP;
@@ -137,7 +142,7 @@ long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu,
 		step = pid > 0 ? pid : cpu;
 	if (getenv("FAKE_STEP"))
 		step = strtoull(getenv("FAKE_STEP"), NULL, 0) * attr->type;
-	fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	fd = eventfd(0, EFD_CLOEXEC);
 	if (fd < 0)
 		return -1;
 	fakes[fd].leader = leader < 0 ? fd : leader;

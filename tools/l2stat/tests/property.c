@@ -126,7 +126,7 @@ static void lists(void)
 	struct catalog c = {};
 	size_t size;
 
-	at += sprintf(at, "%s[", below(2) ? "\xef\xbb\xbf" : "");
+	at += sprintf(at, "%s[", PICK(ends));
 	for (int i = 0; i < n; i++) {
 		at += sprintf(at, "{\"EventName\": \"e%d\", \"Compat\":\"a.*\",\"EventCode\":", i);
 		at += sprintf(at, PICK(forms), base + i);

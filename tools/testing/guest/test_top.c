@@ -124,7 +124,7 @@ TEST(top, brief_and_moving_processes, ANY, BOTH)
 	EQUAL(PART(getpid(), 0), 7 * ARRAY_SIZE(tids));
 	EQUAL(PART(mover, ANY_CLUSTER), 3050);
 	EQUAL(PART(mover, FAR_CLUSTER), FAR_CLUSTER ? 50 : 3050);
-	CHECK(count_text(csv, ",true\n") > 0);
+	CHECK(!strstr(csv, ",true\n"));
 	EQUAL(count_text(csv, ",?\n"), 0);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* l2work: workloads that cause known numbers of events, for tests that run perf. */
 #include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
@@ -164,6 +165,12 @@ int main(int argc, char **argv)
 		crowd(n[1]);
 	} else if (argc == 6 && !strcmp(argv[1], "sweep")) {	/* NAME CPU KIB PASSES */
 		sweep_as(argv[2], n[1], n[2], n[3]);
+	} else if (argc == 4 && !strcmp(argv[1], "steady")) {	/* CODE CPU */
+		for (;; sleep_ms(10))
+			cause(n[1], event, 1);
+	} else if (argc > 2 && !strcmp(argv[1], "cgroupns")) {	/* COMMAND... */
+		CHECK(!unshare(CLONE_NEWCGROUP));
+		execvp(argv[2], argv + 2);
 	} else if (argc == 4 && !strcmp(argv[1], "clrex")) {	/* CPU N */
 		pin(n[0]);
 		while (n[1]--)

@@ -30,6 +30,14 @@ property() {
 	"$PROPERTY/property" "$1" "${SEED:-1}"
 }
 
+all_help() {
+	local command
+
+	for command in '' $(l2stat --help | sed -n 's/^       l2stat \([a-z]*\) .*/\1/p'); do
+		l2stat ${command:+"$command"} --help
+	done
+}
+
 list() {
 	l2stat list --identifier qcom_falkor_l2 --events "$@"
 }
@@ -99,6 +107,29 @@ broken() {
 	fails_with "--top does not go with 'list'" l2stat list --top 1
 	fails_with "there are qcom_falkor_l2, qcom_kryo_l2, " l2stat list --identifier x
 	fails_with "No space left" l2stat -o /dev/full -- true
+}
+
+@test "an_option_given_twice_adds_up_or_is_refused" {
+	machine qcom_falkor_l2 8 0
+	other_pmu l2core 10 0-1
+	process 40 40
+	process 50 50 51
+	fails_with "--interval is given twice, as '1' and as '2'" l2stat -i 1 --interval 2
+	fails_with "--output is given twice" l2stat -o a -o b
+	fails_with "--by is given twice" l2stat top --by thread --by cgroup
+	export FAKE_TARGET=1
+	same "$(values -e ldrex -p '40 50')" "40,40,0 50,101,0 ,141,0"
+	same "$(values -e ldrex -p 40 50 -p $'40,50\n')" "40,40,0 50,101,0 ,141,0"
+	fails_with "is the program running?" l2stat -p ''
+	same "$(L2STAT_INTERVAL=1ms l2stat --csv -e ldrex -n 2 | grep -c ',0\.[0-9]*,total')" 2
+}
+
+@test "each_command_has_its_own_help" {
+	l2stat profile --help | grep -e --call-graph
+	same "$(l2stat help profile | grep -c -e --fail-if)" 0
+	l2stat help | grep "l2stat compare"
+	fails_with "--by needs a command; it goes with l2stat top, l2stat record" l2stat --by thread
+	same "$(all_help | awk 'length > 80')" ""
 }
 
 @test "totals_ranks_and_estimates" {
@@ -384,7 +415,7 @@ compiler() {
 @test "every_option_is_documented" {
 	local option
 
-	for option in $(l2stat --help | grep -oE -- '--[a-z][a-z-]+'); do
+	for option in $(all_help | grep -oE -- '--[a-z][a-z-]+' | sort -u); do
 		grep -qF -- "${option//-/\\-}" "$SRC/l2stat.1" || same "no $option" "in l2stat.1"
 		grep -qF -- "$option" "$SRC/l2stat.bash" || same "no $option" "in l2stat.bash"
 	done

@@ -59,6 +59,29 @@ cells() {
 	same "$(cells "$V1_USERS" -i 9 --top 1)" "0,2000,0 7,1300,0 ,400,0"
 }
 
+# In version 1.0, a total was read a moment after its parts, so "other" could be below zero.
+@test "only_a_real_excess_raises_the_alarm" {
+	sed '3s/\[0,700,/[0,1050,/' "$V1_USERS" >gap.l2s
+	same "$(cells gap.l2s 2>notes | grep -o ',-50,0')$(<notes)" ,-50,0
+	sed '3s/\[0,700,/[0,1200,/' "$V1_USERS" | cells - 2>&1 | grep "exceed the total"
+	sed '3s/"rows"/"aligned":true,&/' gap.l2s | cells - 2>&1 | grep "exceed the total"
+}
+
+# metric FORMULA UNIT: the version 1 recording of top, with that metric and a negative "other".
+with_metric() {
+	jq -c --arg formula "$1" --arg unit "$2" 'if .columns then .columns += [{ name: "m",
+		unit: $unit, scale: 1, shown: true, formula: $formula, inputs: { l3d_cache: 0 } }]
+		else . end' "$V1_USERS" | sed '3d; 2s/\[0,600,/[0,900,/'
+}
+
+@test "metrics_are_right_or_marked" {
+	same "$(with_metric 'l3d_cache / l3d_cache' '' | cells - -e m)" "0,1,0 7,1,0 8,1,0 ,,0"
+	same "$(with_metric 'l3d_cache * -0' '' | cells - -e m)" "0,0,0 7,0,0 8,0,0 ,,0"
+	same "$(with_metric '-1 / l3d_cache' '' | l2stat report - | grep -c -- -0.00)" 0
+	same "$(with_metric '(950 - l3d_cache) / 5' % | cells - -e m 2>notes)" "0,-10,1 8,130,1 7,10,0 ,,0"
+	grep "m is marked where it leaves 0 to 100%" notes
+}
+
 @test "a_cut_file_gives_its_whole_frames" {
 	local whole cut
 
@@ -74,9 +97,10 @@ cells() {
 }
 
 @test "runs_can_be_appended" {
-	local record=(l2stat record -i 99 --append -o log.l2s)
+	local record=(l2stat record --append -o log.l2s)
 
 	machine arm_dsu 6 0
+	export L2STAT_INTERVAL=99
 	"${record[@]}" -e 0x10 -- true
 	printf '{"time_ns":18' >>log.l2s
 	"${record[@]}" -e 0x10 -- true

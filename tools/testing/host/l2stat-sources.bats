@@ -113,7 +113,7 @@ clusters() {
 @test "profile_says_how_to_install_perf" {
 	four_cores
 	fails_with "apt install linux-perf" env PATH="$PWD" ASAN_OPTIONS=detect_leaks=0 \
-		"$SANITIZED/fake" profile -- true
+		"$SANITIZED/fake" profile -- /bin/true
 }
 
 @test "profile_passes_the_frequency_on" {
@@ -131,7 +131,8 @@ clusters() {
 
 	four_cores
 	printf '#!/bin/sh\nprintf "%%s\\0" "$@" >arguments; exit 3\n' >perf
-	chmod +x perf
+	touch app
+	chmod +x perf app
 	line=$(PATH=$PWD:$PATH l2stat profile -g -- "${words[@]}") || same $? 3
 	[[ $line == '$ perf record -o perf.data -g -e armv8_pmuv3/event=0x17,'* && $line != *$'\e'* ]]
 	mv arguments first
