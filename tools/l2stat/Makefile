@@ -13,9 +13,16 @@ endif
 
 OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
 	     -Wno-missing-field-initializers -I$(SRC) -I$(O)
-LIBS	:= -ljansson -lpcre2-8 -lncursesw -ltinfo -lm $(if $(filter 1,$(STATIC)),-static)
+LINKAGE	:= $(if $(filter 1,$(STATIC)),-static)
+# libdw gives source lines and variables' names. Without it, only those are missing.
+links-with = $(shell printf '\043include <elfutils/libdwfl.h>\nint main(void) { dwfl_begin(0); }' | \
+	       $(CC) $(CPPFLAGS) $(LDFLAGS) -o /dev/null -x c - $(1) $(LINKAGE) 2>/dev/null && echo $(1))
+LIBDW	:= $(or $(call links-with,-ldw -lelf),$(call links-with,-ldw -lelf -lz -llzma -lbz2), \
+	     $(call links-with,-ldw -lelf -lz -llzma -lbz2 -lzstd))
+OWN_FLAGS += $(if $(LIBDW),-DHAVE_LIBDW)
+LIBS	:= -ljansson -lpcre2-8 -lncursesw -ltinfo $(LIBDW) -lm $(LINKAGE)
 # The stages, from the bottom up. Each includes headers only from itself and from those before it.
-STAGES	:= base catalog machine plan source derive sink cmd
+STAGES	:= base catalog machine plan source code derive sink cmd
 SOURCES	:= $(sort $(wildcard $(STAGES:%=$(SRC)/%/*.c)))
 OBJECTS	:= $(patsubst %.c,$(O)/%.o,$(notdir $(SOURCES)))
 # The portable names come last, since a cluster's list may define them too.
@@ -32,6 +39,7 @@ COMPLETION := $(DESTDIR)$(PREFIX)/share/bash-completion/completions/l2stat
 all: $(O)/l2stat
 
 $(O)/l2stat: $(OBJECTS) $(O)/link-flags
+	@test -n '$(LIBDW)' || echo >&2 'There is no libdw, so l2stat will show no source lines.'
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS) $(LIBS) $(LDLIBS)
 
 vpath %.c $(STAGES:%=$(SRC)/%)
@@ -72,7 +80,7 @@ $(O)/built_in.h: $(LISTS) | $(O)
 	done >$@
 
 # So that another compiler or other flags build again. Exported, as flags may hold quotes.
-$(O)/compile-flags: export USED = $(CC) $(CPPFLAGS) $(CFLAGS)
+$(O)/compile-flags: export USED = $(CC) $(CPPFLAGS) $(CFLAGS) $(LIBDW)
 $(O)/link-flags: export USED = $(LDFLAGS) $(LIBS) $(LDLIBS)
 $(O)/page-flags: export USED = $(PLOTS)
 $(O)/compile-flags $(O)/link-flags $(O)/page-flags: FORCE | $(O)

@@ -43,4 +43,16 @@ int child_run(struct process *p, char **argv, bool detached);
 /* Whether execvp() would find the program. */
 bool can_run(const char *name);
 
+/* helper.c */
+struct helper {
+	pid_t pid;
+	int input, output;	/* pipes */
+	FILE *messages;
+};
+
+/* A helper that runs @apart gets no signal from the terminal. */
+void helper_start(struct helper *h, const struct process *p, char **argv, bool apart);
+/* Closes its input and waits. Returns 0, or -1 and sets last_error() from its messages. */
+int helper_finish(struct helper *h, const char *name);
+
 #endif /* L2STAT_PROCESS_H */

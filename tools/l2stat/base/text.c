@@ -126,6 +126,19 @@ char *shell_quote(const char *word)
 	return text;
 }
 
+char *shell_join(char *const *words)
+{
+	char *line = NULL;
+
+	for (; *words; words++) {
+		char *word = shell_quote(*words);
+
+		join_text(&line, " ", word);
+		free(word);
+	}
+	return line;
+}
+
 void put_csv(FILE *out, const char *text)
 {
 	char first = text[strspn(text, " ")];

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Errors, memory, small files and time. */
-#include <stdarg.h>
 #include <time.h>
 
 #include "base/util.h"
 
 /* Most texts are short, and then this is much cheaper than vasprintf(). */
-static __printf(1, 0) char *format_list(const char *fmt, va_list args)
+char *format_list(const char *fmt, va_list args)
 {
 	int saved = errno, length;
 	char start[256], *text;
@@ -24,16 +23,6 @@ static __printf(1, 0) char *format_list(const char *fmt, va_list args)
 	return text;
 }
 
-#define FORMATTED(fmt) ({			\
-	va_list args;				\
-	char *formatted;			\
-						\
-	va_start(args, fmt);			\
-	formatted = format_list(fmt, args);	\
-	va_end(args);				\
-	formatted;				\
-})
-
 static __thread char *error_text;
 
 const char *last_error(void)
@@ -49,20 +38,6 @@ int set_error(const char *fmt, ...)
 	free(error_text);
 	error_text = text;
 	return -1;
-}
-
-void note(const char *fmt, ...)
-{
-	char *text = FORMATTED(fmt);
-
-	fprintf(stderr, "l2stat: %s\n", printable(text));
-	free(text);
-}
-
-void die(const char *fmt, ...)
-{
-	note("%s", FORMATTED(fmt));
-	exit(EXIT_TROUBLE);
 }
 
 void *must(void *allocated)
@@ -123,7 +98,7 @@ glob_t find_paths(const char *fmt, ...)
 	glob_t found = {};
 
 	if (glob(pattern, 0, NULL, &found) == GLOB_NOSPACE)
-		die("out of memory");
+		must(NULL);
 	free(pattern);
 	return found;
 }

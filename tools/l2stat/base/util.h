@@ -9,6 +9,7 @@
 #include <jansson.h>
 #include <math.h>
 #include <sched.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -37,12 +38,27 @@
 	&(array)[(n)++];					\
 })
 
+/* Within a function whose last named argument is @fmt, this gives the text. */
+#define FORMATTED(fmt) ({			\
+	va_list args;				\
+	char *formatted;			\
+						\
+	va_start(args, fmt);			\
+	formatted = format_list(fmt, args);	\
+	va_end(args);				\
+	formatted;				\
+})
+
+/* message.c */
+char *note_text(const char *message);
+void __printf(1, 2) note(const char *fmt, ...);
+void __printf(1, 2) __noreturn die(const char *fmt, ...);
+
 /* util.c */
+__printf(1, 0) char *format_list(const char *fmt, va_list args);
 /* As with errno: why the last function that returned a failure did so. */
 const char *last_error(void);
 int __printf(1, 2) set_error(const char *fmt, ...);
-void __printf(1, 2) note(const char *fmt, ...);
-void __printf(1, 2) __noreturn die(const char *fmt, ...);
 void *must(void *allocated);
 void *grow(void *array, size_t n, size_t size);
 __printf(1, 2) char *format(const char *fmt, ...);
@@ -104,6 +120,7 @@ char *printable(char *text);
 json_t *json_text(const char *text);
 /* Returns @word in a form that can be pasted into a shell, and that a terminal does not obey. */
 char *shell_quote(const char *word);
+char *shell_join(char *const *words);
 void put_csv(FILE *out, const char *text);
 void put_label(FILE *out, const char *text);
 /* Takes @value over. Its fractions get that many @digits. */

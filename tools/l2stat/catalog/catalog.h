@@ -28,9 +28,11 @@
 /* The events whose names mean the same on every machine. */
 #define LLC_ACCESS		"llc_access"
 #define LLC_MISS		"llc_miss"
+#define STALL_CYCLES		"memory_stall_cycles"
+#define MEMORY_STALL		"memory_stall"
 
 /* For a CPU's event with one of those names, the code depends on the core. */
-enum role { NO_ROLE, ROLE_ACCESS, ROLE_MISS };
+enum role { NO_ROLE, ROLE_ACCESS, ROLE_MISS, ROLE_STALL };
 
 /* A MetricExpr, as steps for a stack machine. */
 struct expr {

@@ -7,6 +7,8 @@
 
 #define MAX_CHOICES	6
 #define CPU_CYCLES	0x11
+#define STALL_BACKEND		0x24
+#define STALL_BACKEND_MEM	0x4005
 
 /* How a machine's caches must be arranged for a choice of events to describe the shared one. */
 enum cache_layout { SHARED_L2, PRIVATE_L2, CLUSTER_L3, DSU_L3 };
@@ -23,6 +25,7 @@ struct core_type {
 	const char *name;	/* NULL if we do not know the core */
 	const char *caveat;	/* about llc_miss, or NULL */
 	const char *events;	/* the ranges of standard codes above 63 that it has, or NULL */
+	uint64_t stall;		/* its event for cycles spent waiting for memory */
 	bool private_l2;	/* always, whatever firmware says */
 	bool shares_socket;	/* its shared cache serves more than its cluster */
 	struct llc_choice choices[MAX_CHOICES];	/* the best first */

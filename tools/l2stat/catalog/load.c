@@ -72,8 +72,9 @@ static int store(struct load *l, struct entry *e)
 	e->built_in = l->list->kind == OWN_LIST;
 	e->portable &= e->built_in;
 	if (e->portable && e->of_cpu && !e->expr) {
-		e->role = same_name(e->name, LLC_MISS) ? ROLE_MISS : ROLE_ACCESS;
-		e->by_default = !catalog_find(l->catalog, e->name);
+		e->role = same_name(e->name, LLC_MISS) ? ROLE_MISS :
+			  same_name(e->name, STALL_CYCLES) ? ROLE_STALL : ROLE_ACCESS;
+		e->by_default &= !catalog_find(l->catalog, e->name);
 		if (name_for_cpu(l, e))
 			return -1;
 	} else if (e->of_cpu_list) {

@@ -56,6 +56,7 @@ void show_column(struct schema *s, const char *name, const char *file)
 /* For a recording, -e chooses among what is there. */
 void show_chosen_columns(struct schema *s, const struct options *opt, const char *file)
 {
+	s->by_default = !opt->events.n;
 	for (int i = 0; i < s->n && opt->events.n; i++)
 		s->columns[i].shown = false;
 	for (int i = 0; i < opt->events.n; i++) {

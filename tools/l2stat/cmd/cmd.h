@@ -18,6 +18,8 @@ struct setup {
 void setup_clusters(struct setup *s, const struct options *opt);
 void setup_machine(struct setup *s, const struct options *opt);
 void setup_lists(struct setup *s, const struct options *opt, enum scope scope);
+/* The machine, its built-in lists and its cores, for a second plan beside the first. */
+void setup_quietly(struct setup *s, enum scope scope);
 void setup_cores(struct setup *s);
 void setup_columns(struct setup *s, const struct options *opt);
 json_t *describe_run(const struct setup *s, const struct options *opt);
@@ -30,6 +32,13 @@ void show_column(struct schema *s, const char *name, const char *file);
 void show_chosen_columns(struct schema *s, const struct options *opt, const char *file);
 void hide_details(struct schema *s);
 void refuse_to_overwrite(const struct options *opt, const char *input);
+
+/* advice.c */
+bool may_count_machine(void);
+void require_privilege(const struct options *opt, enum scope scope);
+
+/* range.c: the frames that --from, --to and --at choose. */
+struct time_range choose_time_range(const struct options *opt, double start);
 
 /* shell.c: commands that the user gave as one argument. */
 char **shell_words(const char *command);
@@ -44,6 +53,7 @@ char *shell_stop_before(const char *command);
 bool starts_with_shell(const char *command);
 
 int cmd_stat(struct setup *s, const struct options *opt);
+int cmd_why(struct setup *s, const struct options *opt);
 int cmd_top(struct setup *s, const struct options *opt);
 int cmd_compare(struct setup *s, const struct options *opt);
 int cmd_record(struct setup *s, const struct options *opt);

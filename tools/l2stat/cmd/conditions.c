@@ -110,6 +110,8 @@ void check_conditions(struct compare *c, int subject, json_t *machine, enum row_
 	own.user_mode_only = user_mode_only;
 	if (!c->first.side) {
 		c->first = own;
+		c->comparison.scope = scope == ROW_PID ? "the program only" :
+				      scope == ROW_CGROUP ? "the cgroup only" : "the whole machine";
 		return;
 	}
 	kind = find_difference((const struct conditions *[]){ &c->first, &own }, texts);

@@ -15,6 +15,8 @@ static const struct command {
 } commands[NR_COMMANDS] = {
 	[STAT] = { "stat", cmd_stat, "[-- COMMAND]", "show how busy each shared cache is", true,
 		   .example = "l2stat --task -- ./app" },
+	[WHY] = { "why", cmd_why, "-- COMMAND", "say if the cache is the problem, and why", true,
+		  .example = "sudo l2stat why --pid \"$(pidof redis-server)\"" },
 	[TOP] = { "top", cmd_top, "[-- COMMAND]", "show who is using each shared cache", true,
 		  .example = "sudo l2stat top --by cgroup" },
 	[PROFILE] = { "profile", cmd_profile, "-- COMMAND", "show where in the code the misses are",
@@ -133,6 +135,9 @@ int main(int argc, char **argv)
 	} else {
 		command = command ?: commands;
 		check_arguments(&opt, command);
+		if ((command->run == cmd_list || command->run == cmd_doctor ||
+		     command->run == cmd_selftest) && opt.style == TABLE)
+			wrap_standard_output();
 		status = command->run(&setup, &opt);
 	}
 	output_flush(stdout, NULL);

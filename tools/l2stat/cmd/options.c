@@ -140,6 +140,7 @@ static SETTER(set_kind)
 #define COUNTING	(C(STAT) | C(TOP) | C(RECORD))
 #define VIEWING		(C(STAT) | C(TOP) | C(REPORT))
 #define PLANNING	(COUNTING | C(PROFILE) | C(COMPARE) | C(ENCODE))
+#define SAMPLING	(C(WHY) | C(PROFILE))
 #define EVERY_COMMAND	(C(NR_COMMANDS) - 1)
 
 static const struct option_row table[] = {
@@ -153,10 +154,14 @@ static const struct option_row table[] = {
 	  "only these clusters, as in 0,4-7", RANGES(clusters, INT_MAX) },
 	{ "task", 0, NULL, C(STAT) | C(RECORD) | C(COMPARE),
 	  "count the command alone, with its children", FLAG(task) },
-	{ "pid", 'p', "LIST", C(STAT) | C(RECORD),
+	{ "pid", 'p', "LIST", C(STAT) | C(RECORD) | C(REPORT) | SAMPLING,
 	  "these processes, wherever they run", add_pids, .adds_up = true },
-	{ "cgroup", 0, "PATH", C(STAT) | C(RECORD),
+	{ "cgroup", 0, "PATH", C(STAT) | C(RECORD) | C(REPORT) | SAMPLING,
 	  "this cgroup, with those below it", add_cgroup, AT(cgroups), .adds_up = true },
+	{ "process", 0, "NAME", C(REPORT), "the processes that have this name", WORDS(processes) },
+	{ "from", 0, "TIME", C(REPORT), "begin at this time, such as 03:10 or +90", TEXT(from) },
+	{ "to", 0, "TIME", C(REPORT), "end at this time", TEXT(to) },
+	{ "at", 0, "TIME", C(REPORT), "only this minute, or this second", TEXT(at) },
 	{ "by", 0, "KIND", C(TOP) | C(RECORD),
 	  "a row for each process, thread or cgroup", set_kind },
 	{ "per-core", 0, NULL, C(STAT) | C(RECORD) | C(ENCODE),
@@ -166,8 +171,8 @@ static const struct option_row table[] = {
 	{ "sort", 0, "COLUMN", VIEWING, "rank the rows by that column", TEXT(sort) },
 	{ "rate", 0, NULL, VIEWING | C(COMPARE), "show events per second", FLAG(rate) },
 	{ "call-graph", 'g', NULL, C(PROFILE), "record the callers too", FLAG(call_graph) },
-	{ "frequency", 'F', "HZ", C(PROFILE),
-	  "samples a second on each CPU (default: perf's)", NUMBER(frequency, INT_MAX) },
+	{ "frequency", 'F', "HZ", SAMPLING,
+	  "samples a second on each CPU", NUMBER(frequency, INT_MAX) },
 	{ "runs", 'r', "N", C(COMPARE) | C(RECORD),
 	  "measure each command N times", NUMBER(runs, MAX_RUNS) },
 	{ "warmup", 'w', "N", C(COMPARE) | C(RECORD),
@@ -183,7 +188,7 @@ static const struct option_row table[] = {
 	{ "allow-inconclusive", 0, NULL, C(COMPARE), "let a rule pass that the runs do not decide",
 	  FLAG(allow_inconclusive) },
 	{ "csv", 0, NULL, VIEWING | C(COMPARE), "write CSV", STYLE(CSV) },
-	{ "json", 0, NULL, VIEWING | C(COMPARE) | C(LIST) | C(TOPOLOGY),
+	{ "json", 0, NULL, VIEWING | C(WHY) | C(COMPARE) | C(LIST) | C(TOPOLOGY),
 	  "write JSON, one object on each line", STYLE(JSON) },
 	{ "prometheus", 0, NULL, C(STAT) | C(TOP), "write Prometheus's text format",
 	  STYLE(PROMETHEUS) },
@@ -191,10 +196,10 @@ static const struct option_row table[] = {
 	  STYLE(MARKDOWN) },
 	{ "html", 0, NULL, C(REPORT), "write a web page", STYLE(HTML) },
 	{ "trace", 0, NULL, C(REPORT), "write a trace for Perfetto", STYLE(TRACE) },
-	{ "output", 'o', "FILE", COUNTING | C(PROFILE) | C(COMPARE) | C(REPORT) | C(SCAN),
+	{ "output", 'o', "FILE", COUNTING | SAMPLING | C(COMPARE) | C(REPORT) | C(SCAN),
 	  "write to this file", set_output },
 	{ "append", 0, NULL, COUNTING, "add to that file, as to a log", FLAG(append) },
-	{ "command-output", 0, "TO", COUNTING | C(COMPARE),
+	{ "command-output", 0, "TO", COUNTING | C(WHY) | C(COMPARE),
 	  "send the command's output to a file, stderr or null", TEXT(command_output) },
 	{ "bytes-per-beat", 0, "N", COUNTING | C(COMPARE) | C(LIST) | C(ENCODE),
 	  "the width of the cluster's bus, to show MB/s", NUMBER(bytes_per_beat, MAX_BEAT) },
@@ -208,8 +213,8 @@ static const struct option_row table[] = {
 	  TEXT(dump) },
 	{ "codes", 0, "LIST", C(SCAN), "only these codes, as in 0x400-0x4ff",
 	  RANGES(codes, 0xffff) },
-	{ "time", 0, "SECONDS", C(SCAN), "end each run of the command after this (default 1)",
-	  SECONDS(time) },
+	{ "time", 0, "SECONDS", SAMPLING | C(SCAN),
+	  "how long to watch; for scan, each run's limit", SECONDS(time) },
 	{ "save", 0, NULL, C(SELFTEST), "keep the width of the bus that was measured", FLAG(save) },
 	{ "help", 'h', NULL, EVERY_COMMAND, "print this help", FLAG(help) },
 	{ "version", 'V', NULL, EVERY_COMMAND, "print the version", FLAG(version) },
@@ -245,6 +250,9 @@ void options_parse(struct options *opt, int argc, char **argv)
 	const char *earlier[ARRAY_SIZE(table)] = {};
 	int last_key = 0;
 
+	opt->arguments = must(calloc(argc, sizeof(*argv)));
+	for (int i = 1; i < argc; i++)
+		opt->arguments[i - 1] = must(strdup(argv[i]));
 	for (const struct option_row *row = table; row < table + ARRAY_SIZE(table); row++) {
 		long_options[row - table] = (struct option){
 			row->name, row->argument ? required_argument : no_argument, NULL,

@@ -6,8 +6,8 @@
 #include "sink/sink.h"
 
 enum command_id {
-	STAT, TOP, PROFILE, COMPARE, RECORD, REPORT, LIST, TOPOLOGY, ENCODE, DOCTOR, SCAN, SELFTEST,
-	NR_COMMANDS
+	STAT, WHY, TOP, PROFILE, COMPARE, RECORD, REPORT, LIST, TOPOLOGY, ENCODE, DOCTOR, SCAN,
+	SELFTEST, NR_COMMANDS
 };
 
 /* The values of an option that may be repeated. */
@@ -27,13 +27,14 @@ struct rules {
 };
 
 struct options {
+	char **arguments;	/* all, as they were typed */
 	struct words words;	/* the arguments before "--" */
 	char **command;		/* those after it, or NULL */
-	struct words events, lists, cpu_lists, cgroups, names, prepare;
+	struct words events, lists, cpu_lists, cgroups, names, prepare, processes;
 	struct pids pids;
 	struct rules rules;
 	struct ranges clusters, codes;
-	const char *output, *identifier, *sort, *command_output, *dump;
+	const char *output, *identifier, *sort, *command_output, *dump, *from, *to, *at;
 	double interval, time;
 	uint64_t count, top, bytes_per_beat, runs, max_runs, warmup, frequency;
 	enum style style;

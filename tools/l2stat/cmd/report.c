@@ -7,12 +7,14 @@ struct report {
 	struct recording *recording;
 	const struct format *format;
 	double interval;	/* that frames are merged to; 0 for none */
+	bool matched;		/* some row has passed the filter */
 	bool prepared;		/* for the recording's present columns */
 	struct schema schema;
 	struct frame frame;
 	struct merge merge;
 	struct view view;
-	struct timeline timeline;
+	struct timeline timeline, leaders;
+	struct filter filter;
 	struct sink sink;
 };
 
@@ -31,6 +33,9 @@ static void prepare(struct report *r)
 	if (r->opt->rate || r->format->rates)
 		show_as_rates(&r->schema);
 	r->sink.ranking = choose_ranking(&r->schema, r->frame.by_user, r->opt);
+	if (r->filter.nr_pids || r->filter.nr_cgroups || r->filter.nr_commands)
+		r->sink.ranking.filter = &r->filter;
+	r->leaders.leaders = &r->sink.ranking;
 	view_free(&r->view);
 	r->prepared = true;
 }
@@ -53,8 +58,15 @@ static void take_frame(struct report *r, const struct frame *f)
 {
 	if (!r->prepared)
 		prepare(r);
+	if (r->sink.ranking.filter && !f->by_user && f->rows->cluster != NO_ID)
+		die("%s has only whole clusters or cores; record with 'l2stat record --by %s'",
+		    r->recording->lines.path, r->opt->cgroups.n ? "cgroup" : "process");
 	if (r->format->timeline)
 		timeline_add(&r->timeline, &r->schema, f);
+	if (r->format->timeline && f->by_user)
+		timeline_add(&r->leaders, &r->schema, f);
+	for (int i = 0; r->sink.ranking.filter && !r->matched && i < f->nr_rows; i++)
+		r->matched = f->rows[i].kind != ROW_CLUSTER && filter_accepts(&r->filter, &f->rows[i]);
 	if (!r->interval) {
 		put_frame(r, &r->schema, f);
 		return;
@@ -76,21 +88,52 @@ static void end_run(struct report *r, enum arrival why)
 	r->prepared &= why != COLUMNS_END;
 }
 
-/* Returns the view of the whole recording. */
-static struct view *put_timeline(struct report *r)
+static void put_slots(struct report *r, struct timeline *t)
 {
 	struct schema rates = r->schema;
 
 	show_as_rates(&rates);
-	for (struct merge *slot = r->timeline.slots; slot < r->timeline.slots + r->timeline.n;
-	     slot++) {
+	for (struct merge *slot = t->slots; slot && slot < t->slots + t->n; slot++) {
 		derive(&r->view, &rates, merge_result(slot));
 		r->format->put(&r->sink, r->sink.stream, &r->view, slot == r->timeline.slots);
 		merge_clear(slot);
 	}
 	view_free(&r->view);
+}
+
+/* Returns the view of the whole recording. */
+static struct view *put_timeline(struct report *r)
+{
+	put_slots(r, &r->timeline);
+	put_slots(r, &r->leaders);
 	derive(&r->view, &r->schema, merge_result(&r->merge));
 	return &r->view;
+}
+
+static struct time_range range_of(const void *opt, double start)
+{
+	return choose_time_range(opt, start);
+}
+
+static void choose_rows(struct report *r)
+{
+	const struct options *opt = r->opt;
+	enum row_kind users = r->recording->users;
+
+	if (opt->at && (opt->from || opt->to))
+		die("--at is a range of its own, so not with --from or --to");
+	if (opt->at || opt->from || opt->to) {
+		r->recording->choose_range = range_of;
+		r->recording->context = opt;
+	}
+	if (users && (users == ROW_CGROUP ? opt->pids.n : opt->cgroups.n))
+		die("%s has no rows for %s; record with 'l2stat record --by %s'", opt->words.word[0],
+		    users == ROW_CGROUP ? "processes" : "cgroups",
+		    users == ROW_CGROUP ? "process" : "cgroup");
+	r->filter = (struct filter){
+		opt->pids.pid, opt->cgroups.word, opt->processes.word,
+		opt->pids.n, opt->cgroups.n, opt->processes.n,
+	};
 }
 
 static void check_options(const struct options *opt, const struct format *format)
@@ -120,13 +163,17 @@ int cmd_report(struct setup *s, const struct options *opt)
 	source = &r->recording->source;
 	r->interval = opt->interval ?: r->format->for_people ? INFINITY : 0;
 	r->timeline.capacity = r->format->timeline;
+	r->leaders.capacity = r->format->timeline;
+	choose_rows(r);
 	out = draft_open(opt->output);
 	r->sink = (struct sink){
 		r->format, .about = json_incref(r->recording->header), .stream = out,
 		.terminal = isatty(fileno(out)),
 	};
 	origins = json_string_value(json_member(r->recording->header, "origins"));
-	if (origins && opt->style == TABLE)
+	if (r->sink.terminal && opt->style == TABLE)
+		r->sink.origins = origins;
+	else if (origins && opt->style == TABLE)
 		note("%s", origins);
 
 	if (r->format->begin)
@@ -138,6 +185,9 @@ int cmd_report(struct setup *s, const struct options *opt)
 		else
 			end_run(r, what);
 	} while (what != FILE_ENDS && !ferror(out));
+	if (r->sink.ranking.filter && !r->matched)
+		die("%s has no such process or cgroup; 'l2stat report' without a choice lists them",
+		    opt->words.word[0]);
 	if (r->format->end)
 		r->format->end(&r->sink, out, r->format->timeline ? put_timeline(r) : NULL);
 	draft_keep(out, opt->output);

@@ -36,6 +36,7 @@ static void plan_events(struct compare *c, struct setup *s)
 	char *origins;
 
 	setup_machine(s, opt);
+	require_privilege(opt, choose_scope(opt));
 	setup_lists(s, opt, choose_scope(opt));
 	s->plan.for_table = c->for_table;
 	setup_columns(s, opt);
@@ -44,7 +45,7 @@ static void plan_events(struct compare *c, struct setup *s)
 	if (c->per_second)
 		show_as_rates(&s->plan.schema);
 	origins = plan_origins(&s->plan);
-	if (origins)
+	if (origins && !terminal_width(STDERR_FILENO))
 		note("%s", origins);
 	free(origins);
 }

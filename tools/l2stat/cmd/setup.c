@@ -78,6 +78,13 @@ void setup_cores(struct setup *s)
 	trial_check_events(&s->machine);
 }
 
+void setup_quietly(struct setup *s, enum scope scope)
+{
+	machine_discover(&s->machine);
+	setup_lists(s, &(struct options){}, scope);
+	setup_cores(s);
+}
+
 void setup_columns(struct setup *s, const struct options *opt)
 {
 	const struct column **ruled = NULL;

@@ -46,9 +46,15 @@ static enum wakeup wait_for_frame(struct run *r, double deadline)
 			screen_resize();
 			draw(r);
 		} else if (why == READY) {
-			if (keys.revents & ~POLLIN || !screen_take_keys(&r->screen, r->schema))
+			enum screen_wish wish = keys.revents & ~POLLIN ? WISH_QUIT :
+						screen_take_keys(&r->screen, r->schema, &r->view);
+
+			if (wish == WISH_QUIT)
 				return INTERRUPTED;
-			draw(r);
+			if (wish == WISH_OTHER_ROWS) {
+				users_enter_cgroup(r->source, r->screen.cgroup);
+				return READY;
+			}
 		}
 	} while (now() < deadline);
 	return TIME_UP;
@@ -82,6 +88,11 @@ static int take_frames(struct run *r)
 		if (deadline < now())
 			deadline = now() + interval;
 		why = wait_for_frame(r, deadline);
+		/* The user has asked for other rows, and gets them at once. */
+		if (why == READY) {
+			deadline = now();
+			why = TIME_UP;
+		}
 
 		read_frame(r, why);
 		derive(&r->view, r->schema, &r->frame);
@@ -119,7 +130,9 @@ static void open_output(struct run *r)
 	sink_open(&r->sink, opt->command);
 	r->on_screen = r->plan->scope == EACH_USER && r->sink.redraws && !opt->output &&
 		       !opt->count && isatty(STDIN_FILENO);
-	if (r->screen.origins && !r->on_screen)
+	if (r->sink.terminal)
+		r->sink.origins = r->screen.origins;
+	else if (r->screen.origins)
 		note("%s", r->screen.origins);
 }
 
@@ -193,6 +206,7 @@ static int measure(struct setup *s, const struct options *opt, enum scope scope)
 	if (opt->command_output && !opt->command)
 		die("--command-output needs a command, after '--'");
 	setup_machine(s, opt);
+	require_privilege(opt, scope);
 	setup_lists(s, opt, scope);
 	s->plan.for_table = format->for_people;
 	setup_columns(s, opt);

@@ -19,7 +19,7 @@ static void add_row(struct grid *grid, json_t *cluster)
 
 int cmd_topology(struct setup *s, const struct options *opt)
 {
-	struct grid grid = {};
+	struct grid grid = { terminal_width(STDOUT_FILENO), 1 };
 
 	setup_clusters(s, opt);
 	for_each_cluster(c, &s->machine) {

@@ -45,6 +45,7 @@ struct comparison {
 	struct subject *subjects;
 	struct judgement *judgements;
 	char **warnings;
+	const char *scope;	/* what the first subject counted, in words */
 	int n, nr_judgements, nr_warnings;
 };
 

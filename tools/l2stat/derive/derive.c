@@ -156,6 +156,7 @@ void derive(struct view *v, const struct schema *s, const struct frame *f)
 
 			/* Some of its cores lack the event, so it has only the others' part. */
 			cell->estimated |= cell->gaps & 1 << GAP_LACKING && !isnan(cell->value);
+			cell->estimated |= s->columns[i].upper_bound && !isnan(cell->value);
 			add_to(&v->total.cells[i], cell->value, cell->estimated);
 		}
 	}

@@ -18,11 +18,21 @@ struct line {
 	struct cell *cells;	/* one for each column */
 };
 
+/* A row is shown if it matches any part that is set. */
+struct filter {
+	const pid_t *pids;
+	char *const *cgroups;	/* with those below them */
+	char *const *commands;
+	int nr_pids, nr_cgroups, nr_commands;
+	const char *text;	/* anywhere in its id or its names */
+};
+
 struct ranking {
 	int column;	/* -1 leaves the rows in their order */
 	bool reverse;
 	int most;	/* rows, or users of each cluster; 0 for all */
 	int second;	/* the column that orders rows which are equal in @column, or -1 */
+	const struct filter *filter;	/* for users; NULL shows all */
 };
 
 /* What a view remembers of a column from one frame to the next. */
@@ -65,6 +75,8 @@ void find_doubtful_columns(struct view *v);
 void explain(struct view *v);
 
 /* rank.c */
+bool cgroup_is_within(const char *cgroup, const char *top);
+bool filter_accepts(const struct filter *f, const struct row *row);
 void rank(struct view *v, const struct ranking *r);
 
 static inline bool is_user(const struct view *v, const struct line *line)

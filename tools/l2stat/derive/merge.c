@@ -6,6 +6,7 @@
 
 struct sum {
 	struct row row;
+	uint64_t weight;	/* of the frame that its main command comes from */
 	struct cell cells[];
 };
 
@@ -32,6 +33,8 @@ static struct sum *sum_of(struct merge *m, const struct row *row)
 	sum = must(malloc(sizeof(*sum) + m->columns * sizeof(struct cell)));
 	sum->row = *row;
 	sum->row.text = row->text ? must(strdup(row->text)) : NULL;
+	sum->row.command = NULL;
+	sum->weight = 0;
 	for (int i = 0; i < m->columns; i++)
 		sum->cells[i] = (struct cell){ NAN };
 	tree_add(&m->sums, sum, row_order);
@@ -59,18 +62,31 @@ static void keep_note(struct frame *f, const char *note)
 		frame_add_note(f, format("there are more notes; report --csv prints them all"));
 }
 
-void merge_add(struct merge *m, const struct schema *s, const struct frame *f)
+static void keep_command(struct sum *sum, const char *command, uint64_t weight)
+{
+	if (sum->row.kind != ROW_CGROUP || (sum->row.command && weight <= sum->weight))
+		return;
+	free(sum->row.command);
+	sum->row.command = must(strdup(command));
+	sum->weight = weight;
+}
+
+void merge_add_rows(struct merge *m, const struct schema *s, const struct frame *f,
+		    const bool *wanted)
 {
 	struct sum **places = must(calloc(f->nr_rows + 1, sizeof(*places)));
 
 	m->columns = s->n;
 	m->frames++;
 	for (int i = 0; i < f->nr_rows; i++)
-		places[i] = place_of(m, f, &f->rows[i]);
-	for (int i = 0; i < f->nr_readings; i++)
-		if (places[f->readings[i].row])
-			add_reading(&places[f->readings[i].row]->cells[f->readings[i].column],
-				    &f->readings[i]);
+		places[i] = wanted && !wanted[i] ? NULL : place_of(m, f, &f->rows[i]);
+	for (const struct reading *r = f->readings; r && r < f->readings + f->nr_readings; r++) {
+		if (!places[r->row])
+			continue;
+		add_reading(&places[r->row]->cells[r->column], r);
+		if (f->rows[r->row].command)
+			keep_command(places[r->row], f->rows[r->row].command, r->gained.count);
+	}
 	free(places);
 	for (int i = 0; i < f->nr_notes; i++)
 		keep_note(&m->frame, f->notes[i]);
@@ -86,6 +102,11 @@ void merge_add(struct merge *m, const struct schema *s, const struct frame *f)
 	m->frame.user_mode_only |= f->user_mode_only;
 }
 
+void merge_add(struct merge *m, const struct schema *s, const struct frame *f)
+{
+	merge_add_rows(m, s, f, NULL);
+}
+
 static void put_sum(void *item, void *merge)
 {
 	const struct sum *sum = item;
@@ -94,6 +115,7 @@ static void put_sum(void *item, void *merge)
 	int row;
 
 	row = frame_add_row(f, sum->row.kind, sum->row.id, sum->row.cluster, sum->row.text);
+	frame_set_command(f, row, sum->row.command);
 	for (int i = 0; i < m->columns; i++) {
 		const struct cell *cell = &sum->cells[i];
 
@@ -141,6 +163,7 @@ void merge_stretch(struct merge *m, double seconds)
 static void free_sum(void *sum)
 {
 	free(((struct sum *)sum)->row.text);
+	free(((struct sum *)sum)->row.command);
 	free(sum);
 }
 
@@ -149,38 +172,4 @@ void merge_clear(struct merge *m)
 	tree_clear(&m->sums, free_sum);
 	frame_free(&m->frame);
 	*m = (struct merge){ m->without_users };
-}
-
-static void halve(struct timeline *t, const struct schema *s)
-{
-	for (int i = 0; i < t->n; i += 2) {
-		merge_add(&t->slots[i], s, merge_result(&t->slots[i + 1]));
-		merge_clear(&t->slots[i + 1]);
-		t->slots[i].frames = 2 * t->frames_per_slot;
-		t->slots[i / 2] = t->slots[i];
-	}
-	t->n /= 2;
-	t->frames_per_slot *= 2;
-}
-
-void timeline_add(struct timeline *t, const struct schema *s, const struct frame *f)
-{
-	if (!t->slots) {
-		t->slots = must(calloc(t->capacity, sizeof(*t->slots)));
-		t->frames_per_slot = 1;
-	}
-	if (!t->n || t->slots[t->n - 1].frames == t->frames_per_slot) {
-		if (t->n == t->capacity)
-			halve(t, s);
-		t->slots[t->n++] = (struct merge){ .without_users = true };
-	}
-	merge_add(&t->slots[t->n - 1], s, f);
-}
-
-void timeline_clear(struct timeline *t)
-{
-	while (t->n)
-		merge_clear(&t->slots[--t->n]);
-	free(t->slots);
-	*t = (struct timeline){ t->capacity };
 }

@@ -15,18 +15,23 @@ struct merge {
 };
 
 void merge_add(struct merge *m, const struct schema *s, const struct frame *f);
+/* The same for only the rows that are @wanted. */
+void merge_add_rows(struct merge *m, const struct schema *s, const struct frame *f,
+		    const bool *wanted);
 /* Valid until @m changes. */
 const struct frame *merge_result(struct merge *m);
 /* As if it had gone on at the same rates for that many @seconds. */
 void merge_stretch(struct merge *m, double seconds);
 void merge_clear(struct merge *m);
 
-/* Any number of frames in bounded memory: when the slots run out, neighbours are merged. */
+/* timeline.c: when the slots run out, neighbours are merged. */
 struct timeline {
-	int capacity;		/* even; all else starts as zero */
+	int capacity;		/* even */
+	/* If this is set, the slots have the highest users. Otherwise they have no users. */
+	const struct ranking *leaders;
 	int n;
 	long frames_per_slot;
-	struct merge *slots;	/* without users */
+	struct merge *slots;
 };
 
 void timeline_add(struct timeline *t, const struct schema *s, const struct frame *f);

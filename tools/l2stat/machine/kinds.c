@@ -120,6 +120,20 @@ static bool can_use(const struct kind *k, uint64_t code)
 	return kind_has(k, code) && !(code < 64 && k->misleading & 1ULL << code);
 }
 
+/*
+ * The event for cycles spent waiting for memory, or NO_CODE. STALL_BACKEND counts every other
+ * stall of the back end too, so it is only an upper bound.
+ */
+uint64_t stall_code_of(const struct kind *k)
+{
+	int passed = 0;
+
+	for (int i = 0; k && i < 2; i++)
+		if (kind_has(k, i ? STALL_BACKEND : k->type.stall) && passed++ == k->silent_stalls)
+			return i ? STALL_BACKEND : k->type.stall;
+	return NO_CODE;
+}
+
 /* Where sysfs describes no cache, the L2 may be shared or private, and both are false here. */
 static bool has_layout(const struct machine *m, const struct cluster *c, const struct kind *k,
 		       enum cache_layout layout)

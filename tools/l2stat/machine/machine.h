@@ -40,6 +40,7 @@ struct kind {
 	cpu_set_t cpus;
 	const struct pmu *pmu;	/* NULL if these cores have none */
 	uint64_t misleading;	/* listed codes below 64 that were seen to count wrongly */
+	int silent_stalls;	/* how many of its stall events, the best first, stayed at 0 */
 	char *finding;		/* what was seen, as a sentence */
 };
 
@@ -84,6 +85,7 @@ const struct cluster *cluster_of(const struct machine *m, int cpu);
 const struct kind *kind_of(const struct machine *m, int cpu);
 bool kind_has(const struct kind *k, uint64_t code);
 const char *kind_event_name(const struct kind *k, uint64_t code);
+uint64_t stall_code_of(const struct kind *k);
 const struct llc_choice *llc_choice_of(const struct machine *m, int cpu);
 
 /* terms.c: the files in a PMU's format folder */

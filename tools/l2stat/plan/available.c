@@ -30,6 +30,8 @@ uint64_t code_on_cpu(const struct machine *m, const struct entry *e, int cpu)
 
 	if (!e->role)
 		return kind_has(kind_of(m, cpu), e->code) ? e->code : NO_CODE;
+	if (e->role == ROLE_STALL)
+		return stall_code_of(kind_of(m, cpu));
 	choice = llc_choice_of(m, cpu);
 	return !choice ? NO_CODE : e->role == ROLE_MISS ? choice->miss : choice->access;
 }
@@ -107,6 +109,13 @@ const struct entry *entry_or_twin(const struct plan *p, const struct entry *e)
 	return twin && (e->portable || !entry_obstacle(p, twin)) ? twin : e;
 }
 
+bool plan_can_count(const struct plan *p, const char *name)
+{
+	const struct entry *e = input_of_metric(p, name);
+
+	return e && !entry_obstacle(p, e);
+}
+
 /* A formula was written for one PMU's events, so only a portable name may change its PMU. */
 const struct entry *input_of_metric(const struct plan *p, const char *name)
 {
@@ -170,6 +179,8 @@ static const char *cpu_obstacle(const struct machine *m, const struct entry *e)
 		return NULL;
 	if (!e->role)
 		return "the CPU's own PMU lacks the event";
+	if (e->role == ROLE_STALL)
+		return "these cores have no working event for stalls";
 	for_each_kind(k, m)
 		if (k->finding)
 			return k->finding;

@@ -219,6 +219,25 @@ static void watch_doubtful_events(struct plan *p)
 	}
 }
 
+static void mark_upper_bounds(struct plan *p)
+{
+	struct schema *s = &p->schema;
+	char *kinds = NULL;
+
+	for_each_kind(k, p->machine)
+		if (stall_code_of(k) == STALL_BACKEND)
+			join_text(&kinds, " and ", k->name ?: "these cores");
+	for (struct column *c = s->columns; c < s->columns + s->n && kinds; c++) {
+		for (int i = 0; c->formula && i < c->formula->nr_names; i++)
+			c->upper_bound |= same_name(c->formula->names[i], STALL_CYCLES);
+		c->upper_bound |= c->entry && c->entry->role == ROLE_STALL;
+		if (c->upper_bound && c->shown)
+			plan_note(p, format("%s is only an upper bound on %s, whose event counts "
+					    "other stalls too", c->name, kinds));
+	}
+	free(kinds);
+}
+
 /* Where one event is counted on different PMUs, each of its columns needs its own name. */
 static void name_columns_by_pmu(struct schema *s)
 {
@@ -254,6 +273,7 @@ void columns_finish(struct plan *p)
 	explain_portable_names(p);
 	columns_add_inputs(p);
 	watch_doubtful_events(p);
+	mark_upper_bounds(p);
 	name_columns_by_pmu(&p->schema);
 	if (p->machine->driver == KERNELS_DRIVER)
 		refuse_mixed_filters(p);

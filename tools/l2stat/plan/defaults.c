@@ -38,21 +38,15 @@ static bool fits_top(const struct plan *p)
 	return true;
 }
 
-static bool can_show(const struct plan *p, const char *name)
-{
-	const struct entry *e = input_of_metric(p, name);
-
-	return e && !entry_obstacle(p, e);
-}
-
 /* Where the portable names tell too little, a table has the hardware's own defaults too. */
 static bool is_detail(const struct plan *p, const struct entry *e)
 {
 	if (!e->built_in || e->portable || e->in_table)
 		return false;
-	if (p->scope == EACH_USER ? shown_column(&p->schema, LLC_MISS) >= 0 : can_show(p, LLC_MISS))
+	if (p->scope == EACH_USER ? shown_column(&p->schema, LLC_MISS) >= 0 :
+				    plan_can_count(p, LLC_MISS))
 		return true;
-	return e->of_cpu && can_show(p, LLC_ACCESS);
+	return e->of_cpu && plan_can_count(p, LLC_ACCESS);
 }
 
 static void add_default(struct plan *p, const struct entry *e)
@@ -74,7 +68,7 @@ static void add_portable(struct plan *p, const char *name)
 {
 	const struct entry *e = catalog_find(p->catalog, name);
 
-	if (e && e->portable && can_show(p, name))
+	if (e && e->portable && plan_can_count(p, name))
 		add_default(p, e);
 }
 
@@ -108,7 +102,7 @@ static void add_own(struct plan *p, enum nearness n, bool details)
 		if (!obstacle)
 			add_default(p, e);
 		else if (!strcmp(obstacle, NEEDS_BUS_WIDTH))
-			note("%s is not shown: %s", e->name, obstacle);
+			plan_note(p, format("%s is not shown: %s", e->name, obstacle));
 	}
 }
 
@@ -158,15 +152,18 @@ static void explain_choice(struct plan *p)
 void columns_add_defaults(struct plan *p)
 {
 	p->by_default = true;
+	p->schema.by_default = true;
 	if (p->scope == EACH_USER) {
 		add_counts_and_rate(p);
 		add_own_to_top(p);
+		add_portable(p, MEMORY_STALL);
 		add_instruction_metrics(p);
 	} else {
 		add_own(p, OF_CLUSTER, true);
 		add_own(p, OF_SHARED_LEVEL, true);
 		add_counts_and_rate(p);
 		add_instruction_metrics(p);
+		add_portable(p, MEMORY_STALL);
 		for (enum nearness n = 0; n < NEARNESSES; n++) {
 			add_own(p, n, false);
 			if (n > OF_SHARED_LEVEL)

@@ -39,6 +39,7 @@ uint64_t usual_code(const struct machine *m, const struct entry *e);
 const struct entry *stand_in(const struct machine *m, const struct entry *e, int cpu);
 const struct entry *entry_or_twin(const struct plan *p, const struct entry *e);
 const struct entry *input_of_metric(const struct plan *p, const char *name);
+bool plan_can_count(const struct plan *p, const char *name);
 const char *code_obstacle(const struct plan *p, uint64_t code);
 const char *entry_obstacle(const struct plan *p, const struct entry *e);
 bool describes_no_shared_cache(const struct machine *m, const struct entry *e);

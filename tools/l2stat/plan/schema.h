@@ -17,6 +17,7 @@ struct column {
 	bool per_second;		/* an event that is shown as a rate */
 	bool shown;			/* or only the input of a metric */
 	bool detail;			/* a default that a table leaves out, for its width */
+	bool upper_bound;		/* the truth may be lower */
 	const struct expr *formula;	/* of a metric */
 	int *inputs;			/* for each name in the formula */
 
@@ -31,6 +32,7 @@ struct schema {
 	struct column columns[MAX_COLUMNS];
 	int n;
 	uint64_t bytes_per_beat;
+	bool by_default;	/* the user did not choose the columns */
 };
 
 #define for_each_shown_column(i, schema) \

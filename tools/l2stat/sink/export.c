@@ -6,7 +6,7 @@
 
 const char *command_of(const struct row *row)
 {
-	return row->kind == ROW_PID || row->kind == ROW_TID ? row->text : NULL;
+	return row->kind == ROW_PID || row->kind == ROW_TID ? row->text : row->command;
 }
 
 void put_number(FILE *out, const struct column *c, real_t value)

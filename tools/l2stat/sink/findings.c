@@ -64,7 +64,13 @@ char *judgement_text(const struct comparison *c, const struct judgement *j)
 		      c->subjects[j->subject].label, j->reason);
 }
 
-static void fill_cells(const struct comparison *c, int subject, int measure, char **cells)
+static char *amount_text(const char *mark, double value, bool brief)
+{
+	return brief && fabs(value) >= 100000 ? brief_number(mark, value) : number_text(mark, value);
+}
+
+static void fill_cells(const struct comparison *c, int subject, int measure, char **cells,
+		       bool brief)
 {
 	const struct measure *m = &c->subjects[subject].measures[measure];
 	const struct judgement *j = judgement_of(c, subject, measure);
@@ -72,8 +78,8 @@ static void fill_cells(const struct comparison *c, int subject, int measure, cha
 
 	cells[0] = subject ? format(" ") : format(*m->unit ? "%s(%s)" : "%s", m->name, m->unit);
 	cells[1] = format("%s", c->subjects[subject].label);
-	cells[2] = number_text(m->estimated ? "~" : "", m->samples.n ? m->samples.mean : NAN);
-	cells[3] = number_text("", standard_deviation(&m->samples));
+	cells[2] = amount_text(m->estimated ? "~" : "", m->samples.n ? m->samples.mean : NAN, brief);
+	cells[3] = amount_text("", standard_deviation(&m->samples), brief);
 	for (int i = 4; i < NR_CELLS && !subject; i++)
 		cells[i] = format("%s", "");
 	if (!subject)
@@ -102,19 +108,20 @@ static void put_sample_count(FILE *out, const struct subject *s)
 
 static void print_as_table(FILE *out, const struct comparison *c)
 {
-	struct grid grid = {};
+	int width = terminal_width(fileno(out));
+	struct grid grid = { width, 2 };
 	char *cells[NR_CELLS];
 
 	for (int s = 0; s < c->n; s++) {
 		fprintf(out, "%s: %s", c->subjects[s].label, c->subjects[s].name);
 		put_sample_count(out, &c->subjects[s]);
 	}
-	fputc('\n', out);
+	fprintf(out, "Counted: %s\n\n", c->scope);
 	for (int i = 0; i < NR_CELLS; i++)
 		grid_title(&grid, format("%s", titles[i]), is_number(i));
 	for (int m = 0; m < c->subjects->n; m++) {
 		for (int s = 0; s < c->n; s++) {
-			fill_cells(c, s, m, cells);
+			fill_cells(c, s, m, cells, width);
 			for (int i = 0; i < NR_CELLS; i++)
 				grid_cell(&grid, cells[i]);
 		}
@@ -125,7 +132,8 @@ static void print_as_table(FILE *out, const struct comparison *c)
 	for (int i = 0; i < c->nr_judgements; i++) {
 		char *text = judgement_text(c, &c->judgements[i]);
 
-		fprintf(out, "%s%s\n", i ? "" : "\n", text);
+		fputs(i ? "" : "\n", out);
+		put_wrapped(out, text, 2, width);
 		free(text);
 	}
 }
@@ -188,13 +196,14 @@ static void print_as_markdown(FILE *out, const struct comparison *c)
 		put_code_span(out, c->subjects[s].name);
 		put_sample_count(out, &c->subjects[s]);
 	}
+	fprintf(out, "- Counted: %s\n", c->scope);
 	for (int i = 0; i < NR_CELLS; i++)
 		fprintf(out, "%s %s |", i ? "" : "\n|", titles[i]);
 	for (int i = 0; i < NR_CELLS; i++)
 		fprintf(out, "%s%s|", i ? "" : "\n|", is_number(i) ? "--:" : ":--");
 	for (int m = 0; m < c->subjects->n; m++) {
 		for (int s = 0; s < c->n; s++) {
-			fill_cells(c, s, m, cells);
+			fill_cells(c, s, m, cells, false);
 			for (int i = 0; i < NR_CELLS; i++) {
 				fputs(i ? " " : "\n| ", out);
 				put_markdown(out, cells[i]);

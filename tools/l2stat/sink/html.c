@@ -3,6 +3,7 @@
 #include "sink/sink.h"
 
 #define DEFAULT_USERS	10
+#define BRIEF_NAME	40
 /* A page has at most this many points in time, however long the recording is. */
 #define SLOTS		512
 /* Enough for the time in milliseconds. The values are rounded before. */
@@ -40,11 +41,11 @@ static json_t *rounded(double value)
 	return json_real(strtod(text, NULL));
 }
 
-/* [LABEL, CLUSTER, IS A USER, VALUES, THE PLACES OF ESTIMATES] */
+/* [LABEL, CLUSTER, IS A USER, VALUES, THE PLACES OF ESTIMATES], and for a cgroup two names. */
 static json_t *encode_line(const struct view *v, const struct line *line, bool exact)
 {
 	json_t *values = json_array(), *estimates = json_array(), *encoded;
-	char *label = row_label(line->row);
+	char *label = row_label(line->row), *brief = must(strdup(line->row->text ?: ""));
 
 	for_each_shown_column(i, v->schema) {
 		double value = line->cells[i].value * v->schema->columns[i].scale;
@@ -54,8 +55,12 @@ static json_t *encode_line(const struct view *v, const struct line *line, bool e
 		json_array_append_new(values, !isfinite(value) ? json_null() :
 					      exact ? json_real(value) : rounded(value));
 	}
-	encoded = json_pack("[siboo]", label, line->row->cluster, is_user(v, line), values,
-			    estimates);
+	if (line->row->kind == ROW_CGROUP)
+		shorten_names(&brief, 1, BRIEF_NAME);
+	encoded = json_pack("[siboos*s*]", label, line->row->cluster, is_user(v, line), values,
+			    estimates, line->row->kind == ROW_CGROUP ? brief : NULL,
+			    line->row->command);
+	free(brief);
 	free(label);
 	return must(encoded);
 }
@@ -67,8 +72,8 @@ static json_t *encode_columns(const struct schema *s)
 	for_each_shown_column(i, s) {
 		const struct column *c = &s->columns[i];
 
-		json_array_append_new(columns, json_pack("{ss,ss,ss,ss*}", "name", c->name,
-							 "unit", c->unit,
+		json_array_append_new(columns, json_pack("{ss,ss,sb,ss,ss*}", "name", c->name,
+							 "unit", c->unit, "bound", c->upper_bound,
 							 "description", c->entry->description,
 							 "formula",
 							 c->formula ? c->entry->expr : NULL));
@@ -80,8 +85,9 @@ static json_t *encode_times(const struct view *v)
 {
 	const struct frame *f = v->frame;
 
-	return must(json_pack("{sf,sf,sf,s[]}", "end", f->time.tv_sec + f->time.tv_nsec / 1e9,
-			      "clock", f->taken_at, "seconds", f->seconds, "rows"));
+	return must(json_pack("{sf,sf,sf,sb,s[]}", "end", f->time.tv_sec + f->time.tv_nsec / 1e9,
+			      "clock", f->taken_at, "seconds", f->seconds, "users", f->by_user,
+			      "rows"));
 }
 
 static json_t *encode_whole(struct view *v, struct ranking ranking)
@@ -103,6 +109,8 @@ static json_t *encode_whole(struct view *v, struct ranking ranking)
 	for (int i = 0; i < v->nr_notes; i++)
 		json_array_append_new(notes, json_string(v->notes[i]));
 	json_object_set_new(whole, "notes", notes);
+	json_object_set_new(whole, "findings", summarise(v, column));
+	json_object_set_new(whole, "kind", json_string(scope_name(v->frame->users)));
 	json_object_set_new(whole, "rankedBy", json_integer(ranked_by));
 	json_object_set_new(whole, "hidden", json_integer(v->nr_hidden));
 	return whole;

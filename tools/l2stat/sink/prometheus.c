@@ -13,7 +13,8 @@ static void put_labels(FILE *out, const struct view *v, const struct row *row)
 	} else if (row->id != NO_ID && !(v->frame->by_user && row->kind == ROW_CLUSTER)) {
 		fprintf(out, "%s=\"%d\",", scope_name(row->kind), row->id);
 	}
-	if (command_of(row)) {
+	/* A cgroup's main command changes, and its series must not. */
+	if (command_of(row) && row->kind != ROW_CGROUP) {
 		fputs("command=", out);
 		put_label(out, command_of(row));
 		fputc(',', out);

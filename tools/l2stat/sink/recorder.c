@@ -5,6 +5,11 @@
 /* Enough for a double to come back the same. */
 #define EXACT	17
 
+static json_t *true_or_nothing(bool value)
+{
+	return value ? json_true() : NULL;
+}
+
 static json_t *encode_column(const struct column *c)
 {
 	json_t *inputs = c->formula ? json_object() : NULL;
@@ -14,9 +19,10 @@ static json_t *encode_column(const struct column *c)
 		if (c->inputs[i] >= 0)
 			json_object_set_new(inputs, c->formula->names[i],
 					    json_integer(c->inputs[i]));
-	return json_pack("{ss,ss,sf,sb,so*,ss*,so*,ss*,so*}", "name", c->name, "unit", c->unit,
+	return json_pack("{ss,ss,sf,sb,so*,so*,ss*,so*,ss*,so*}", "name", c->name, "unit", c->unit,
 			 "scale", c->scale, "shown", c->shown,
-			 "detail", c->detail ? json_true() : NULL,
+			 "detail", true_or_nothing(c->detail),
+			 "upper_bound", true_or_nothing(c->upper_bound),
 			 "description", c->entry ? c->entry->description : NULL,
 			 "code", has_code ? json_integer(c->event.config) : NULL,
 			 "formula", c->formula ? c->entry->expr : NULL, "inputs", inputs);
@@ -51,21 +57,17 @@ static json_t *id_or_nothing(int id)
 	return id == NO_ID ? NULL : json_integer(id);
 }
 
-static json_t *true_or_nothing(bool value)
-{
-	return value ? json_true() : NULL;
-}
-
 static void put_frame(FILE *out, const struct frame *f)
 {
 	json_t *rows = must(json_array()), *notes = f->nr_notes ? must(json_array()) : NULL;
 
 	for (const struct row *r = f->rows; r && r < f->rows + f->nr_rows; r++)
-		json_array_append_new(rows, must(json_pack("{ss,so*,so*,ss*,s[]}",
+		json_array_append_new(rows, must(json_pack("{ss,so*,so*,ss*,ss*,s[]}",
 							   "scope", scope_name(r->kind),
 							   "id", id_or_nothing(r->id),
 							   "cluster", id_or_nothing(r->cluster),
-							   "text", r->text, "readings")));
+							   "text", r->text, "command", r->command,
+							   "readings")));
 	for (int i = 0; i < f->nr_readings; i++) {
 		const struct reading *r = &f->readings[i];
 		json_t *count = r->counted ? json_integer(in_range(r->gained.count)) : json_null();

@@ -130,7 +130,7 @@ static bool is_new(struct sink *s, const char *note)
 /* Standard error can block too, so this does not use note(). */
 static void say(struct sink *s, const char *note)
 {
-	char *text = format("l2stat: %s\n", note);
+	char *text = note_text(note);
 
 	if (s->process)
 		process_write(s->process, STDERR_FILENO, text, strlen(text));
@@ -187,6 +187,9 @@ int sink_put(struct sink *s, const struct view *v)
 	s->views++;
 	s->views_of_run++;
 
+	/* On a terminal, the table comes first. */
+	if (s->origins && !err && !s->redraws && is_new(s, s->origins))
+		say(s, s->origins);
 	for (int i = 0; i < v->nr_notes && !err && !s->redraws; i++)
 		if (is_new(s, v->notes[i]))
 			say(s, v->notes[i]);

@@ -4,7 +4,10 @@
 #define L2STAT_SINK_H
 
 #include "base/process.h"
+#include "base/terminal.h"
+#include "code/code.h"
 #include "derive/comparison.h"
+#include "derive/diagnosis.h"
 #include "derive/merge.h"
 
 enum style { TABLE, CSV, JSON, PROMETHEUS, RECORDING, HTML, TRACE, MARKDOWN };
@@ -43,6 +46,7 @@ struct sink {
 	json_t *about;		/* the machine and the run, as a recording's first line has them */
 	FILE *stream;		/* in place of sink_open(), where no signal is being held off */
 	struct ranking ranking;
+	const char *origins;	/* to say after the first view, or NULL */
 
 	int fd;			/* -1 if each view replaces the file */
 	int held;		/* the file that the last view made, in that case */
@@ -80,33 +84,87 @@ void put_number(FILE *out, const struct column *c, real_t value);
 char *judgement_text(const struct comparison *c, const struct judgement *j);
 void print_comparison(FILE *out, const struct comparison *c, enum style style);
 
+/* hotlist.c */
+const char *why_no_lines(void);
+void print_profile(FILE *out, const struct hotspots *h, double least, const char *event,
+		   const char *target);
+
+/* answers.c: what "why" has found. */
+struct neighbour {
+	struct row row;		/* its cluster is the one in which it caused most */
+	double count, share;	/* the share is of all tasks' counts in the program's clusters */
+};
+
+struct answers {
+	char *target;
+	const struct view *view;	/* of the program */
+	struct evidence evidence;
+	struct diagnosis diagnosis;
+	struct neighbour *neighbours;	/* the largest first */
+	int nr_neighbours;
+	double own_share;		/* NaN if neighbours were not counted */
+	const char *event;		/* that the shares and the samples are of */
+	const char *why_no_neighbours, *why_no_functions;
+	struct hotspots spots;
+	char *advice;			/* a sentence about the commands */
+	char *commands[3];		/* NULL after the last */
+};
+
+bool neighbours_are_to_blame(const struct answers *a);
+void print_answers(FILE *out, const struct answers *a, enum style style);
+
 /* html.c */
 bool html_is_built_in(void);
 
-/* table.c */
+/* labels.c */
 char *column_title(const struct column *c);
 char *row_label(const struct row *row);
+/* Shortens the names in place to @width, and keeps them different from each other if it can. */
+void shorten_names(char **names, int n, int width);
+
+/* table.c */
+struct table_style {
+	int width;		/* of the terminal, or 0 for a file */
+	int sorted_by;		/* a column that must be shown, or -1 */
+	bool star;		/* on that column's title */
+	int first_row, max_rows;	/* of those that are shown; a total is always printed */
+};
+
 void print_title(FILE *out, const struct view *v);
-void print_table(FILE *out, const struct view *v, bool terminal, int max_rows, int sorted_by,
-		 int width);
+/* Returns the names of the columns that did not fit, or NULL. */
+char *print_table(FILE *out, const struct view *v, const struct table_style *style);
+char *brief_number(const char *mark, real_t value);
 
 /* screen.c: the live screen of "l2stat top". */
 struct screen {
 	struct ranking ranking;
 	const char *origins;
+	char *cgroup;		/* whose processes are shown, or NULL */
+	char text[64];		/* of the filter */
+	bool typing, helping;
+	bool browsing;		/* all rows are listed, and the user scrolls through them */
+	int first_row, cursor;
+	struct row selected;	/* a copy of the cursor's row, which it follows */
 };
+
+enum screen_wish { WISH_NOTHING, WISH_QUIT, WISH_OTHER_ROWS };
 
 void screen_open(struct screen *s);
 void screen_draw(struct screen *s, struct view *v);
+void screen_select(struct screen *s, const struct view *v, int place);
 void screen_resize(void);
-bool screen_take_keys(struct screen *s, const struct schema *schema);
 void screen_close(void);
+
+/* keys.c: @v may be empty. With WISH_OTHER_ROWS, the screen's cgroup has changed. */
+enum screen_wish screen_take_keys(struct screen *s, const struct schema *schema, struct view *v);
 
 /* output.c */
 bool output_flush(FILE *out, const char *name);
 
 /* grid.c; a grid starts as all zeroes. */
 struct grid {
+	int width;		/* of the terminal that it must fit, or 0 */
+	int nr_labels;		/* the first columns, which are repeated if it is split */
 	struct grid_column {
 		int width;
 		bool right_aligned;
@@ -117,6 +175,9 @@ struct grid {
 
 void grid_title(struct grid *grid, char *allocated, bool right_aligned);
 void grid_cell(struct grid *grid, char *allocated);
+/* With one space between columns. */
+int grid_least_width(const struct grid *grid);
+void grid_free(struct grid *grid);
 void grid_print(struct grid *grid, FILE *out);
 
 #endif /* L2STAT_SINK_H */

@@ -40,6 +40,7 @@ static int decode_column(struct column *c, struct entry *e, json_t *object)
 		.name = e->name, .unit = e->unit, .entry = e,
 		.scale = json_number_value(json_member(object, "scale")),
 		.shown = json_is_true(json_member(object, "shown")),
+		.upper_bound = json_is_true(json_member(object, "upper_bound")),
 		.detail = json_is_true(json_member(object, "detail")),
 	};
 	if (!*c->name || !(c->scale > 0 && c->scale <= 1e30))
@@ -163,6 +164,7 @@ static int decode_row(struct recording *r, struct frame *f, json_t *object)
 	if (r->clusters->n && (cluster == NO_ID || !in_ranges(r->clusters, cluster)))
 		return 0;
 	row = frame_add_row(f, kind, id, cluster, text);
+	frame_set_command(f, row, json_string_value(json_member(object, "command")));
 	json_array_foreach(readings, i, reading)
 		if (decode_reading(r, f, row, reading))
 			return -1;

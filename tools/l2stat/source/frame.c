@@ -27,8 +27,10 @@ const char *gap_name(enum gap gap)
 
 void frame_drop_rows(struct frame *f)
 {
-	while (f->nr_rows)
+	while (f->nr_rows) {
 		free(f->rows[--f->nr_rows].text);
+		free(f->rows[f->nr_rows].command);
+	}
 	f->nr_readings = 0;
 }
 
@@ -67,6 +69,11 @@ int frame_add_row(struct frame *f, enum row_kind kind, int id, int cluster, cons
 		kind, id, cluster, text ? printable(must(strdup(text))) : NULL
 	};
 	return f->nr_rows - 1;
+}
+
+void frame_set_command(struct frame *f, int row, const char *command)
+{
+	f->rows[row].command = command ? printable(must(strdup(command))) : NULL;
 }
 
 void frame_add(struct frame *f, int row, int column, struct counts gained, enum gap gap)

@@ -23,6 +23,8 @@ struct row {
 	int id;			/* or NO_ID */
 	int cluster;		/* or NO_ID, for a row over all clusters */
 	char *text;		/* a cluster's CPUs, a command, a cgroup or a kind of core */
+	char *command;		/* that caused most of a cgroup's counts, or NULL */
+	bool watched;		/* it is the program that "why" is about */
 };
 
 /* Why a reading is not the whole truth. */
@@ -64,6 +66,7 @@ struct frame {
 	bool by_user;
 	enum row_kind users;
 	bool user_mode_only;
+	bool of_program;	/* its rows have only that program, however they are divided */
 	bool partial;		/* the machine has CPUs that no row covers */
 	bool aligned;		/* each total covers just the time of its parts */
 	enum ending ending;
@@ -87,6 +90,7 @@ void frame_empty(struct frame *f);
 void frame_free(struct frame *f);
 void frame_begin(struct frame *f);
 int frame_add_row(struct frame *f, enum row_kind kind, int id, int cluster, const char *text);
+void frame_set_command(struct frame *f, int row, const char *command);
 void frame_add(struct frame *f, int row, int column, struct counts gained, enum gap gap);
 void frame_add_gap(struct frame *f, int row, int column, enum gap gap);
 /* Marks every event of the row. */

@@ -11,6 +11,7 @@
 #include "source/users.h"
 
 #define FEED_SIZE	(64 << 10)
+#define OUTSIDE		"(outside this container)"
 
 struct cgroup_record {
 	struct perf_event_header header;
@@ -26,24 +27,33 @@ struct change {
 	char comm[COMM_SIZE];
 };
 
-static struct owner *newest(struct names *n, uint64_t id)
+static struct owner *newest(struct owners *o, uint64_t id)
 {
-	return owners_find(&n->owners, id, UINT64_MAX);
+	return owners_find(o, id, UINT64_MAX);
 }
 
-static void set_name(struct names *n, uint64_t id, const char *name)
+/* The new owner stands as @parent does, which may be NULL. */
+static void add_heir(struct owners *o, uint64_t id, uint64_t since, const char *name,
+		     const struct owner *parent)
+{
+	enum standing standing = parent ? parent->standing : ORDINARY;
+
+	owners_add(o, id, since, name)->standing = standing;
+}
+
+static void set_name(struct names *n, struct owners *o, uint64_t id, const char *name)
 {
 	char *shown = printable(must(strdup(name)));
-	const struct owner *known = newest(n, id);
+	const struct owner *known = newest(o, id);
 
 	if (*name && (!known || strcmp(known->name, shown)))
-		owners_add(&n->owners, id, n->latest, shown);
+		add_heir(o, id, n->latest, shown, known);
 	free(shown);
 }
 
 static void scan_task(pid_t id, const char *folder, void *names)
 {
-	set_name(names, id, read_line("%s/comm", folder));
+	set_name(names, &((struct names *)names)->tasks, id, read_line("%s/comm", folder));
 }
 
 static void scan_threads(pid_t pid, const char *folder, void *names)
@@ -63,7 +73,7 @@ static void scan_cgroups(struct names *n)
 		if (entry->fts_info != FTS_D)
 			continue;
 		name = cgroup_name(&n->cgroupfs, entry->fts_path);
-		set_name(n, entry->fts_statp->st_ino, name);
+		set_name(n, &n->cgroups, entry->fts_statp->st_ino, name);
 		free(name);
 	}
 	fts_close(walk);
@@ -73,8 +83,7 @@ void names_scan(struct names *n)
 {
 	if (n->by == ROW_CGROUP)
 		scan_cgroups(n);
-	else
-		procfs_each_process(&n->procfs, n->by == ROW_TID ? scan_threads : scan_task, n);
+	procfs_each_process(&n->procfs, n->by == ROW_TID ? scan_threads : scan_task, n);
 }
 
 /* The part of the machine's own @path that lies below our mount, or NULL. */
@@ -104,8 +113,8 @@ static void take_cgroup(struct names *n, const struct cgroup_record *record)
 	/* A path that is too long for a record begins with two slashes. */
 	if (!strncmp(record->path, "//", 2))
 		scan_cgroups(n);
-	else if (!newest(n, record->id))
-		set_name(n, record->id, name);
+	else if (!newest(&n->cgroups, record->id))
+		set_name(n, &n->cgroups, record->id, name);
 	free(name);
 }
 
@@ -138,17 +147,17 @@ static void apply(struct names *n, const struct change *c)
 {
 	struct owner *owner = NULL;
 
-	if (c->is_fork) {
-		if (c->parent > 0)
-			owner = newest(n, c->parent) ?: newest(n, c->parent_pid);
-		owners_add(&n->owners, c->tid, c->time, owner ? owner->name : "?");
-		return;
-	}
-	owner = c->is_exec ? NULL : newest(n, c->tid);
-	if (owner)
-		owner_rename(owner, c->comm);
+	if (!c->is_fork)
+		owner = newest(&n->tasks, c->tid);
+	else if (c->parent > 0)
+		owner = newest(&n->tasks, c->parent) ?: newest(&n->tasks, c->parent_pid);
+
+	if (c->is_fork)
+		add_heir(&n->tasks, c->tid, c->time, owner ? owner->name : "?", owner);
+	else if (c->is_exec || !owner)
+		add_heir(&n->tasks, c->tid, c->time, c->comm, owner);
 	else
-		owners_add(&n->owners, c->tid, c->time, c->comm);
+		owner_rename(owner, c->comm);
 }
 
 void names_update(struct names *n)
@@ -180,18 +189,23 @@ static bool task_exists(uint64_t id)
 void names_end_frame(struct names *n)
 {
 	n->lost = false;
-	if (owners_are_many(&n->owners)) {
-		if (n->by == ROW_CGROUP)
-			scan_cgroups(n);
-		owners_sweep(&n->owners, n->by == ROW_CGROUP ? NULL : task_exists);
+	if (owners_are_many(&n->tasks))
+		owners_sweep(&n->tasks, task_exists);
+	if (owners_are_many(&n->cgroups)) {
+		scan_cgroups(n);
+		owners_sweep(&n->cgroups, NULL);
 	}
-	n->owners.frame++;
+	n->tasks.frame++;
+	n->cgroups.frame++;
 }
 
-static char *unknown_cgroup(const struct names *n, uint64_t id)
+struct owner *names_add_cgroup(struct names *n, uint64_t id)
 {
-	return n->cgroupfs.whole || !id ? format("?%" PRIu64, id) :
-					  format("(outside this container)");
+	char name[32] = OUTSIDE;
+
+	if (n->cgroupfs.whole || !id)
+		snprintf(name, sizeof(name), "?%" PRIu64, id);
+	return owners_add(&n->cgroups, id, 0, name);
 }
 
 static char *unknown_task(const struct names *n, const struct user *user, pid_t id)
@@ -199,7 +213,7 @@ static char *unknown_task(const struct names *n, const struct user *user, pid_t 
 	char *folder, *name;
 
 	if (!id)
-		return format(n->procfs.in_container ? "(outside this container)" : "idle");
+		return format(n->procfs.in_container ? OUTSIDE : "idle");
 	folder = procfs_folder(&n->procfs, user->pid, id);
 	name = format("%s", folder ? read_line("%s/comm", folder) : "");
 	free(folder);
@@ -208,10 +222,10 @@ static char *unknown_task(const struct names *n, const struct user *user, pid_t 
 	return name;
 }
 
-struct owner *names_add_unknown(struct names *n, const struct user *user, uint64_t id)
+struct owner *names_add_task(struct names *n, const struct user *user, pid_t id)
 {
-	char *name = n->by == ROW_CGROUP ? unknown_cgroup(n, id) : unknown_task(n, user, id);
-	struct owner *owner = owners_add(&n->owners, id, 0, name);
+	char *name = unknown_task(n, user, id);
+	struct owner *owner = owners_add(&n->tasks, id, 0, name);
 
 	free(name);
 	return owner;
@@ -234,10 +248,9 @@ uint64_t names_cgroup_of(const struct names *n, const struct user *user)
 
 int names_listen(struct names *n, struct feed *feed, int cpu)
 {
-	bool cgroups = n->by == ROW_CGROUP;
 	struct perf_event_attr attr = {
 		PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .sample_type = PERF_SAMPLE_TIME,
-		.comm = !cgroups, .task = !cgroups, .cgroup = cgroups, .sample_id_all = 1,
+		.comm = 1, .task = 1, .cgroup = n->by == ROW_CGROUP, .sample_id_all = 1,
 		.watermark = 1, .wakeup_watermark = FEED_SIZE / 4,
 	};
 

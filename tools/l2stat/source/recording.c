@@ -104,6 +104,35 @@ static bool begins_like_header(const struct lines *l)
 	return !strncasecmp(l->buffer, HEADER_START, MIN(strlen(l->buffer), strlen(HEADER_START)));
 }
 
+static bool is_in_range(struct recording *r, double end, double seconds)
+{
+	if (!r->choose_range)
+		return true;
+	if (!r->span.to) {
+		r->span.from = end - seconds;
+		r->range = r->choose_range(r->context, end - seconds);
+	}
+	r->span.to = end;
+	/* A frame that only touches the range, as far as doubles can tell, is outside. */
+	if (end > r->range.from + 1e-4 && end - seconds < r->range.to - 1e-4)
+		return true;
+	r->run_has_frames = false;
+	return false;
+}
+
+/* Parsing is most of what a frame costs, so one that begins as we write it is judged by that. */
+static bool can_skip(struct recording *r)
+{
+	static const char start[] = "{\"time_ns\":", key[] = ",\"seconds\":";
+	const char *line = r->lines.buffer, *seconds;
+
+	if (!r->choose_range || !r->header || strncmp(line, start, strlen(start)))
+		return false;
+	seconds = memmem(line, MIN(r->lines.length, 128), key, strlen(key));
+	return seconds && line[r->lines.length - 1] == '}' &&
+	       !is_in_range(r, atof(line + strlen(start)) / 1e9, atof(seconds + strlen(key)));
+}
+
 /*
  * A crash or a full disk breaks only the last line of a run, which may be its header. So the
  * next line is a header, or the start of one. Returns NULL at the end of the file.
@@ -115,6 +144,8 @@ static json_t *next_line(struct recording *r)
 	long broken = 0;
 
 	while (!line && lines_next(&r->lines)) {
+		if (!broken && can_skip(r))
+			continue;
 		line = parse(&r->lines, &error);
 		if (!r->header && !broken && !(line ? is_header(line) :
 		    begins_like_header(&r->lines) || strcasestr(r->lines.buffer, RECORDING_FORMAT)))
@@ -153,6 +184,15 @@ static void check_times(struct recording *r, struct frame *f)
 	r->run_has_frames = true;
 }
 
+static char *local_time(time_t time)
+{
+	char text[64];
+	struct tm tm;
+
+	strftime(text, sizeof(text), "%F %T %Z", localtime_r(&time, &tm));
+	return format("%s", text);
+}
+
 static enum arrival recording_read(struct source *s, struct frame *f)
 {
 	struct recording *r = container_of(s, struct recording, source);
@@ -166,6 +206,8 @@ static enum arrival recording_read(struct source *s, struct frame *f)
 		if (decode_frame(r, line, f))
 			refuse(r);
 		json_decref(line);
+		if (!is_in_range(r, f->time.tv_sec + f->time.tv_nsec / 1e9, f->seconds))
+			continue;
 		check_times(r, f);
 		/* In "top", an idle interval may have no row. */
 		if (f->nr_rows || f->by_user) {
@@ -173,6 +215,9 @@ static enum arrival recording_read(struct source *s, struct frame *f)
 			return FRAME;
 		}
 	}
+	if (!r->frames && r->span.to && !r->last_time)
+		die("%s has nothing in that range of time; it goes from %s to %s", r->lines.path,
+		    local_time(r->span.from), local_time(r->span.to));
 	if (!r->frames)
 		die("%s: there is no whole frame%s", r->lines.path,
 		    r->clusters->n ? " with such a cluster" : "");

@@ -6,6 +6,11 @@
 #include "base/files.h"
 #include "source/source.h"
 
+/* In seconds since 1970. */
+struct time_range {
+	double from, to;
+};
+
 struct recording {
 	struct source source;
 	struct lines lines;
@@ -15,6 +20,10 @@ struct recording {
 	struct schema schema;
 	struct entry entries[MAX_COLUMNS];
 	enum row_kind users;		/* of "top", or else 0 */
+	/* Chooses the frames to keep, once the first frame's start is known. NULL keeps all. */
+	struct time_range (*choose_range)(const void *context, double start);
+	const void *context;
+	struct time_range range, span;	/* those frames, and all that were seen */
 	long runs, frames;
 	bool run_has_frames;
 	double last_time, last_clock;	/* of the last frame, in seconds */

@@ -45,5 +45,13 @@ bool tasks_need_user_mode(const struct plan *p);
 
 /* users.c: @by is ROW_PID, ROW_TID or ROW_CGROUP. */
 struct source *users_open(const struct plan *p, enum row_kind by);
+/* From the next frame on, the rows are the processes of that cgroup. NULL ends that. */
+void users_enter_cgroup(struct source *s, const char *cgroup);
+
+/* The rows of watched processes say so, and our own helpers get no row. */
+enum standing { ORDINARY, WATCHED, OUR_OWN };
+
+/* This holds for the later children of the process too. */
+void users_set_standing(struct source *s, pid_t pid, enum standing standing);
 
 #endif /* L2STAT_SOURCE_H */

@@ -78,6 +78,7 @@ static enum arrival task_read(struct source *s, struct frame *f)
 	struct task *t = container_of(s, struct task, source);
 
 	frame_begin(f);
+	f->of_program = true;
 	f->user_mode_only = t->plan.user_mode_only;
 	if (t->plan.plan->per_kind) {
 		for_each_kind(k, t->plan.plan->machine)

@@ -185,7 +185,13 @@ void trial_check_events(struct machine *m)
 {
 	for (struct kind *k = m->kinds; k < m->kinds + m->nr_kinds; k++) {
 		bool checked[MAX_CHOICES] = {};
+		uint64_t stalls;
 
+		/* The trial's first pass waits for memory. A stall event at 0 would clear any program. */
+		while (stall_code_of(k) != NO_CODE &&
+		       trial_count(k, stall_code_of(k), (struct trial_work){ TRIAL_WORK.lines, 1 },
+				   &stalls) && !stalls)
+			k->silent_stalls++;
 		for_each_cpu(cpu, &k->cpus) {
 			const struct llc_choice *choice;
 

@@ -8,10 +8,11 @@
 #define LARGEST_RING	(512 << 10)
 #define SMALLEST_RING	(32 << 10)
 
-/* What one owner has caused in one cluster since the last frame. */
+/* What one task has caused in one cluster and cgroup since the last frame. */
 struct account {
 	struct account *next;	/* of the same owner */
 	struct owner *owner;
+	const struct owner *cgroup;	/* NULL unless cgroups were asked for */
 	int id, cluster;
 	bool inexact;		/* it shares a slice with the other side of an exec */
 	uint64_t counts[];
@@ -37,21 +38,22 @@ struct users {
 	struct watch *watches;
 	int nr_watches;
 	bool inexact_execs;		/* in this frame */
+	char *entered;			/* the cgroup whose processes are the rows, or NULL */
+	int weighty;			/* the column that decides a cgroup's main command */
 };
 
-static struct account *account_of(struct users *u, struct owner *owner, uint64_t id, int cluster)
+static struct account *account_of(struct users *u, const struct account *like)
 {
-	struct books *b = &u->books[cluster];
+	struct books *b = &u->books[like->cluster];
 	struct account *a;
 
-	for (a = owner->accounts; a; a = a->next)
-		if (a->cluster == cluster)
+	for (a = like->owner->accounts; a; a = a->next)
+		if (a->cluster == like->cluster && a->cgroup == like->cgroup)
 			return a;
 	a = must(calloc(1, sizeof(*a) + u->plan->schema.n * sizeof(*a->counts)));
-	*a = (struct account){
-		owner->accounts, owner, u->ledger.names.by == ROW_CGROUP ? NO_ID : (int)id, cluster,
-	};
-	owner->accounts = a;
+	*a = *like;
+	a->next = a->owner->accounts;
+	a->owner->accounts = a;
 	*APPEND(b->accounts, b->nr_accounts) = a;
 	return a;
 }
@@ -59,19 +61,21 @@ static struct account *account_of(struct users *u, struct owner *owner, uint64_t
 static uint64_t *counts_for(struct users *u, const struct watch *w, const struct slice *s)
 {
 	struct names *n = &u->ledger.names;
-	uint64_t id = n->by == ROW_CGROUP ? s->user->cgroup :
-		      (uint64_t)(n->by == ROW_PID ? s->user->pid : s->user->tid);
-	struct owner *owner = owners_find(&n->owners, id, s->start) ?:
-			      names_add_unknown(n, s->user, id);
-	struct account *a = account_of(u, owner, id, w->cluster);
+	struct account key = {
+		.id = n->by == ROW_TID ? s->user->tid : s->user->pid, .cluster = w->cluster,
+	};
+	struct account *a;
 
-	if (!w->sees_execs && n->by != ROW_CGROUP) {
-		struct owner *later = owners_find(&n->owners, id, s->end);
-
-		if (later != owner && strcmp(later->name, owner->name)) {
-			account_of(u, later, id, w->cluster)->inexact = true;
+	key.owner = owners_find(&n->tasks, key.id, s->start) ?: names_add_task(n, s->user, key.id);
+	if (n->by == ROW_CGROUP)
+		key.cgroup = owners_find(&n->cgroups, s->user->cgroup, UINT64_MAX) ?:
+			     names_add_cgroup(n, s->user->cgroup);
+	a = account_of(u, &key);
+	if (!w->sees_execs) {
+		key.owner = owners_find(&n->tasks, key.id, s->end);
+		if (key.owner != a->owner && strcmp(key.owner->name, a->owner->name)) {
+			account_of(u, &key)->inexact = true;
 			a->inexact = true;
-			u->inexact_execs = true;
 		}
 	}
 	return a->counts;
@@ -170,39 +174,79 @@ static void add_count(struct frame *f, int row, int column, const struct books *
 		frame_add_gap(f, row, column, b->gaps[column]);
 }
 
-static int by_id_and_name(const void *a, const void *b)
+static int by_task(const void *a, const void *b)
 {
 	const struct account *x = *(struct account *const *)a, *y = *(struct account *const *)b;
 
 	return x->id - y->id ?: strcmp(x->owner->name, y->owner->name);
 }
 
+static int by_cgroup(const void *a, const void *b)
+{
+	const struct account *x = *(struct account *const *)a, *y = *(struct account *const *)b;
+
+	return strcmp(x->cgroup->name, y->cgroup->name);
+}
+
+/* Adds one row for @n accounts, and adds their counts to @sums. */
+static void add_row(struct users *u, struct frame *f, int cluster, struct account **accounts, int n,
+		    uint64_t *sums)
+{
+	const struct schema *schema = &u->plan->schema;
+	const struct account *main = *accounts;
+	bool of_cgroup = f->users == ROW_CGROUP, inexact = false;
+	uint64_t counts[schema->n];
+	int row;
+
+	memset(counts, 0, sizeof(counts));
+	for (struct account **a = accounts; a < accounts + n; a++) {
+		for (int i = 0; i < schema->n; i++)
+			counts[i] += (*a)->counts[i];
+		if (!main->id || ((*a)->id && (*a)->counts[u->weighty] > main->counts[u->weighty]))
+			main = *a;
+		inexact |= (*a)->inexact && !of_cgroup;
+	}
+	row = frame_add_row(f, f->users, of_cgroup ? NO_ID : main->id, cluster,
+			    (of_cgroup ? main->cgroup : main->owner)->name);
+	frame_set_command(f, row, of_cgroup ? main->owner->name : NULL);
+	f->rows[row].watched = main->owner->standing == WATCHED;
+	for (int i = 0; i < schema->n; i++) {
+		add_count(f, row, i, &u->books[main->cluster], counts[i]);
+		sums[i] += counts[i];
+	}
+	if (inexact)
+		frame_add_gaps(f, row, schema, GAP_LOST);
+	u->inexact_execs |= inexact;
+}
+
+static bool has_row(const struct users *u, const struct account *a)
+{
+	return a->owner->standing != OUR_OWN && (!u->entered || !strcmp(a->cgroup->name, u->entered));
+}
+
 /* Owners that a reader could not tell apart, such as a cgroup that was made again, share a row. */
 static void add_accounts(struct users *u, struct frame *f, int cluster, struct books *b,
 			 uint64_t *sums)
 {
-	const struct schema *schema = &u->plan->schema;
+	comparison_fn_t order = f->users == ROW_CGROUP ? by_cgroup : by_task;
+	struct account **shown = must(calloc(b->nr_accounts + 1, sizeof(*shown)));
+	int n = 0;
 
-	if (b->nr_accounts)
-		qsort(b->accounts, b->nr_accounts, sizeof(*b->accounts), by_id_and_name);
 	for (int at = 0; at < b->nr_accounts; at++) {
-		struct account *a = b->accounts[at];
-		int row;
-
-		if (at + 1 < b->nr_accounts && !by_id_and_name(&a, &b->accounts[at + 1])) {
-			for (int i = 0; i < schema->n; i++)
-				b->accounts[at + 1]->counts[i] += a->counts[i];
-			b->accounts[at + 1]->inexact |= a->inexact;
-			continue;
-		}
-		row = frame_add_row(f, f->users, a->id, cluster, a->owner->name);
-		for (int i = 0; i < schema->n; i++) {
-			add_count(f, row, i, b, a->counts[i]);
-			sums[i] += a->counts[i];
-		}
-		if (a->inexact)
-			frame_add_gaps(f, row, schema, GAP_LOST);
+		if (has_row(u, b->accounts[at]))
+			shown[n++] = b->accounts[at];
+		else
+			for (int i = 0; i < u->plan->schema.n; i++)
+				b->uncharged[i] += b->accounts[at]->counts[i];
 	}
+	qsort(shown, n, sizeof(*shown), order);
+	for (int first = 0, end = 1; first < n; end++) {
+		if (end < n && !order(&shown[first], &shown[end]))
+			continue;
+		add_row(u, f, cluster, shown + first, end - first, sums);
+		first = end;
+	}
+	free(shown);
 }
 
 /*
@@ -285,7 +329,7 @@ static void add_notes(struct users *u, struct frame *f)
 					 "earlier name; run l2stat as root to separate them"));
 	u->inexact_execs = false;
 	for (int i = 0; i < f->nr_rows && n->procfs.in_container; i++) {
-		if (f->rows[i].kind == n->by && !f->rows[i].id) {
+		if (f->rows[i].kind != ROW_CLUSTER && !f->rows[i].id) {
 			frame_add_note(f, format("in a container, pid 0 stands for all tasks "
 						 "outside it, and for the CPUs' time with no task"));
 			break;
@@ -300,7 +344,7 @@ static enum arrival users_read(struct source *s, struct frame *f)
 	arrivals_begin_frame(&u->arrivals, f);
 	f->by_user = true;
 	f->aligned = true;
-	f->users = u->ledger.names.by;
+	f->users = u->entered ? ROW_PID : u->ledger.names.by;
 	take_snapshots(u);
 	names_update(&u->ledger.names);
 	for (struct watch *w = u->watches; w < u->watches + u->nr_watches; w++) {
@@ -371,9 +415,8 @@ struct source *users_open(const struct plan *p, enum row_kind by)
 
 	*u = (struct users){
 		.source = { users_read, users_drain, .schema = &p->schema },
-		.ledger = { charge, .exec_tracepoint = by == ROW_CGROUP ? 0 : exec_tracepoint(),
-			    .last_exiting = { -1, -1 } },
-		.plan = p,
+		.ledger = { charge, .exec_tracepoint = exec_tracepoint(), .last_exiting = { -1, -1 } },
+		.plan = p, .weighty = MAX(shown_column(&p->schema, LLC_MISS), 0),
 		.books = must(calloc(p->machine->nr_clusters, sizeof(struct books))),
 	};
 	arrivals_init(&u->arrivals, p->machine);
@@ -399,4 +442,21 @@ struct source *users_open(const struct plan *p, enum row_kind by)
 	for (int i = 0; i < u->nr_watches; i++)
 		start_watch(&u->watches[i]);
 	return &u->source;
+}
+
+void users_enter_cgroup(struct source *s, const char *cgroup)
+{
+	struct users *u = container_of(s, struct users, source);
+
+	free(u->entered);
+	u->entered = cgroup ? must(strdup(cgroup)) : NULL;
+}
+
+void users_set_standing(struct source *s, pid_t pid, enum standing standing)
+{
+	struct names *n = &container_of(s, struct users, source)->ledger.names;
+	struct owner *owner = owners_find(&n->tasks, pid, UINT64_MAX) ?:
+			      names_add_task(n, &(struct user){ pid, pid }, pid);
+
+	owner->standing = standing;
 }

@@ -6,6 +6,7 @@
 #include "machine/cgroups.h"
 #include "machine/procfs.h"
 #include "source/ring.h"
+#include "source/source.h"
 
 /* No CPU has more counters. */
 #define MAX_PARTS	32
@@ -20,6 +21,7 @@ struct owner {
 	struct owner *earlier;		/* that had the same id */
 	struct account *accounts;	/* for users.c */
 	char *name;
+	enum standing standing;		/* which a task's children inherit */
 };
 
 struct owner_slot {
@@ -46,7 +48,7 @@ void owners_sweep(struct owners *o, bool (*alive)(uint64_t id));
 /* names.c: keeps the owners up to date, from the kernel's records. */
 struct names {
 	enum row_kind by;
-	struct owners owners;
+	struct owners tasks, cgroups;
 	struct procfs procfs;
 	struct cgroupfs cgroupfs;
 	char *mounted_path;	/* the machine's own path of the cgroup at the mount, once known */
@@ -75,7 +77,8 @@ void names_start(struct names *n);
 void names_scan(struct names *n);
 void names_update(struct names *n);
 void names_end_frame(struct names *n);
-struct owner *names_add_unknown(struct names *n, const struct user *user, uint64_t id);
+struct owner *names_add_task(struct names *n, const struct user *user, pid_t id);
+struct owner *names_add_cgroup(struct names *n, uint64_t id);
 /* The cgroup of a running task, or 0 if /proc cannot tell. */
 uint64_t names_cgroup_of(const struct names *n, const struct user *user);
 

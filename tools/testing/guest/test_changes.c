@@ -106,23 +106,18 @@ TEST(changes, a_lost_name_is_found_again, ANY, NEITHER)
 {
 	pid_t l2stat, child;
 
-	sh("rm -f /tmp/go; mkfifo /tmp/go");
 	l2stat = observe("top -i 0.2 -e %s", access_name());
 	kill(l2stat, SIGSTOP);
 	child = SPAWN({
 		pin(1);
 		for (int i = 0; i < 4000; i++)
 			prctl(PR_SET_NAME, "old");
-		execlp("sh", "sh", "-c", str("read x </tmp/go; exec l2work cause %d 1 0", ACCESS),
-		       NULL);
+		execlp("l2work", "l2work", "steady", ID(ACCESS), "1", NULL);
 	});
-	AWAIT(!strcmp(slurp("/proc/%d/comm", child), "sh"));
-	port(PORT_INJECTED_ONLY, 0);
+	AWAIT(!strcmp(slurp("/proc/%d/comm", child), "l2work"));
 	kill(l2stat, SIGCONT);
 	AWAIT(strstr(slurp("/tmp/notes"), "records of some names were lost"));
-	kill(child, SIGSTOP);
-	kill(child, SIGCONT);
-	AWAIT(strstr(slurp("/tmp/csv"), ",0,sh\n"));
+	AWAIT(strstr(slurp("/tmp/csv"), ",,0,0,l2work\n"));
 	observed();
 }
 

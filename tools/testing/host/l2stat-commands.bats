@@ -14,7 +14,7 @@ PROPERTY=$BUILD/l2stat-property
 
 property_build() {
 	gcc -std=gnu11 -D_GNU_SOURCE -I"$SRC" "${SANITIZE[@]}" -o property "$SRC/tests/property.c" \
-		"$SANITIZED"/objects/{util,parse,text,expr,listfile,family,pack}.o \
+		"$SANITIZED"/objects/{util,message,terminal,parse,text,expr,listfile,family,pack}.o \
 		"$SANITIZED"/objects/{catalog,entry,load,match}.o -ljansson -lpcre2-8 -lm
 }
 

@@ -102,8 +102,8 @@ NOISY='./app b 100 2000 200 2100 1100'
 	jq -se 'map(select(.result)) | length == 1 and .[0].result == "inconclusive" and
 		.[0].runs_needed > 5' out
 	same "$(status "$rule" --allow-inconclusive "$OLD" "$NEW")" 1
-	# Five runs cannot decide this, and ten can.
-	same "$(status "$rule" "$OLD" './app b 1060 960 1010 1050 990') $(grep -c b order)" "0 10"
+	# Neither five runs nor ten can decide this, and twenty can.
+	same "$(status "$rule" "$OLD" './app b 1060 960 1010 1050 990') $(grep -c b order)" "0 20"
 	same "$(status "$rule" "$OLD" './app b 2000 2000 10000 2000 2000') $(grep -c b order)" "1 5"
 	grep "more, FAILED" out
 }
