@@ -30,7 +30,7 @@ commands() {
 }
 
 @test "l2stat_installs" {
-	host_packages libjansson-dev libjs-dygraphs libncurses-dev libpcre2-dev
+	host_packages libdw-dev libjansson-dev libjs-dygraphs libncurses-dev libpcre2-dev
 	mkdir tools
 	cp "$TOP/Makefile" .
 	cp -r "$TOP/tools/l2stat" tools

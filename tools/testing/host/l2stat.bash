@@ -36,7 +36,7 @@ l2stat_key() {
 }
 
 need_l2stat() {
-	host_packages bsdutils gcc jq libc6-dev libjansson-dev libjs-dygraphs libncurses-dev \
+	host_packages bsdutils gcc jq libc6-dev libdw-dev libjansson-dev libjs-dygraphs libncurses-dev \
 		libpcre2-dev perl python3
 	step "$SANITIZED" "$(l2stat_key)" "building l2stat with sanitizers" sanitized_build
 }

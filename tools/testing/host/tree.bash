@@ -40,5 +40,5 @@ vendor_words() {
 }
 
 # What builds the Debian packages.
-PACKAGING=(build-essential debhelper dh-dkms fakeroot libjansson-dev libjs-dygraphs libncurses-dev
+PACKAGING=(build-essential debhelper dh-dkms fakeroot libdw-dev libjansson-dev libjs-dygraphs libncurses-dev
 	libpcre2-dev)

@@ -51,10 +51,11 @@ userland_fetch() {
 libraries_fetch() {
 	start_afresh
 	apt_use bookworm arm64
-	unpack debs libjansson-dev libncurses-dev libpcre2-dev ncurses-base
+	unpack debs libjansson-dev libncurses-dev libpcre2-dev ncurses-base libdw-dev \
+		libelf-dev zlib1g-dev liblzma-dev libbz2-dev
 	mkdir include lib
-	cp -P debs/usr/include/*.h include
-	cp debs/usr/lib/*/lib{jansson,ncursesw,pcre2-8,tinfo}.a lib
+	cp -Pr debs/usr/include/{*.h,elfutils} include
+	cp debs/usr/lib/*/lib{jansson,ncursesw,pcre2-8,tinfo,dw,elf,z,lzma,bz2}.a lib
 	cp -r debs/lib/terminfo .
 	rm -r debs
 }
@@ -73,6 +74,6 @@ programs_build() {
 need_guest() {
 	USERLAND=$CACHE/userland-$PERF_SUITE
 	step "$USERLAND" 1 "fetching busybox and perf from Debian $PERF_SUITE" userland_fetch
-	step "$CACHE/l2stat-libraries" 3 "fetching l2stat's libraries for arm64" libraries_fetch
+	step "$CACHE/l2stat-libraries" 4 "fetching l2stat's libraries for arm64" libraries_fetch
 	step "$PROGRAMS" "$(digest "${GUEST_SOURCES[@]}")" "building the guest's programs" programs_build
 }

@@ -50,7 +50,7 @@ use_own_libraries() {
 }
 
 kernel_fetch() {
-	local image headers common kbuild release parts
+	local image headers common kbuild release parts module
 
 	start_afresh
 	# Only the meta-packages are sure to name a complete set.
@@ -85,8 +85,9 @@ kernel_fetch() {
 	mkdir in-tree boards
 	find image -type f -name 'vmlinuz*' -exec mv {} Image \;
 	find image -path '*/qcom/*.dtb' -type f -exec mv -t boards {} +
-	find image \( -name 'arm_dsu_pmu.ko*' -o -name 'qcom-apcs-ipc-mailbox.ko*' \) \
-		-exec mv -t in-tree {} +
+	for module in arm_dsu_pmu arm_spe_pmu arm-cmn qcom-apcs-ipc-mailbox; do
+		find image -name "$module.ko*" -exec mv -t in-tree {} +
+	done
 	find in-tree -name '*.xz' -exec unxz {} +
 	rm -r image headers
 }
@@ -95,7 +96,7 @@ need_kernel() {
 	if [[ $KERNEL == debug ]]; then
 		need_debug_kernel
 	else
-		step "$KERNEL_DIR" "3 $KERNEL_DIR" "fetching Linux $KERNEL and its headers" kernel_fetch
+		step "$KERNEL_DIR" "4 $KERNEL_DIR" "fetching Linux $KERNEL and its headers" kernel_fetch
 	fi
 }
 

@@ -109,6 +109,7 @@ void l2vm_acpi_dsdt(Aml *scope)
 	}
 	if (vm->family->acpi && vm->described)
 		vm->family->acpi(scope);
+	cmn_acpi(scope);
 }
 
 /* Section 5.2.29. Each of these returns its offset in the table. */
@@ -132,6 +133,7 @@ static uint32_t pptt_cache(GArray *blob, uint32_t table, int type, uint32_t size
 #define NODE_PACKAGE	BIT(0)
 #define NODE_ID_VALID	BIT(1)
 #define NODE_LEAF	BIT(3)
+#define NODE_IDENTICAL	BIT(4)
 
 static uint32_t pptt_node(GArray *blob, uint32_t table, uint32_t flags, uint32_t parent,
 			  uint32_t id, const uint32_t *caches, int nr_caches)
@@ -139,7 +141,8 @@ static uint32_t pptt_node(GArray *blob, uint32_t table, uint32_t flags, uint32_t
 	uint32_t offset = blob->len - table;
 
 	build_append_int_noprefix(blob, (20 + 4 * nr_caches) << 8, 4);
-	build_append_int_noprefix(blob, flags | NODE_ID_VALID, 4);
+	/* Linux looks for SPE only if all CPUs are said to be alike. */
+	build_append_int_noprefix(blob, flags | NODE_ID_VALID | (vm->spe ? NODE_IDENTICAL : 0), 4);
 	build_append_int_noprefix(blob, parent, 4);
 	build_append_int_noprefix(blob, id, 4);
 	build_append_int_noprefix(blob, nr_caches, 4);
@@ -172,7 +175,6 @@ static void add_pptt(GArray *blob, BIOSLinker *linker)
 	acpi_table_end(linker, &pptt);
 }
 
-/* QEMU has entered the PPTT in @offsets. */
 /* Each socket is a NUMA node. The first has all memory, and the flash that UEFI lists as such. */
 static void add_srat(GArray *blob, BIOSLinker *linker)
 {
@@ -196,6 +198,7 @@ static void add_srat(GArray *blob, BIOSLinker *linker)
 	acpi_table_end(linker, &srat);
 }
 
+/* QEMU has entered the PPTT in @offsets. */
 void l2vm_acpi_tables(GArray *offsets, GArray *blob, BIOSLinker *linker)
 {
 	add_pptt(blob, linker);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A cluster's shared cache and, as an option, each core's private L2, so that refills
+ * A cluster's shared cache and, as an option, each core's L1 and L2, so that refills
  * follow from the working set. The caches keep tags only, replace the least recently
  * used way, and see the loads and stores that a counter is watching.
  */
@@ -12,6 +12,17 @@
 
 #define PRIVATE_WAYS	8
 #define PRIVATE_SETS	(PRIVATE_L2_SIZE / CACHE_LINE / PRIVATE_WAYS)
+#define L1_SETS		64
+
+/*
+ * With "coherent", a directory knows which cores hold each line. An entry is one word, so that
+ * cores need no lock. A line that another one displaces from its entry is simply forgotten.
+ */
+#define HOLDERS		0xffff
+#define DIRTY		BIT_ULL(16)
+#define TAG_SHIFT	17
+
+static uint64_t directory[1 << 14];
 
 void shared_cache_init(struct cluster *c)
 {
@@ -21,8 +32,10 @@ void shared_cache_init(struct cluster *c)
 
 void private_cache_init(struct core *core)
 {
-	if (vm->private_l2)
-		core->lines = g_new0(uintptr_t, PRIVATE_SETS * PRIVATE_WAYS);
+	if (!vm->private_l2)
+		return;
+	core->lines = g_new0(uintptr_t, PRIVATE_SETS * PRIVATE_WAYS);
+	core->l1_lines = g_new0(uintptr_t, L1_SETS * PRIVATE_WAYS);
 }
 
 /* The host's address stands for the physical one. A device's registers give 0. */
@@ -57,30 +70,68 @@ static void drop(uintptr_t *lines, uint32_t sets, uint32_t ways, uintptr_t line)
 			lines[line % sets * ways + way] = 0;
 }
 
-/* This function and the next are about the access that has just completed. */
-bool private_cache_misses(CPUARMState *env, bool store)
+static void drop_private(struct core *core, uintptr_t line)
 {
-	uintptr_t line = line_at(env, env->l2vm_address, store);
-
-	return line && fetch(core_of(env)->lines, PRIVATE_SETS, PRIVATE_WAYS, line);
+	drop(core->l1_lines, L1_SETS, PRIVATE_WAYS, line);
+	drop(core->lines, PRIVATE_SETS, PRIVATE_WAYS, line);
 }
 
-bool shared_cache_misses(CPUARMState *env, bool store)
+/* Returns whether another core had written the line, and so has to send it. */
+static bool claim(struct core *core, uintptr_t line, bool store)
 {
-	uintptr_t line = line_at(env, env->l2vm_address, store);
-	struct cluster *c = core_of(env)->cluster;
+	uint64_t *entry = &directory[line % ARRAY_SIZE(directory)], self = BIT(core - vm->core);
+	uint64_t seen, old, new;
 
+	do {
+		seen = qatomic_read(entry);
+		old = seen >> TAG_SHIFT == line ? seen & (DIRTY | HOLDERS) : 0;
+		new = store ? self | DIRTY : old & self ? old : (old & HOLDERS) | self;
+	} while (new != old && qatomic_cmpxchg(entry, seen, line << TAG_SHIFT | new) != seen);
+
+	for_each_bit(cpu, old & ~new & HOLDERS)
+		qatomic_inc(&vm->core[cpu].lost_lines);
+	if (!old || old & self)
+		return false;
+	drop_private(core, line);
+	return old & DIRTY;
+}
+
+static enum answer ask_shared_cache(struct cluster *c, uintptr_t line)
+{
+	if (!c->lines)
+		return FROM_SHARED;
 	QEMU_LOCK_GUARD(&c->lock);
-	return line && fetch(c->lines, vm->cache_sets, vm->cache_ways, line);
+	return fetch(c->lines, vm->cache_sets, vm->cache_ways, line) ? FROM_MEMORY : FROM_SHARED;
 }
 
-/* DC CIVAC. The caches are not coherent, so other cores keep their copies. */
+/* This is about the access that has just completed. */
+enum answer cache_access(CPUARMState *env, bool store)
+{
+	struct core *core = core_of(env);
+	uintptr_t line = l2vm_wants_address() ? line_at(env, env->l2vm_address, store) : 0;
+	enum answer answer;
+	bool peer;
+
+	if (!line)
+		return core->lines ? FROM_L1 : FROM_SHARED;
+	peer = vm->coherent && claim(core, line, store);
+	if (core->lines && !fetch(core->l1_lines, L1_SETS, PRIVATE_WAYS, line))
+		return FROM_L1;
+	if (core->lines && !fetch(core->lines, PRIVATE_SETS, PRIVATE_WAYS, line))
+		return FROM_L2;
+	answer = peer ? FROM_PEER : ask_shared_cache(core->cluster, line);
+	if (qatomic_read(&vm->listening))
+		cmn_request(line, answer);
+	return answer;
+}
+
+/* DC CIVAC. Other cores keep their copies. */
 void cache_evict(CPUARMState *env, uint64_t address)
 {
 	uintptr_t line = line_at(env, address, false);
 	struct core *core = core_of(env);
 
-	drop(core->lines, PRIVATE_SETS, PRIVATE_WAYS, line);
+	drop_private(core, line);
 	QEMU_LOCK_GUARD(&core->cluster->lock);
 	drop(core->cluster->lines, vm->cache_sets, vm->cache_ways, line);
 }

@@ -11,19 +11,41 @@
 #include "system/device_tree.h"
 #include "model.h"
 
+#define L1D_CACHE_REFILL	0x03
 #define INST_RETIRED		0x08
+#define CPU_CYCLES		0x11
 #define L2D_CACHE		0x16
 #define L2D_CACHE_REFILL	0x17
 #define BUS_ACCESS		0x19
+#define STALL_BACKEND		0x24
 #define L3D_CACHE_REFILL	0x2a
 #define L3D_CACHE		0x2b
 #define LL_CACHE_RD		0x36
 #define LL_CACHE_MISS_RD	0x37
+#define L2D_CACHE_INVAL		0x58
+#define STREX_FAIL_SPEC		0x6e
+#define STALL_BACKEND_MEM	0x4005
+
+/* These costs, in cycles, are made up. Only their order is like that of real cores. */
+#define DIVIDE_STALL		12
+static const int stall_for[] = {
+	[FROM_L2] = 4, [FROM_SHARED] = 20, [FROM_PEER] = 80, [FROM_MEMORY] = 150,
+};
 
 /* With several kinds of core, each CPU's PMU has an interrupt of its own. */
 #define FIRST_SPI		420
 
 static CPWriteFn *qemu_enable, *qemu_disable;
+
+static bool has_own_event(const struct core *core, int code)
+{
+	if (code == L2D_CACHE_INVAL || code == STREX_FAIL_SPEC)
+		return vm->coherent;
+	if (code >= 64)
+		return code == core->memory_stall;
+	return (code == L1D_CACHE_REFILL || code == STALL_BACKEND) &&
+	       core->events & ~core->dead_events & BIT_ULL(code);
+}
 
 /* Does a counter that is set to @selected count the event @code? */
 static bool counts(const struct core *core, int selected, int code)
@@ -31,6 +53,8 @@ static bool counts(const struct core *core, int selected, int code)
 	const struct family *f = vm->family;
 	bool access, refill;
 
+	if (code >= OWN_EVENT)
+		return selected == code - OWN_EVENT && has_own_event(core, selected);
 	if (selected >= 64 || !(core->events & ~core->dead_events & BIT_ULL(selected)))
 		return false;
 	if (code == PRIVATE_L2_ACCESS || code == PRIVATE_L2_READ)
@@ -41,6 +65,8 @@ static bool counts(const struct core *core, int selected, int code)
 	refill = f->refills && ((code | 1) == (f->refills | 1) || f->counts(code, f->refills));
 	switch (selected) {
 	case INST_RETIRED:
+	case L1D_CACHE_REFILL:
+	case STALL_BACKEND:
 		return false;
 	case L2D_CACHE:
 		/* Where the private L2 is not modelled, every access misses it. */
@@ -106,9 +132,48 @@ void core_pmu_event(CPUARMState *env, int code, uint64_t n)
 		advance(env, counters, n);
 }
 
-void core_pmu_instruction(CPUARMState *env)
+bool l2vm_has_cycles(void)
 {
+	return vm->instructions;
+}
+
+uint64_t l2vm_cycles(CPUARMState *env)
+{
+	return qatomic_read(&core_of(env)->cycles);
+}
+
+static void stall(CPUARMState *env, int cycles)
+{
+	core_of(env)->cycles += cycles;
+	core_pmu_event(env, OWN_EVENT | STALL_BACKEND, cycles);
+}
+
+void core_pmu_instruction(CPUARMState *env, bool divides)
+{
+	core_of(env)->cycles++;
 	advance(env, core_of(env)->instruction_counters, 1);
+	if (divides)
+		stall(env, DIVIDE_STALL);
+}
+
+/* The events of a load or a store that no cluster PMU has. */
+void core_pmu_access(CPUARMState *env, uint32_t kinds, enum answer answer)
+{
+	struct core *core = core_of(env);
+
+	if (core->lines)
+		core_pmu_event(env, kinds & BIT(INSN_LOAD) ? PRIVATE_L2_READ : PRIVATE_L2_ACCESS, 1);
+	if (qatomic_read(&core->lost_lines))
+		core_pmu_event(env, OWN_EVENT | L2D_CACHE_INVAL, qatomic_xchg(&core->lost_lines, 0));
+	if (answer == FROM_PEER && kinds & BIT(INSN_STREX))
+		core_pmu_event(env, OWN_EVENT | STREX_FAIL_SPEC, 1);
+	/* Where the private caches are not modelled, a hit in the shared one stands for theirs. */
+	if (!vm->instructions || answer == (core->lines ? FROM_L1 : FROM_SHARED))
+		return;
+	core_pmu_event(env, OWN_EVENT | L1D_CACHE_REFILL, 1);
+	stall(env, stall_for[answer]);
+	if (answer > FROM_L2)
+		core_pmu_event(env, OWN_EVENT | core->memory_stall, stall_for[answer]);
 }
 
 /* Linux sets a counter's event first, and then enables it. */
@@ -116,7 +181,7 @@ static void update_listening(CPUARMState *env)
 {
 	const struct family *f = vm->family;
 	struct core *core = core_of(env);
-	bool wanted = false;
+	bool cycles = env->cp15.c9_pmcnten & BIT(CYCLE_COUNTER), wanted = false;
 
 	core->instruction_counters = 0;
 	for_each_bit(i, enabled_counters(env)) {
@@ -124,13 +189,17 @@ static void update_listening(CPUARMState *env)
 
 		if (selected == INST_RETIRED && vm->instructions)
 			core->instruction_counters |= BIT(i);
-		wanted |= counts(core, selected, f->accesses) ||
+		cycles |= selected == CPU_CYCLES || selected == STALL_BACKEND;
+		wanted |= counts(core, selected, f->accesses) || has_own_event(core, selected) ||
 			  (core->lines && counts(core, selected, PRIVATE_L2_READ)) ||
 			  (vm->cache_sets && counts(core, selected, f->refills));
 	}
-	qatomic_set(&core->listening, (wanted ? insn_memory_kinds() : 0) |
-				      (core->instruction_counters ? BIT(INSN_ANY) : 0));
-	insn_trace(core->listening);
+	cycles &= vm->instructions;
+	if (!core->counting)
+		qatomic_set(&core->lost_lines, 0);
+	core->counting = (wanted || cycles ? insn_memory_kinds() : 0) |
+			 (core->instruction_counters || cycles ? BIT(INSN_ANY) : 0);
+	insn_trace_core(core);
 }
 
 static void enable(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
@@ -156,7 +225,7 @@ static uint64_t read_own_value(CPUARMState *env, const ARMCPRegInfo *info)
 }
 
 /* QEMU would compile a constant into code that all CPUs share. */
-static void add_events(ARMCPRegInfo *pmceid, uint32_t events)
+static void add_events(ARMCPRegInfo *pmceid, uint64_t events)
 {
 	pmceid->resetvalue |= events;
 	pmceid->type = (pmceid->type & ~ARM_CP_CONST) | ARM_CP_NO_RAW;
@@ -187,6 +256,28 @@ static uint64_t dead_events(void)
 	return events;
 }
 
+/* Each core has the stall events that Arm's lists give it. */
+static void add_stall_events(struct core *core, int part)
+{
+	switch (part) {
+	case 0xd03:	/* Cortex-A53 */
+		core->memory_stall = 0xe7;
+		return;
+	case 0xd07:	/* Cortex-A57 */
+	case 0xd08:	/* Cortex-A72 */
+		return;
+	case 0xd05:	/* Cortex-A55 */
+		core->memory_stall = 0xe9;
+		break;
+	case 0xd0b:	/* Cortex-A76 */
+	case 0xd0c:	/* Neoverse N1 */
+		break;
+	default:
+		core->memory_stall = STALL_BACKEND_MEM;
+	}
+	core->events |= BIT_ULL(STALL_BACKEND);
+}
+
 void core_pmu_init(ARMCPU *cpu, DeviceState *gic)
 {
 	ARMCPRegInfo *set = pmu_register(cpu, 1), *clear = pmu_register(cpu, 2);
@@ -206,10 +297,14 @@ void core_pmu_init(ARMCPU *cpu, DeviceState *gic)
 		core->events |= BIT_ULL(L3D_CACHE) | BIT_ULL(L3D_CACHE_REFILL);
 	if (vm->ll_events)
 		core->events |= BIT_ULL(LL_CACHE_RD) | BIT_ULL(LL_CACHE_MISS_RD);
-	if (vm->instructions)
-		core->events |= BIT_ULL(INST_RETIRED);
+	if (vm->instructions) {
+		core->events |= BIT_ULL(INST_RETIRED) | BIT_ULL(L1D_CACHE_REFILL);
+		add_stall_events(core, FIELD_EX64(cpu->midr, MIDR_EL1, PARTNUM));
+	}
 	core->dead_events = dead_events();
-	add_events(pmu_register(cpu, 6), core->events);
+	add_events(pmu_register(cpu, 6), (uint32_t)core->events);
+	if (core->memory_stall == STALL_BACKEND_MEM)
+		add_events(pmu_register(cpu, 6), BIT_ULL(32 + STALL_BACKEND_MEM % 32));
 	add_events(pmu_register(cpu, 7), core->events >> 32);
 	qemu_enable = set->writefn;
 	qemu_disable = clear->writefn;

@@ -11,6 +11,7 @@
 #include "model.h"
 
 #define CALL_REGISTER_SHIFT	16	/* with CALL_EVICT: the register that has the address */
+#define CALL_DIVIDE	BIT(26)
 #define CALL_EVICT	BIT(27)
 #define CALL_LEAF	BIT(28)
 #define CALL_ISB	BIT(29)
@@ -86,7 +87,10 @@ static uint32_t profiled(uint64_t pc)
 
 uint32_t l2vm_before_insn(uint64_t pc, uint32_t insn)
 {
-	return profiled(pc) | (qatomic_read(&traced) & BIT(INSN_ANY)) |
+	uint32_t any = qatomic_read(&traced) & BIT(INSN_ANY);
+
+	return profiled(pc) | any |
+	       (any && matches(insn, 0x7fe0f800, 0x1ac00800) ? CALL_DIVIDE : 0) |
 	       (matches(insn, 0xfffff0ff, 0xd50330df) ? CALL_ISB : 0);
 }
 
@@ -115,6 +119,8 @@ void helper_l2vm_insn(CPUARMState *env, uint32_t call)
 {
 	struct core *core = core_of(env);
 	struct cluster *c = core->cluster;
+	bool store = call & BIT(INSN_STORE);
+	enum answer answer = FROM_SHARED;
 	uint32_t listening;
 
 	if (call & CALL_PROFILE || (call & CALL_LEAF && profiled(env->xregs[30]) == CALL_PROFILE))
@@ -126,16 +132,21 @@ void helper_l2vm_insn(CPUARMState *env, uint32_t call)
 			power_on(core);
 	}
 	if (call & core->listening & BIT(INSN_ANY))
-		core_pmu_instruction(env);
+		core_pmu_instruction(env, call & CALL_DIVIDE);
 	if (call & CALL_EVICT)
 		cache_evict(env, env->xregs[extract32(call, CALL_REGISTER_SHIFT, 5)]);
-	listening = (qatomic_read(&c->listening) | core->listening) & ~BIT(INSN_ANY);
+	listening = qatomic_read(&c->listening) | qatomic_read(&vm->listening) | core->listening;
+	listening &= ~BIT(INSN_ANY);
 	if (!(call & listening) || (call & CALL_KERNEL && vm->user_only))
 		return;
 
-	if (call & MEMORY && core->lines) {
-		core_pmu_event(env, call & BIT(INSN_LOAD) ? PRIVATE_L2_READ : PRIVATE_L2_ACCESS, 1);
-		if (!private_cache_misses(env, call & BIT(INSN_STORE)))
+	if (call & MEMORY) {
+		answer = cache_access(env, store);
+		if (core->counting)
+			core_pmu_access(env, call, answer);
+		if (core->sampling)
+			spe_access(env, call, answer);
+		if (answer < FROM_SHARED)
 			call &= ~MEMORY;
 	}
 	for (const struct insn_event *e = vm->family->events; e->kinds; e++)
@@ -143,8 +154,8 @@ void helper_l2vm_insn(CPUARMState *env, uint32_t call)
 			cause(env, e->code);
 	if (call & BIT(INSN_CLREX) && vm->live.hidden_code != NO_CODE)
 		cause(env, vm->live.hidden_code);
-	if (call & MEMORY && c->lines && shared_cache_misses(env, call & BIT(INSN_STORE)))
-		cause(env, vm->family->refills + !!(call & BIT(INSN_STORE)));
+	if (answer > FROM_SHARED)
+		cause(env, vm->family->refills + store);
 }
 
 bool l2vm_wants_address(void)
@@ -192,9 +203,15 @@ void insn_trace(uint32_t kinds)
 	}
 }
 
+void insn_trace_core(struct core *core)
+{
+	qatomic_set(&core->listening, core->counting | (core->sampling ? MEMORY : 0));
+	insn_trace(core->listening);
+}
+
 static void untrace(void *unused)
 {
-	uint32_t wanted = ALWAYS_TRACED;
+	uint32_t wanted = ALWAYS_TRACED | vm->listening;
 
 	for_each_cluster(c)
 		wanted |= c->listening;

@@ -66,6 +66,8 @@ bool set_live_option(const char *name, const char *value)
 			return qapi_bool_parse(name, value, flags[i].flag, NULL);
 	if (!strcmp(name, "hidden-code"))
 		return !qemu_strtoi(value, NULL, 0, &vm->live.hidden_code);
+	if (!strcmp(name, "cmn-retries"))
+		return !qemu_strtoi(value, NULL, 0, &vm->live.cmn_retries);
 	if (!strcmp(name, "dead-irq"))
 		return !qemu_strtoi(value, NULL, 0, &vm->live.dead_irq);
 	if (strcmp(name, "gate"))
@@ -163,6 +165,8 @@ static void configure(void)
 	vm->at_start = vm->live;
 	vm->extllc = parse_extllc(vm->extllc_name);
 	parse_topology();
+	if (vm->coherent && (!vm->private_l2 || vm->nr_cpus > 16))
+		fatal("l2vm: coherent=on needs private-l2=on, and at most 16 CPUs");
 
 	for (int i = 0; i < ARRAY_SIZE(families); i++)
 		if (!g_strcmp0(vm->family_name, families[i]->name))
@@ -246,7 +250,10 @@ void l2vm_create(VirtMachineState *vms)
 		skip_checks(ARM_CPU(cs), 0, 1, 0);	/* SP_EL0 */
 		skip_checks(ARM_CPU(cs), 3, 2, 1);	/* DAIF */
 		core_pmu_init(ARM_CPU(cs), vms->gic);
+		if (vm->spe)
+			spe_add_cpu(ARM_CPU(cs), vms->gic);
 	}
+	cmn_init();
 	fdt_describe(MACHINE(vms)->fdt);
 }
 
@@ -267,6 +274,13 @@ static const Property properties[] = {
 	DEFINE_PROP_BOOL("ll-events", struct machine, ll_events, false),
 	DEFINE_PROP_BOOL("instructions", struct machine, instructions, false),
 	DEFINE_PROP_BOOL("private-l2", struct machine, private_l2, false),
+	DEFINE_PROP_BOOL("coherent", struct machine, coherent, false),
+	DEFINE_PROP_BOOL("spe", struct machine, spe, false),
+	DEFINE_PROP_STRING("cmn", struct machine, cmn),
+	DEFINE_PROP_BOOL("cmn-hns", struct machine, cmn_hns, false),
+	DEFINE_PROP_UINT32("cmn-meshes", struct machine, cmn_meshes, 1),
+	DEFINE_PROP_UINT32("cmn-homes", struct machine, cmn_homes, 2),
+	DEFINE_PROP_INT32("cmn-retries", struct machine, live.cmn_retries, 0),
 	DEFINE_PROP_BOOL("described", struct machine, described, true),
 	DEFINE_PROP_UINT32("cache-sets", struct machine, cache_sets, 0),
 	DEFINE_PROP_UINT32("cache-ways", struct machine, cache_ways, 16),

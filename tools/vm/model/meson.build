@@ -3,6 +3,7 @@ arm_ss.add(files(
   'acpi.c',
   'cache.c',
   'cluster.c',
+  'cmn.c',
   'core-pmu.c',
   'cspmu.c',
   'dsu.c',
@@ -15,4 +16,5 @@ arm_ss.add(files(
   'power.c',
   'qcom-sysreg.c',
   'sm6115.c',
+  'spe.c',
 ))

@@ -25,6 +25,8 @@
 /* Events that only a core's own PMU sees. */
 #define PRIVATE_L2_ACCESS	-3
 #define PRIVATE_L2_READ		-4
+/* With this bit, the rest of a code is the number that the core's own PMU has for the event. */
+#define OWN_EVENT	0x10000
 #define NO_CORE		31	/* as a bit of counter.origins */
 
 /* The kinds of instruction that cause events. */
@@ -41,6 +43,9 @@ enum insn_kind {
 	INSN_ANY,
 	INSN_KINDS
 };
+
+/* What answered a load or a store. */
+enum answer { FROM_L1, FROM_L2, FROM_SHARED, FROM_PEER, FROM_MEMORY };
 
 struct counter {
 	uint64_t value;
@@ -94,10 +99,16 @@ struct core {
 	bool synchronized;	/* an ISB has followed its last select write */
 	uint64_t instructions;
 	uint64_t events;	/* the common events that its own PMU has, beside QEMU's */
-	uint32_t listening;	/* kinds of instruction that its own counters want */
+	uint32_t listening;	/* kinds of instruction that its own counters or SPE want */
+	uint32_t counting;	/* those that its counters want */
+	bool sampling;		/* SPE is on */
+	uint64_t cycles;	/* one for each instruction, and its stalls */
+	uint32_t lost_lines;	/* to other cores' stores; its own thread has yet to count them */
+	int memory_stall;	/* the code of its event for stalls on memory alone, or 0 */
 	uint64_t dead_events;	/* those of @events that it lists but never counts */
 	uint32_t instruction_counters;	/* its own counters that count INST_RETIRED */
 	uintptr_t *lines;	/* of its private L2, if that is modelled; as in a cluster */
+	uintptr_t *l1_lines;
 };
 
 /* What LL_CACHE_RD and LL_CACHE_MISS_RD count, which depends on CPUECTLR.EXTLLC. */
@@ -171,6 +182,7 @@ struct live_options {
 	bool stopped_drops_writes;
 	int32_t dead_irq;
 	int32_t hidden_code;
+	int32_t cmn_retries;
 };
 
 struct machine {
@@ -192,7 +204,10 @@ struct machine {
 	enum extllc extllc;
 	char *compatible;
 	uint32_t core_counters;
-	bool ll_events, instructions, private_l2;
+	bool ll_events, instructions, private_l2, coherent, spe;
+	char *cmn;
+	bool cmn_hns;
+	uint32_t cmn_meshes, cmn_homes;
 	bool described;
 	uint32_t cache_sets, cache_ways;
 	bool junk;
@@ -218,6 +233,7 @@ struct machine {
 	uint64_t access_events;
 	bool user_only;
 	bool injected_only;
+	uint32_t listening;	/* kinds of instruction that the mesh wants of every core */
 	GRand *rand;
 };
 
@@ -281,16 +297,26 @@ void G_GNUC_PRINTF(2, 3) violation(const struct cluster *c, const char *fmt, ...
 
 /* cache.c */
 void shared_cache_init(struct cluster *c);
-bool shared_cache_misses(CPUARMState *env, bool store);
 void private_cache_init(struct core *core);
-bool private_cache_misses(CPUARMState *env, bool store);
+enum answer cache_access(CPUARMState *env, bool store);
 void cache_evict(CPUARMState *env, uint64_t address);
+
+/* cmn.c */
+void cmn_init(void);
+void cmn_acpi(Aml *scope);
+void cmn_request(uintptr_t line, enum answer answer);
+uint64_t cmn_misses(void);
+
+/* spe.c */
+void spe_add_cpu(ARMCPU *cpu, DeviceState *gic);
+void spe_access(CPUARMState *env, uint32_t kinds, enum answer answer);
 
 /* core-pmu.c */
 void core_pmu_init(ARMCPU *cpu, DeviceState *gic);
 void core_pmu_fdt(void *fdt);
 void core_pmu_event(CPUARMState *env, int code, uint64_t n);
-void core_pmu_instruction(CPUARMState *env);
+void core_pmu_instruction(CPUARMState *env, bool divides);
+void core_pmu_access(CPUARMState *env, uint32_t kinds, enum answer answer);
 
 /* cluster.c */
 void cluster_init(struct cluster *c);
@@ -308,6 +334,7 @@ uint32_t insn_kinds_for(int selected);
 uint32_t insn_memory_kinds(void);
 void insn_init(void);
 void insn_trace(uint32_t kinds);
+void insn_trace_core(struct core *core);
 void insn_profile(uint64_t start, uint64_t length, bool leaf);
 
 /* port.c */

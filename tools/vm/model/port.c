@@ -124,6 +124,9 @@ static void command(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 	case PORT_STEADY:
 		result = set_steady(core_of(env), arg);
 		break;
+	case PORT_MESH_MISSES:
+		result = cmn_misses();
+		break;
 	case PORT_USER_ONLY:
 		vm->user_only = arg;
 		break;

@@ -58,6 +58,7 @@ enum port_command {
 	PORT_PROFILE_LEAF,	/* a range that counts only while it would return to another */
 	/* This core causes the code once a microsecond; PORT_OFF ends that everywhere. */
 	PORT_STEADY,
+	PORT_MESH_MISSES,	/* of the system cache, while any mesh was counting */
 };
 
 /* The file descriptors that the runner gives QEMU. */
