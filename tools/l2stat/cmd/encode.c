@@ -76,7 +76,7 @@ int cmd_encode(struct setup *s, const struct options *opt)
 		columns_add(&s->plan, opt->words.word[i]);
 	setup_columns(s, opt);
 	for (const struct column *c = schema->columns; c < schema->columns + schema->n; c++)
-		if (c->of_cpu && !c->formula && s->machine.driver && !(c->entry && c->entry->role))
+		if (c->pmus & CORE_PMUS && s->machine.driver && !(c->entry && c->entry->role))
 			die("%s is an event of the CPU's own PMU, which perf knows by name",
 			    c->name);
 

@@ -33,7 +33,7 @@ void neighbourhood_open(struct neighbourhood *n, const struct options *opt, pid_
 		return;
 	columns_add(p, plan_can_count(p, LLC_MISS) ? LLC_MISS : LLC_ACCESS);
 	columns_finish(p);
-	if (n->setup.machine.driver && !plan_uses(p, on_cluster_pmu))
+	if (n->setup.machine.driver && !plan_uses(p, UNIT_PMUS))
 		join_clusters_by_cache(&n->setup.machine);
 	if (opt->cgroups.n) {
 		fs = cgroupfs_find();

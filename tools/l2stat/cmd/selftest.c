@@ -80,7 +80,7 @@ int cmd_selftest(struct setup *s, const struct options *opt)
 	for (int i = 0; i < opt->events.n; i++)
 		columns_add(&s->plan, opt->events.word[i]);
 	t.chosen = schema->n ? schema->columns : NULL;
-	if (schema->n > 1 || (t.chosen && (t.chosen->formula || t.chosen->of_cpu ||
+	if (schema->n > 1 || (t.chosen && (t.chosen->formula || t.chosen->pmus & CORE_PMUS ||
 					   t.chosen->event.config == s->machine.family.cycles)))
 		die("selftest takes one event of the cluster, other than cycles");
 

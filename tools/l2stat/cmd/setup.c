@@ -110,7 +110,7 @@ void setup_columns(struct setup *s, const struct options *opt)
 			opt->rules.rule[i].name = ruled[i]->name;
 	free(ruled);
 	/* A neighbour matters wherever it shares the cache, whichever unit its CPU belongs to. */
-	if (p->scope == EACH_USER && s->machine.driver && !plan_uses(p, on_cluster_pmu))
+	if (p->scope == EACH_USER && s->machine.driver && !plan_uses(p, UNIT_PMUS))
 		join_clusters_by_cache(&s->machine);
 }
 

@@ -26,7 +26,7 @@ static struct column *find_column(struct schema *s, const char *name, const char
 /* The terms that every family has are about samples, and make no sense for counting. */
 static bool takes_term(const struct machine *m, const struct column *c, const char *name)
 {
-	if (c->formula || c->of_cpu || !m->driver ||
+	if (c->formula || c->pmus & CORE_PMUS || !m->driver ||
 	    !fnmatch("@(source|spread|sample)", name, FNM_EXTMATCH))
 		return false;
 	return !m->family.nr_settings || has_settings(&m->family, c->event.config);
@@ -64,7 +64,7 @@ static struct column *need_column(struct plan *p, const char *name, const struct
 		c->unit = e->unit;
 		c->scale = e->scale;
 		c->formula = e->formula;
-		c->of_cpu = e->of_cpu;
+		c->pmus = e->formula ? 0 : pmus_for(p, e->of_cpu);
 		c->event.config = e->code;
 		apply_terms(p->machine, c, e->terms);
 	}
@@ -108,7 +108,7 @@ static struct column *add_event(struct plan *p, struct spelling *s)
 	c->shown = true;
 	if (!e) {
 		c->event.config = s->code;
-		c->of_cpu = s->of_cpu || !m->driver;
+		c->pmus = pmus_for(p, s->of_cpu || !m->driver);
 	}
 	apply_terms(m, c, terms);
 	if (check_settings(&m->family, &c->event))
@@ -156,7 +156,7 @@ bool columns_need_cores(const struct plan *p)
 	struct plan trial = *p;
 
 	columns_add_inputs(&trial);
-	return plan_uses(&trial, on_cpu_pmu);
+	return plan_uses(&trial, ANY_CORE_PMU);
 }
 
 /*
@@ -200,7 +200,7 @@ static void watch_doubtful_events(struct plan *p)
 		const struct entry *accesses = NULL;
 		char *name;
 
-		if (c->formula || !c->of_cpu || !c->entry)
+		if (!(c->pmus & CORE_PMUS) || !c->entry)
 			continue;
 		if (c->entry->role) {
 			c->event.config = usual_code(p->machine, c->entry);
@@ -258,7 +258,7 @@ static void refuse_mixed_filters(const struct plan *p)
 	const struct column *first = NULL;
 
 	for (const struct column *c = p->schema.columns; c < p->schema.columns + p->schema.n; c++) {
-		if (!on_cluster_pmu(p, c))
+		if (!(c->pmus & UNIT_PMUS))
 			continue;
 		first = first ?: c;
 		if (filters_differ(&p->machine->family, &first->event, &c->event))

@@ -85,11 +85,18 @@ static bool columns_fit(const struct schema *s, const struct room *r, const bool
 	return fit(r, events, n);
 }
 
+/* If the cores count a column as well as the units do, it is bundled to suit the cores. */
+static unsigned int limiting_pmus(const struct column *c)
+{
+	return c->pmus & ANY_CORE_PMU ?: c->pmus;
+}
+
 /*
  * The metric's events join the bundles that they are in. If that is too much for
  * one group, the metric counts its own copies of those that are in other bundles.
  */
-static void bundle_metric(struct plan *p, struct column *metric, bool of_cpu, const struct room *r)
+static void bundle_metric(struct plan *p, struct column *metric, unsigned int pmus,
+			  const struct room *r)
 {
 	bool own[MAX_COLUMNS] = {}, joined[MAX_COLUMNS] = {}, bundles[MAX_COLUMNS] = {};
 	struct schema *s = &p->schema;
@@ -98,13 +105,13 @@ static void bundle_metric(struct plan *p, struct column *metric, bool of_cpu, co
 	for (int i = 0; i < metric->formula->nr_names; i++) {
 		int input = metric->inputs[i];
 
-		if (input >= 0 && on_cpu_pmu(p, &s->columns[input]) == of_cpu) {
+		if (input >= 0 && limiting_pmus(&s->columns[input]) & pmus) {
 			own[input] = true;
 			bundles[s->columns[input].bundle] = true;
 		}
 	}
 	for (int i = 0; i < s->n; i++) {
-		if (s->columns[i].formula || on_cpu_pmu(p, &s->columns[i]) != of_cpu)
+		if (!(limiting_pmus(&s->columns[i]) & pmus))
 			continue;
 		joined[i] = bundles[s->columns[i].bundle];
 		members[s->columns[i].bundle]++;
@@ -148,8 +155,8 @@ void bundle_metrics(struct plan *p)
 	for (struct column *c = p->schema.columns; c < p->schema.columns + p->schema.n; c++) {
 		if (!c->formula)
 			continue;
-		bundle_metric(p, c, false, &cluster);
-		bundle_metric(p, c, true, &cpu);
+		bundle_metric(p, c, UNIT_PMUS | L2CORE_PMU, &cluster);
+		bundle_metric(p, c, ANY_CORE_PMU, &cpu);
 	}
 }
 

@@ -18,20 +18,21 @@ static bool may_count(const struct column *c, const struct pmu *pmu)
 	return !c->pmu || names_pmu(c->pmu, pmu->name);
 }
 
-bool on_cluster_pmu(const struct plan *p, const struct column *c)
+/* "top" counts a cluster's event twice: once for the total, and once for each task's part. */
+unsigned int pmus_for(const struct plan *p, bool event_of_cores)
 {
-	return !c->formula && !c->of_cpu && (p->scope == EACH_CLUSTER || p->scope == EACH_USER);
+	unsigned int by_core = p->machine->l2core.name ? L2CORE_PMU : CORE_STAND_INS;
+
+	if (event_of_cores)
+		return CORE_PMUS;
+	return p->scope == EACH_CLUSTER ? UNIT_PMUS :
+	       p->scope == EACH_USER ? UNIT_PMUS | by_core : by_core;
 }
 
-bool on_cpu_pmu(const struct plan *p, const struct column *c)
-{
-	return !c->formula && (c->of_cpu || (p->scope != EACH_CLUSTER && !p->machine->l2core.name));
-}
-
-bool plan_uses(const struct plan *p, bool (*on_pmu)(const struct plan *p, const struct column *c))
+bool plan_uses(const struct plan *p, unsigned int pmus)
 {
 	for (int i = 0; i < p->schema.n; i++)
-		if (on_pmu(p, &p->schema.columns[i]))
+		if (p->schema.columns[i].pmus & pmus)
 			return true;
 	return false;
 }
@@ -50,7 +51,7 @@ void share_of_cluster(const struct plan *p, const struct cluster *c, struct shar
 	for (int i = 0; i < p->schema.n; i++) {
 		const struct column *column = &p->schema.columns[i];
 
-		if (on_cluster_pmu(p, column) && may_count(column, &c->pmu) &&
+		if (column->pmus & UNIT_PMUS && may_count(column, &c->pmu) &&
 		    (!column->entry || cluster_has(p, c, column->event.config)))
 			share_add(s, i, column->event);
 	}
@@ -60,10 +61,10 @@ void share_of_l2core(const struct plan *p, struct share *s)
 {
 	s->pmu = &p->machine->l2core;
 	s->n = 0;
-	for (int i = 0; i < p->schema.n && p->scope != EACH_CLUSTER; i++) {
+	for (int i = 0; i < p->schema.n; i++) {
 		const struct column *c = &p->schema.columns[i];
 
-		if (!c->formula && !on_cpu_pmu(p, c))
+		if (c->pmus & L2CORE_PMU)
 			share_add(s, i, c->event);
 	}
 }
@@ -77,11 +78,11 @@ void share_of_cpu(const struct plan *p, int cpu, struct share *s)
 		const struct entry *e = c->entry;
 		uint64_t code = c->event.config;
 
-		if (!on_cpu_pmu(p, c) || !may_count(c, s->pmu))
+		if (!(c->pmus & ANY_CORE_PMU) || !may_count(c, s->pmu))
 			continue;
-		if (!c->of_cpu)
+		if (c->pmus & CORE_STAND_INS)
 			e = stand_in(p->machine, e ?: catalog_find_code(p->catalog, code), cpu);
-		if (e || !c->of_cpu)
+		if (e || c->pmus & CORE_STAND_INS)
 			code = e ? code_on_cpu(p->machine, e, cpu) : NO_CODE;
 		if (code != NO_CODE)
 			share_add(s, i, (struct event){ code });
@@ -103,8 +104,7 @@ void share_of_kind(const struct plan *p, const struct pmu *cpu_pmu, struct share
 	s->n = 0;
 }
 
-enum origin { CLUSTER_PMU = 1, L2CORE = 2, CPU_PMU = 4, ORIGINS = 8 };
-
+/* To the user, the cores' own events and their stand-ins come from the same place. */
 static int origin_of(const struct plan *p, const struct column *c)
 {
 	int origins = 0;
@@ -112,10 +112,7 @@ static int origin_of(const struct plan *p, const struct column *c)
 	for (int i = 0; c->formula && i < c->formula->nr_names; i++)
 		if (c->inputs[i] >= 0)
 			origins |= origin_of(p, &p->schema.columns[c->inputs[i]]);
-	if (c->formula)
-		return origins;
-	return (on_cluster_pmu(p, c) ? CLUSTER_PMU : 0) |
-	       (on_cpu_pmu(p, c) ? CPU_PMU : p->scope != EACH_CLUSTER ? L2CORE : 0);
+	return origins | (c->pmus & ~ANY_CORE_PMU) | (c->pmus & ANY_CORE_PMU ? CORE_PMUS : 0);
 }
 
 /* As in l2cache_N or hisi_scclN_l3cN. */
@@ -141,15 +138,15 @@ static char *origin_text(const struct machine *m, int origins)
 {
 	char *text = NULL, *names = NULL, *part;
 
-	if (origins & CLUSTER_PMU) {
+	if (origins & UNIT_PMUS) {
 		part = without_numbers(m->clusters->pmu.name);
 		text = format("the clusters' PMU (%s, %s)", part,
 			      m->driver == OUR_DRIVER ? "l2cache_pmu" : "the kernel's driver");
 		free(part);
 	}
-	if (origins & L2CORE)
+	if (origins & L2CORE_PMU)
 		join_text(&text, " and ", "l2core");
-	if (origins & CPU_PMU) {
+	if (origins & CORE_PMUS) {
 		for (int i = 0; i < m->nr_cpu_pmus; i++)
 			join_text(&names, ", ", m->cpu_pmus[i].name);
 		part = format("the cores' PMU (%s)", names);
@@ -165,7 +162,7 @@ char *plan_origins(const struct plan *p)
 {
 	char *all = NULL;
 
-	for (int origins = 1; origins < ORIGINS; origins++) {
+	for (int origins = 1; origins < CORE_STAND_INS; origins++) {
 		char *names = NULL, *text;
 
 		for_each_shown_column(i, &p->schema)

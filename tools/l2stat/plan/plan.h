@@ -46,9 +46,8 @@ bool describes_no_shared_cache(const struct machine *m, const struct entry *e);
 
 /* origins.c */
 bool names_pmu(const char *word, const char *pmu);
-bool on_cluster_pmu(const struct plan *p, const struct column *c);
-bool on_cpu_pmu(const struct plan *p, const struct column *c);
-bool plan_uses(const struct plan *p, bool (*on_pmu)(const struct plan *p, const struct column *c));
+unsigned int pmus_for(const struct plan *p, bool event_of_cores);
+bool plan_uses(const struct plan *p, unsigned int pmus);
 void share_of_cluster(const struct plan *p, const struct cluster *c, struct share *s);
 void share_of_l2core(const struct plan *p, struct share *s);
 void share_of_cpu(const struct plan *p, int cpu, struct share *s);

@@ -11,6 +11,16 @@
 #define INPUT_SECONDS	-1
 #define INPUT_BYTES	-2
 
+/* The PMUs that count a column, as bits. */
+enum pmu_set {
+	UNIT_PMUS = 1,		/* of the plan's machine: each cluster's, or each mesh's */
+	L2CORE_PMU = 2,
+	CORE_PMUS = 4,		/* with an event of their own */
+	CORE_STAND_INS = 8,	/* the cores' PMUs, with the event that stands for the cluster's */
+};
+
+#define ANY_CORE_PMU	(CORE_PMUS | CORE_STAND_INS)
+
 struct column {
 	const char *name, *unit;
 	double scale;
@@ -23,7 +33,7 @@ struct column {
 
 	const struct entry *entry;	/* NULL for a raw code that no list has */
 	struct event event;
-	bool of_cpu;			/* an event of the CPU's own PMU */
+	unsigned int pmus;		/* enum pmu_set; a metric has none */
 	const char *pmu;		/* if the user named only some of the PMUs; or NULL */
 	int bundle;			/* events of one bundle take their turns together */
 };

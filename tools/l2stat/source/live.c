@@ -37,16 +37,16 @@ static void add_groups(struct live_row *row, const struct share *s, struct group
 		group_add(&row->groups[first + s->groups[i]], s->events[i], s->columns[i]);
 }
 
-/* Of the columns that are @wanted, those outside @s have that gap. Returns whether any is. */
+/* Of the columns on @pmus, those outside @s have that gap. Returns whether any is. */
 static bool mark_gaps(const struct plan *p, struct live_row *row, const struct share *s,
-		      bool (*wanted)(const struct plan *p, const struct column *c), enum gap gap)
+		      unsigned int pmus, enum gap gap)
 {
 	bool any = false;
 
 	for (int i = 0, next = 0; i < p->schema.n; i++) {
 		if (next < s->n && s->columns[next] == i) {
 			next++;
-		} else if (wanted(p, &p->schema.columns[i])) {
+		} else if (p->schema.columns[i].pmus & pmus) {
 			row->gaps[i] = row->gaps[i] ?: gap;
 			any = true;
 		}
@@ -66,7 +66,7 @@ static void plan_cpu(struct live *l, struct live_row *row, const struct cluster 
 	add_groups(row, &s, like);
 
 	share_of_cpu(p, cpu, &s);
-	if (mark_gaps(p, row, &s, on_cpu_pmu, online ? GAP_LACKING : GAP_OFFLINE) && !online)
+	if (mark_gaps(p, row, &s, ANY_CORE_PMU, online ? GAP_LACKING : GAP_OFFLINE) && !online)
 		CPU_SET(cpu, &row->unknown);
 	/* Each read would interrupt the CPU, and nobody has asked for that. */
 	if (p->by_default && p->scope == EACH_CLUSTER && CPU_ISSET(cpu, &p->machine->isolated)) {
@@ -91,7 +91,7 @@ static void plan_unit(const struct plan *p, struct live_row *row, const struct c
 	struct share s;
 
 	share_of_cluster(p, unit, &s);
-	mark_gaps(p, row, &s, on_cluster_pmu, GAP_LACKING);
+	mark_gaps(p, row, &s, UNIT_PMUS, GAP_LACKING);
 	share_pack(p, &s, unit->pmu.counters);
 	add_groups(row, &s, (struct group){ .cluster = unit, .cpu = -1 });
 }
@@ -220,7 +220,7 @@ static void add_standing_gaps(const struct live *l, const struct live_row *row, 
 		if (row->gaps[i])
 			frame_add_gap(f, to, i, row->gaps[i]);
 		if ((row->gaps[i] == GAP_OFFLINE && CPU_COUNT(&ran)) ||
-		    (stranger && on_cpu_pmu(p, &p->schema.columns[i])))
+		    (stranger && p->schema.columns[i].pmus & ANY_CORE_PMU))
 			frame_add_gap(f, to, i, GAP_HOTPLUG);
 	}
 }
@@ -313,7 +313,7 @@ struct live *live_start(const struct plan *p, struct arrivals *a, int cgroup, bo
 	for (int i = 0; i < l->nr_rows; i++)
 		open_row(l, &l->rows[i], must_work);
 	for (const struct column *c = p->schema.columns; c < p->schema.columns + p->schema.n; c++)
-		if (c->entry && c->entry->generation && on_cluster_pmu(p, c))
+		if (c->entry && c->entry->generation && c->pmus & UNIT_PMUS)
 			warn_of_generation(p, c->entry);
 	/* The last of these reads is where the first interval begins. */
 	while (is_unsettled(l))

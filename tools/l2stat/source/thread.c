@@ -31,7 +31,7 @@ static void note_lacking(struct thread_plan *t, const struct share *s)
 		if (next < s->n && s->columns[next] == c)
 			next++;
 		else
-			t->lacking[c] |= on_cpu_pmu(p, &p->schema.columns[c]);
+			t->lacking[c] |= p->schema.columns[c].pmus & ANY_CORE_PMU;
 	}
 }
 

@@ -288,7 +288,7 @@ static void add_cluster(struct users *u, struct frame *f, int index)
 		other = frame_add_row(f, ROW_OTHER, NO_ID, c->id, NULL);
 		for (int i = 0; i < schema->n; i++) {
 			/* Only the cores count such an event, so their sum is its total. */
-			if (schema->columns[i].of_cpu)
+			if (schema->columns[i].pmus & CORE_PMUS)
 				add_count(f, total, i, b, parts[i] + b->uncharged[i]);
 			else
 				add_count(f, other, i, b, b->uncharged[i]);
@@ -437,7 +437,7 @@ struct source *users_open(const struct plan *p, enum row_kind by)
 	}
 	names_start(&u->ledger.names);
 	/* The totals start before the parts, so that they cover the parts. */
-	if (plan_uses(p, on_cluster_pmu))
+	if (plan_uses(p, UNIT_PMUS))
 		u->totals = live_start(p, &u->arrivals, 0, true);
 	for (int i = 0; i < u->nr_watches; i++)
 		start_watch(&u->watches[i]);
