@@ -15,7 +15,8 @@ OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter \
 	     -Wno-missing-field-initializers -I$(SRC) -I$(O)
 LINKAGE	:= $(if $(filter 1,$(STATIC)),-static)
 # libdw gives source lines and variables' names. Without it, only those are missing.
-links-with = $(shell printf '\043include <elfutils/libdwfl.h>\nint main(void) { dwfl_begin(0); }' | \
+links-with = $(shell printf '\043include <elfutils/libdwfl.h>\n%s' \
+	       'int main(void) { return !dwfl_report_elf(0, 0, 0, 0, 0, 0); }' | \
 	       $(CC) $(CPPFLAGS) $(LDFLAGS) -o /dev/null -x c - $(1) $(LINKAGE) 2>/dev/null && echo $(1))
 LIBDW	:= $(or $(call links-with,-ldw -lelf),$(call links-with,-ldw -lelf -lz -llzma -lbz2), \
 	     $(call links-with,-ldw -lelf -lz -llzma -lbz2 -lzstd))

@@ -30,6 +30,8 @@
 #define LLC_MISS		"llc_miss"
 #define STALL_CYCLES		"memory_stall_cycles"
 #define MEMORY_STALL		"memory_stall"
+#define MEMORY_BANDWIDTH	"memory_bandwidth"
+#define MEMORY_RETRY_RATE	"memory_retry_rate"
 
 /* For a CPU's event with one of those names, the code depends on the core. */
 enum role { NO_ROLE, ROLE_ACCESS, ROLE_MISS, ROLE_STALL };
@@ -98,6 +100,8 @@ struct family {
 	const char *kernel_pmu;		/* a pattern for that driver's PMUs */
 	const char *kernel_identifier;	/* and for their identifier, or NULL */
 	int kernel_counters;
+	const char *system_pmu;		/* a pattern for PMUs that belong to no cluster; or NULL */
+	json_t *sysfs_events;		/* for those, the names that sysfs may have for each event */
 	uint64_t cycles, max_code;
 	uint64_t listed_below;		/* the hardware says which of these codes it has */
 	uint64_t column_mask;		/* each column has one code at a time */

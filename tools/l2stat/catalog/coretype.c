@@ -50,6 +50,7 @@ struct core_type core_type_of(json_t *types, uint32_t part)
 		.caveat = text_at(core, "Caveat"),
 		.events = text_at(core, "Events"),
 		.stall = json_code(json_object_get(core, "Stall"), STALL_BACKEND_MEM),
+		.lacks_spe = json_is_false(json_object_get(core, "Spe")),
 		.private_l2 = json_is_true(json_object_get(design, "PrivateL2")),
 		.shares_socket = json_is_true(json_object_get(design, "SharesSocket")),
 	};

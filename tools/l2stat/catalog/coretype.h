@@ -26,6 +26,7 @@ struct core_type {
 	const char *caveat;	/* about llc_miss, or NULL */
 	const char *events;	/* the ranges of standard codes above 63 that it has, or NULL */
 	uint64_t stall;		/* its event for cycles spent waiting for memory */
+	bool lacks_spe;		/* for certain */
 	bool private_l2;	/* always, whatever firmware says */
 	bool shares_socket;	/* its shared cache serves more than its cluster */
 	struct llc_choice choices[MAX_CHOICES];	/* the best first */

@@ -56,6 +56,8 @@ static void read_family(struct family *f, json_t *object)
 	f->remedy = json_string_value(GET("Remedy"));
 	f->kernel_pmu = json_string_value(GET("KernelPmu"));
 	f->kernel_counters = json_integer_value(GET("KernelCounters"));
+	f->system_pmu = json_string_value(GET("SystemPmu"));
+	f->sysfs_events = GET("SysfsEvents");
 	f->cycles = json_code(GET("Cycles"), f->cycles);
 	f->max_code = json_code(GET("MaxCode"), f->max_code);
 	f->listed_below = json_code(GET("ListedBelow"), 0);

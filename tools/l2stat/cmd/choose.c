@@ -9,7 +9,7 @@ struct ranking choose_ranking(const struct schema *s, bool by_user, const struct
 {
 	int misses = shown_column(s, LLC_MISS), accesses = shown_column(s, LLC_ACCESS);
 	struct ranking r = {
-		.column = opt->top || by_user ? next_shown(s, -1) : -1,
+		.column = (opt->top || by_user) && shows_anything(s) ? next_shown(s, -1) : -1,
 		.most = opt->top, .second = accesses,
 	};
 
@@ -38,27 +38,37 @@ enum scope choose_scope(const struct options *opt)
 	       opt->per_core || opt->per_kind ? EACH_CORE : EACH_CLUSTER;
 }
 
+/* Returns whether @s has the column. If not, the names that it has are added to @names. */
+static bool reveal(struct schema *s, const char *name, char **names)
+{
+	for (int i = 0; s && i < s->n; i++) {
+		if (same_name(s->columns[i].name, name)) {
+			s->columns[i].shown = true;
+			return true;
+		}
+		join_text(names, ", ", s->columns[i].name);
+	}
+	return false;
+}
+
 void show_column(struct schema *s, const char *name, const char *file)
 {
 	char *names = NULL;
+	bool found = reveal(s, name, &names);
 
-	for (int i = 0; i < s->n; i++) {
-		if (same_name(s->columns[i].name, name)) {
-			s->columns[i].shown = true;
-			free(names);
-			return;
-		}
-		join_text(&names, ", ", s->columns[i].name);
-	}
-	die("%s has no '%.64s'; it has %s", file, name, names);
+	if (!reveal(s->system, without_system_prefix(name), &names) && !found)
+		die("%s has no '%.64s'; it has %s", file, name, names);
+	free(names);
 }
 
 /* For a recording, -e chooses among what is there. */
 void show_chosen_columns(struct schema *s, const struct options *opt, const char *file)
 {
 	s->by_default = !opt->events.n;
-	for (int i = 0; i < s->n && opt->events.n; i++)
-		s->columns[i].shown = false;
+	s->system = s->system ? schema_copy(s->system) : NULL;
+	for (struct schema *each = s; each && opt->events.n; each = each->system)
+		for (int i = 0; i < each->n; i++)
+			each->columns[i].shown = false;
 	for (int i = 0; i < opt->events.n; i++) {
 		char *copy = must(strdup(opt->events.word[i])), *rest = copy, *name;
 
@@ -67,7 +77,7 @@ void show_chosen_columns(struct schema *s, const struct options *opt, const char
 				show_column(s, name, file);
 		free(copy);
 	}
-	if (next_shown(s, -1) == s->n)
+	if (!shows_anything(s) && !shows_anything(s->system))
 		die("an event's name is empty");
 }
 

@@ -12,6 +12,7 @@ struct setup {
 	struct machine machine;
 	struct catalog catalog;
 	struct plan plan;
+	struct setup *system;	/* the same for a mesh's PMUs, or NULL */
 };
 
 /* setup.c */
@@ -24,6 +25,14 @@ void setup_cores(struct setup *s);
 void setup_columns(struct setup *s, const struct options *opt);
 json_t *describe_run(const struct setup *s, const struct options *opt);
 void require_cluster_pmu(const struct setup *s, const char *command);
+
+/* systemplan.c: a command that can show the system's rows calls the first before setup_columns(). */
+void setup_system(struct setup *s);
+bool is_system_entry(const struct entry *e);
+/* Adds each event to the plans that have it. Returns the last column, unless it is the system's. */
+struct column *setup_add_events(struct setup *s, const struct options *opt, const char *list);
+void setup_system_defaults(struct setup *s, const struct options *opt);
+void setup_finish_system(struct setup *s);
 
 /* choose.c */
 struct ranking choose_ranking(const struct schema *s, bool by_user, const struct options *opt);
@@ -59,6 +68,7 @@ int cmd_compare(struct setup *s, const struct options *opt);
 int cmd_record(struct setup *s, const struct options *opt);
 int cmd_report(struct setup *s, const struct options *opt);
 int cmd_profile(struct setup *s, const struct options *opt);
+int cmd_sharing(struct setup *s, const struct options *opt);
 int cmd_list(struct setup *s, const struct options *opt);
 int cmd_topology(struct setup *s, const struct options *opt);
 int cmd_encode(struct setup *s, const struct options *opt);

@@ -249,6 +249,8 @@ int cmd_doctor(struct setup *s, const struct options *opt)
 		report("note", format("%s", m->guess), NULL);
 	check_devices(&d);
 	check_pinned();
+	if (works)
+		check_server_pmus(&d);
 	check_sample_rate();
 	check_missing(&d);
 	if (m->driver == OUR_DRIVER) {

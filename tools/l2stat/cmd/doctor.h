@@ -26,6 +26,7 @@ void check_devices(const struct doctor *d);
 /* platform.c */
 bool file_has(const char *path, const char *wanted, bool whole);
 void explain_missing_core_events(const struct doctor *d);
+void check_server_pmus(const struct doctor *d);
 
 /* dump.c */
 void dump_machine(const struct machine *m, const char *path);

@@ -22,6 +22,7 @@ static const char *const files[] = {
 	CPU_FILE "cache/index*/size", CPU_FILE "cache/index*/shared_cpu_list",
 	PMUS "/*/type", PMUS "/*/cpus", PMUS "/*/cpumask", PMUS "/*/associated_cpus",
 	PMUS "/*/cluster_id", PMUS "/*/cache_level", PMUS "/*/identifier", PMUS "/*/hardware",
+	PMUS "/*/device/firmware_node/uid",
 	PMUS "/*/blocked", PMUS "/*/caps/*", PMUS "/*/format/*", PMUS "/*/events/*",
 	"/sys/bus/platform/devices/*/modalias", "/sys/hypervisor/type",
 	"/sys/class/dmi/id/sys_vendor", "/sys/class/dmi/id/product_name",

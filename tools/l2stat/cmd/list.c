@@ -148,6 +148,30 @@ static void imagine(struct machine *m, const char *identifier)
 	die("no hardware '%s'; there are %s", identifier, names);
 }
 
+/* Returns how many entries it has listed. */
+static int list_system(const struct setup *s, const char *word, enum style style, bool after_others)
+{
+	int found = 0;
+
+	for_each_entry(e, &s->catalog) {
+		json_t *object;
+
+		if (!is_system_entry(e) || !mentions(e, word))
+			continue;
+		if (!found++ && style != JSON)
+			printf("%sEvents and metrics of the whole system, from %s:\n",
+			       after_others ? "\n" : "", s->machine.family.name);
+		if (style != JSON) {
+			print_entry(&s->plan, e);
+			continue;
+		}
+		object = entry_as_json(&s->plan, e);
+		json_object_set_new(object, "kind", json_string("system"));
+		put_json_line(stdout, object, 15);
+	}
+	return found;
+}
+
 int cmd_list(struct setup *s, const struct options *opt)
 {
 	static const char *const titles[] = {
@@ -179,6 +203,10 @@ int cmd_list(struct setup *s, const struct options *opt)
 			print_entry(&s->plan, e);
 		}
 	}
+	if (!opt->identifier)
+		setup_system(s);
+	if (s->system)
+		found += list_system(s->system, word, opt->style, found);
 	if (!found) {
 		catalog_unknown(&s->catalog, word);
 		note("%s", last_error());

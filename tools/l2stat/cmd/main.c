@@ -21,6 +21,8 @@ static const struct command {
 		  .example = "sudo l2stat top --by cgroup" },
 	[PROFILE] = { "profile", cmd_profile, "-- COMMAND", "show where in the code the misses are",
 		      true, .example = "l2stat profile -g -- ./app" },
+	[SHARING] = { "sharing", cmd_sharing, "-- COMMAND", "name the data that threads fight over",
+		      true, 1, "l2stat sharing -- ./app\n  l2stat sharing perf.data" },
 	[COMPARE] = { "compare", cmd_compare, "A B...", "compare commands or recordings", false,
 		      INT_MAX,
 		      "l2stat compare --task --fail-if 'llc_miss > +5%' './old -x' './new -x'" },

@@ -32,6 +32,10 @@ void neighbourhood_open(struct neighbourhood *n, const struct options *opt, pid_
 	if (a->why_no_neighbours)
 		return;
 	columns_add(p, plan_can_count(p, LLC_MISS) ? LLC_MISS : LLC_ACCESS);
+	setup_system(&n->setup);
+	if (n->setup.system && plan_can_count(&n->setup.system->plan, MEMORY_RETRY_RATE))
+		columns_add(&n->setup.system->plan, MEMORY_BANDWIDTH "," MEMORY_RETRY_RATE);
+	setup_finish_system(&n->setup);
 	columns_finish(p);
 	if (n->setup.machine.driver && !plan_uses(p, UNIT_PMUS))
 		join_clusters_by_cache(&n->setup.machine);

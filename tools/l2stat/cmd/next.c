@@ -171,6 +171,10 @@ void choose_next_step(struct answers *a, const struct neighbourhood *n, const st
 		a->advice = format("Give the program more work, and ask again:");
 		a->commands[0] = format("l2stat why %s%s", is_command(opt) ? "" : "--time 30 ",
 					target_options(opt));
+	} else if (a->may_share_data && !neighbours_are_to_blame(a) && !opt->cgroups.n) {
+		a->advice = format("Its threads may be fighting over some data. Find out which:");
+		a->commands[0] = format("%sl2stat sharing %s", getenv("SUDO_USER") ? "sudo " : "",
+					target_options(opt));
 	} else if (!neighbours_are_to_blame(a)) {
 		prove_a_fix(a, opt);
 	} else if (!part_them(a, n, opt)) {

@@ -6,8 +6,8 @@
 #include "sink/sink.h"
 
 enum command_id {
-	STAT, WHY, TOP, PROFILE, COMPARE, RECORD, REPORT, LIST, TOPOLOGY, ENCODE, DOCTOR, SCAN,
-	SELFTEST, NR_COMMANDS
+	STAT, WHY, TOP, PROFILE, SHARING, COMPARE, RECORD, REPORT, LIST, TOPOLOGY, ENCODE, DOCTOR,
+	SCAN, SELFTEST, NR_COMMANDS
 };
 
 /* The values of an option that may be repeated. */
@@ -36,7 +36,7 @@ struct options {
 	struct ranges clusters, codes;
 	const char *output, *identifier, *sort, *command_output, *dump, *from, *to, *at;
 	double interval, time;
-	uint64_t count, top, bytes_per_beat, runs, max_runs, warmup, frequency;
+	uint64_t count, top, bytes_per_beat, runs, max_runs, warmup, frequency, period;
 	enum style style;
 	enum row_kind by;
 	bool per_core, per_kind, task, call_graph, append, rate, has_warmup, save;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The part of l2stat doctor that says why the cores have no PMU, or none with cache events. */
+/* The part of l2stat doctor that says why one of the kernel's own PMUs is missing. */
 #include <sys/utsname.h>
 
 #include "cmd/doctor.h"
@@ -81,4 +81,40 @@ void explain_missing_core_events(const struct doctor *d)
 	       format("%s: %s", has_pmu ? "the core PMU has no cache event" :
 					  "there is no core PMU that l2stat can use", why), remedy);
 	json_decref(known);
+}
+
+static bool firmware_describes_mesh(void)
+{
+	glob_t devices = find_paths("/sys/bus/platform/devices/*/modalias");
+	bool found = false;
+
+	for (size_t i = 0; i < devices.gl_pathc; i++)
+		found |= file_has(devices.gl_pathv[i], ":ARMHC", false) ||
+			 file_has(devices.gl_pathv[i], ":AMZN0070", false) ||
+			 file_has(devices.gl_pathv[i], "arm,cmn-", false);
+	globfree(&devices);
+	return found;
+}
+
+void check_server_pmus(const struct doctor *d)
+{
+	const char *remedy, *why;
+	struct machine system;
+	char *spe = spe_pmu();
+
+	if (spe) {
+		report("ok", format("%s lets 'l2stat sharing' name contended data", spe), NULL);
+	} else {
+		why = why_no_spe(d->machine, &remedy);
+		report("note", format("'l2stat sharing' can give only a hint, since there is no SPE: "
+				      "%s", why), remedy);
+	}
+	free(spe);
+	if (machine_discover_system(&system, &d->machine->families))
+		report("ok", format("%s gives the system cache's misses and the memory bandwidth",
+				    system.family.name), NULL);
+	else if (firmware_describes_mesh())
+		report("warning", format("firmware describes a CMN mesh, but it has no PMU, so memory "
+					 "bandwidth is not shown"),
+		       "modprobe arm-cmn; a Graviton4's mesh needs Linux 6.12, and a Graviton5's 7.3");
 }

@@ -50,7 +50,7 @@ int cmd_profile(struct setup *s, const struct options *opt)
 
 	process_prepare(&process);
 	status = run_perf_record(&process, opt, &record, data, stdout);
-	if (hotspots_read(&spots, &process, data, opt->call_graph, LEAST_SHARE)) {
+	if (hotspots_read(&spots, &process, data, NULL, opt->call_graph, LEAST_SHARE)) {
 		note("%s", last_error());
 		return status ?: EXIT_TROUBLE;
 	}

@@ -38,6 +38,7 @@ static void plan_events(struct compare *c, struct setup *s)
 	setup_machine(s, opt);
 	require_privilege(opt, choose_scope(opt));
 	setup_lists(s, opt, choose_scope(opt));
+	setup_system(s);
 	s->plan.for_table = c->for_table;
 	setup_columns(s, opt);
 	for (int i = 0; i < s->plan.nr_notes; i++)

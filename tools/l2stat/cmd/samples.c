@@ -51,8 +51,9 @@ static void take_stretches(struct reader *r, struct merge *whole, struct timelin
 
 	take_merged(r, whole, true);
 	exact = *subject;
-	for_each_shown_column(i, &r->schema)
-		measure_named(subject, r->schema.columns[i].name)->samples = (struct samples){};
+	for (int i = 0; i < subject->n; i++)
+		if (!same_name(subject->measures[i].name, DURATION_TIME))
+			subject->measures[i].samples = (struct samples){};
 	subject->nr_samples = 0;
 	subject->in_stretches = true;
 	for (struct merge *m = t->slots; m < t->slots + t->n; m++) {

@@ -87,25 +87,30 @@ void setup_quietly(struct setup *s, enum scope scope)
 
 void setup_columns(struct setup *s, const struct options *opt)
 {
-	const struct column **ruled = NULL;
+	const struct column **ruled = must(calloc(opt->rules.n + 1, sizeof(*ruled)));
 	struct plan *p = &s->plan;
-	int nr_ruled = 0;
+	bool named = p->schema.n || opt->events.n;
 
 	p->per_kind = opt->per_kind;
 	for (int i = 0; i < opt->events.n; i++)
-		columns_add(p, opt->events.word[i]);
-	if (!p->schema.n || opt->rules.n || columns_need_cores(p))
+		setup_add_events(s, opt, opt->events.word[i]);
+	if (p->scope == EACH_USER && named && !p->schema.n)
+		die("top needs an event that tasks can be ranked by; add one, as in -e llc_miss");
+	if (!named || opt->rules.n || columns_need_cores(p))
 		setup_cores(s);
-	if (!p->schema.n)
+	if (!named) {
 		columns_add_defaults(p);
+		setup_system_defaults(s, opt);
+	}
 	if (p->by_default && opt->sort && shown_column(&p->schema, opt->sort) < 0)
 		columns_add(p, opt->sort);
 	for (int i = 0; i < opt->rules.n; i++)
-		*APPEND(ruled, nr_ruled) = same_name(opt->rules.rule[i].name, DURATION_TIME) ? NULL :
-					   columns_add(p, opt->rules.rule[i].name);
+		if (!same_name(opt->rules.rule[i].name, DURATION_TIME))
+			ruled[i] = setup_add_events(s, opt, opt->rules.rule[i].name);
+	setup_finish_system(s);
 	columns_finish(p);
 	/* A rule may spell its event in any way, and the results go by the column's name. */
-	for (int i = 0; i < nr_ruled; i++)
+	for (int i = 0; i < opt->rules.n; i++)
 		if (ruled[i])
 			opt->rules.rule[i].name = ruled[i]->name;
 	free(ruled);

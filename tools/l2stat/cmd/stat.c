@@ -208,6 +208,7 @@ static int measure(struct setup *s, const struct options *opt, enum scope scope)
 	setup_machine(s, opt);
 	require_privilege(opt, scope);
 	setup_lists(s, opt, scope);
+	setup_system(s);
 	s->plan.for_table = format->for_people;
 	setup_columns(s, opt);
 	if (opt->rate)

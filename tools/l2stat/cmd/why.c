@@ -25,7 +25,7 @@ struct why {
 static void plan_events(struct why *w, enum scope scope)
 {
 	static const char *const wanted[] = {
-		MEMORY_STALL, "ipc", "llc_mpki", "l2_mpki", "l1_mpki", LLC_MISS,
+		MEMORY_STALL, "ipc", "llc_mpki", "l2_mpki", "l1_mpki", "inval_pki", LLC_MISS,
 	};
 	struct plan *p = &w->setup->plan;
 
@@ -74,13 +74,14 @@ static void start_sampling(struct why *w)
 		return;
 	}
 	w->data = format("/proc/self/fd/%d", fileno(file));
-	ADD(&argv, "perf", "record", "-o", w->data, "--no-buildid", "--no-buildid-cache", "-F",
-	    format("%" PRIu64, opt->frequency ?: FREQUENCY));
+	ADD(&argv, "perf", "record", "-o", w->data, "--no-buildid", "--no-buildid-cache",
+	    "--no-bpf-event", "-F", format("%" PRIu64, opt->frequency ?: FREQUENCY));
 	add_sampled_event(&argv, &w->setup->plan, column);
 	add_sampled_target(&argv, opt);
 	if (!opt->pids.n && !opt->cgroups.n)
 		ADD(&argv, "-p", format("%d", w->process.child));
-	ADD(&argv, "--", "/bin/sh", "-c", "echo; read line; exit 0");
+	/* If the program ends first, perf sends the shell a SIGTERM, and then dies as it did. */
+	ADD(&argv, "--", "/bin/sh", "-c", "trap 'exit 0' TERM; echo; read line; exit 0");
 	helper_start(&w->perf, &w->process, argv.word, true);
 	if (read(w->perf.output, &byte, 1) != 1)
 		give_up_on_samples(w, helper_finish(&w->perf, "perf record") ? last_error() :
@@ -94,7 +95,7 @@ static void read_samples(struct why *w)
 	if (!w->data)
 		return;
 	if (helper_finish(&w->perf, "perf record") ||
-	    hotspots_read(spots, &w->process, w->data, false, LEAST_SHARE))
+	    hotspots_read(spots, &w->process, w->data, NULL, false, LEAST_SHARE))
 		give_up_on_samples(w, last_error());
 	else if (!spots->samples)
 		give_up_on_samples(w, "perf took no sample, so the misses were very few or this "
@@ -136,6 +137,21 @@ static int measure(struct why *w)
 	return 0;
 }
 
+static void add_signs(struct answers *a, const struct neighbourhood *n)
+{
+	char **reason = a->diagnosis.reasons, *sharing = NULL;
+
+	if (a->diagnosis.verdict != ELSEWHERE && !a->diagnosis.too_little_work &&
+	    (a->spots.busy_threads > 1 || a->why_no_functions))
+		sharing = sign_of_sharing(&a->evidence);
+	a->may_share_data = sharing;
+	while (*reason)
+		reason++;
+	if (sharing)
+		*reason++ = sharing;
+	*reason = sign_of_saturation(n->view.system);
+}
+
 int cmd_why(struct setup *s, const struct options *opt)
 {
 	struct why *w = must(calloc(1, sizeof(*w)));
@@ -167,6 +183,7 @@ int cmd_why(struct setup *s, const struct options *opt)
 	a->view = &w->view;
 	a->evidence = evidence_of(&w->view, &w->view.total);
 	a->diagnosis = diagnose(&a->evidence);
+	add_signs(a, &w->neighbours);
 	choose_next_step(a, &w->neighbours, opt);
 	for (int i = 0; i < w->frame.nr_notes; i++)
 		note("%s", w->frame.notes[i]);

@@ -33,6 +33,7 @@ struct mapping {
 		struct image *image;	/* NULL until it is needed */
 	} *file;
 	bool executable;
+	uint64_t shared_file;	/* a number for the file, if other processes see its writes; or 0 */
 };
 
 struct space {
@@ -70,12 +71,73 @@ struct script {
 	struct spaces spaces;
 	/* Called for each line that is no record of a mapping or a task. @rest follows the ids. */
 	void (*take)(struct script *s, pid_t pid, pid_t tid, char *rest);
+	int cpu;		/* of that line, or -1 */
 	long lines;
 };
 
 /* @fields must begin with pid,tid. Returns 0, or -1 and sets last_error(). */
 int script_read(struct script *s, struct process *p, const char *data, const char *fields,
 		char *const *options);
+
+/* access.c: what a load or store does, which no SPE record says in full. */
+struct access {
+	int width;		/* in bytes; 0 if the instruction is not understood */
+	bool writes;
+};
+
+struct access access_of(uint32_t instruction);
+
+/* contention.c: from samples of loads and stores to the cache lines that threads fight over. */
+#define LINE_SIZE	64
+
+/* The samples of one instruction, in one thread, at one place in a line. */
+struct touch {
+	pid_t tid;
+	int offset;
+	uint64_t ip;
+	struct access access;
+	long samples;
+	const struct space *space;
+	uint64_t address;
+	/* These are filled in only for a contended line. A name that is not known is NULL. */
+	const char *thread, *function, *variable;
+	uint64_t in_variable;	/* the offset from its start */
+	char *source;
+};
+
+struct cache_line {
+	uint64_t owner, number;	/* a space and an address, or a shared file and an offset */
+	void *tree;		/* of the touches */
+	long samples, loads, peer_loads, slow_loads;
+	uint64_t peer_cycles, slow_cycles;
+	/* How often it went from one thread to another on another CPU, with a write involved. */
+	long handovers;
+	pid_t holder;
+	int holder_cpu;
+	bool holder_wrote;
+	/* The rest is filled in only for a contended line. */
+	struct touch **touches;	/* the one with most samples first */
+	int nr_touches, nr_threads, nr_writers;
+	bool is_true_sharing;
+	enum { PAD, SPLIT, SHARD } cure;
+	char *mapping;
+	uint64_t in_mapping;
+};
+
+struct contention {
+	struct cache_line **lines;	/* the worst first */
+	int n;
+	long samples, stores, peer_loads;
+	int threads;
+	long doubtful_lines;		/* shared, but with too few samples to say more */
+};
+
+int contention_read(struct contention *c, struct process *p, const char *data, bool just_recorded);
+/* Why the samples cannot show that there is no further contended line, or NULL. */
+char *contention_doubt(const struct contention *c);
+
+/* sharers.c: fills in the rest of a contended line. Returns false if its kind cannot be told. */
+bool describe_line(struct cache_line *line, struct spaces *s);
 
 /* hotspots.c */
 struct hot_line {
@@ -100,8 +162,11 @@ struct hotspots {
 	int busy_threads;		/* those with a notable part of the weight */
 };
 
-/* Only the functions with at least @least of the weight get their lines and callers. */
-int hotspots_read(struct hotspots *h, struct process *p, const char *data, bool callers,
-		  double least);
+/*
+ * Only the samples of @event count, unless it is NULL. Only the functions with at least @least of
+ * the weight get their lines and callers.
+ */
+int hotspots_read(struct hotspots *h, struct process *p, const char *data, const char *event,
+		  bool callers, double least);
 
 #endif /* L2STAT_CODE_H */

@@ -20,6 +20,7 @@ struct reader {
 	struct script script;
 	struct hotspots *result;
 	void *functions, *threads;	/* a tree, and a map */
+	const char *event;
 	double least;
 	/* The call chain that is being read. */
 	const char *command;
@@ -81,15 +82,22 @@ static void weigh_thread(struct reader *r, pid_t tid, double weight)
 	t->weight += weight;
 }
 
-/* PERIOD IP FUNCTION (FILE) */
+/* PERIOD [EVENT:] IP FUNCTION (FILE) */
 static void take_sample(struct script *s, pid_t pid, pid_t tid, char *rest)
 {
 	struct reader *r = container_of(s, struct reader, script);
 	double period = strtod(rest, &rest);
-	uint64_t ip = strtoull(rest, &rest, 16);
 	struct weighted_place key = {}, *known;
 	struct hotspot *h;
+	uint64_t ip;
 
+	if (r->event) {
+		rest += strspn(rest, " ");
+		if (strncmp(rest, r->event, strlen(r->event)))
+			return;
+		rest += strcspn(rest, " ");
+	}
+	ip = strtoull(rest, &rest, 16);
 	if (*rest != ' ')
 		return;
 	h = hotspot_for(r, spaces_thread_name(&s->spaces, tid), function_in(rest + 1));
@@ -183,11 +191,11 @@ static int by_line_weight(const void *a, const void *b)
 }
 
 /* Call chains need a pass of their own, since perf prints their addresses in another way. */
-int hotspots_read(struct hotspots *h, struct process *p, const char *data, bool callers,
-		  double least)
+int hotspots_read(struct hotspots *h, struct process *p, const char *data, const char *event,
+		  bool callers, double least)
 {
-	struct reader r = { { .spaces.live = true, .take = take_sample }, h };
-	const char *fields = "pid,tid,period,ip,sym,dso";
+	struct reader r = { { .spaces.live = true, .take = take_sample }, h, .event = event };
+	const char *fields = event ? "pid,tid,period,event,ip,sym,dso" : "pid,tid,period,ip,sym,dso";
 
 	*h = (struct hotspots){};
 	if (script_read(&r.script, p, data, fields, (char *[]){ "--hide-call-graph", NULL }))

@@ -8,12 +8,14 @@
 #define RECORD		"PERF_RECORD_"
 #define PROGRESS_LINES	(1 << 16)
 
-/* MMAP2 PID/TID: [START(LENGTH) @ OFFSET ...]: PERMISSIONS PATH */
+/* MMAP2 PID/TID: [START(LENGTH) @ OFFSET MAJOR:MINOR INODE ...]: PERMISSIONS PATH */
 static void take_mapping(struct script *s, const char *text)
 {
 	const char *permissions = strstr(text, "]: ");
 	const char *path = permissions ? strchr(permissions + 3, ' ') : NULL;
 	struct mapping m = {};
+	unsigned int major, minor;
+	uint64_t inode;
 	int pid;
 
 	if (!path || sscanf(text, "%*s %d/%*d: [%" SCNx64 "(%" SCNx64 ") @ %" SCNx64, &pid, &m.start,
@@ -21,6 +23,9 @@ static void take_mapping(struct script *s, const char *text)
 		return;
 	m.end += m.start;
 	m.executable = memchr(permissions, 'x', path - permissions);
+	if (path[-1] == 's' && sscanf(strchr(text, '@'), "@ %*s %x:%x %" SCNu64, &major, &minor,
+				      &inode) == 3)
+		m.shared_file = 1ULL << 63 | ((uint64_t)major << 52 ^ (uint64_t)minor << 40 ^ inode);
 	spaces_map(&s->spaces, pid, m, path + 1);
 }
 
@@ -48,6 +53,8 @@ static void take_line(struct script *s, char *line)
 			return;
 		ids[1] = strtol(rest + 1, &rest, 10);
 		rest += strspn(rest, " ");
+		s->cpu = *rest == '[' ? strtol(rest + 1, &rest, 10) : -1;
+		rest += strspn(rest, "] ");
 	}
 	if (strncmp(rest, RECORD, strlen(RECORD))) {
 		s->take(s, ids[0], ids[1], rest);

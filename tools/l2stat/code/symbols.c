@@ -118,8 +118,10 @@ bool image_instruction(struct image *i, uint64_t address, uint32_t *instruction)
 	size_t size = 0;
 	const char *file = s ? elf_rawfile(i->elf, &size) : NULL;
 	uint64_t offset = s ? address - s->p_vaddr + s->p_offset : 0;
+	GElf_Ehdr header;
 
-	if (!file || size < sizeof(*instruction) || offset > size - sizeof(*instruction))
+	if (!file || !gelf_getehdr(i->elf, &header) || header.e_machine != EM_AARCH64 ||
+	    size < sizeof(*instruction) || offset > size - sizeof(*instruction))
 		return false;
 	memcpy(instruction, file + offset, sizeof(*instruction));
 	return true;

@@ -41,14 +41,28 @@ static bool is_incomplete(const struct view *v, int column)
 	return false;
 }
 
-void subject_add(struct subject *s, const struct view *v, bool timed)
+static char *system_measure_name(const char *column)
+{
+	return format("%s%s", strncasecmp(column, "llc_", 4) ? "" : SYSTEM_PREFIX, column);
+}
+
+static void add_totals(struct subject *s, const struct view *v, bool of_system)
 {
 	for_each_shown_column(i, v->schema) {
 		const struct column *c = &v->schema->columns[i];
+		char *name = of_system ? system_measure_name(c->name) : must(strdup(c->name));
 
-		add_value(s, c->name, c->unit, v->total.cells[i].value * c->scale,
+		add_value(s, name, c->unit, v->total.cells[i].value * c->scale,
 			  v->total.cells[i].estimated)->incomplete |= is_incomplete(v, i);
+		free(name);
 	}
+}
+
+void subject_add(struct subject *s, const struct view *v, bool timed)
+{
+	add_totals(s, v, false);
+	if (v->system)
+		add_totals(s, v->system, true);
 	if (timed)
 		add_value(s, DURATION_TIME, "s", v->frame->seconds, false);
 	s->nr_samples++;

@@ -25,7 +25,7 @@ struct subject {
 	bool can_run_again;
 	bool in_stretches;	/* its samples are parts of one run, not whole runs */
 	bool is_one_run;	/* and that was a run of a command */
-	struct measure measures[MAX_COLUMNS + 1];
+	struct measure measures[2 * MAX_COLUMNS + 1];
 	int n;
 };
 

@@ -111,7 +111,7 @@ static void make_room(struct view *v, const struct frame *f, size_t columns)
 {
 	if (!v->cells || f->nr_rows != v->nr_lines) {
 		free(v->cells);
-		v->cells = must(calloc((f->nr_rows + 1) * columns, sizeof(*v->cells)));
+		v->cells = must(calloc((f->nr_rows + 1) * columns + 1, sizeof(*v->cells)));
 		v->lines = must(reallocarray(v->lines, f->nr_rows + 1, sizeof(*v->lines)));
 		v->shown = must(reallocarray(v->shown, f->nr_rows + 1, sizeof(*v->shown)));
 		v->nr_lines = f->nr_rows;
@@ -139,6 +139,38 @@ void show_as_rates(struct schema *s)
 		c->per_second = true;
 		c->unit = format("%s/s", c->unit);
 	}
+	if (s->system) {
+		s->system = schema_copy(s->system);
+		show_as_rates(s->system);
+	}
+}
+
+struct schema *schema_copy(const struct schema *s)
+{
+	return memcpy(must(malloc(sizeof(*s))), s, sizeof(*s));
+}
+
+static void drop_system(struct view *v)
+{
+	if (v->system)
+		view_free(v->system);
+	free(v->system);
+	v->system = NULL;
+}
+
+static void derive_system(struct view *v)
+{
+	const struct frame *f = v->frame->system;
+
+	if (!shows_anything(v->schema->system) || !f || !f->nr_rows) {
+		drop_system(v);
+		return;
+	}
+	v->system = v->system ?: must(calloc(1, sizeof(*v)));
+	derive(v->system, v->schema->system, f);
+	rank(v->system, &(struct ranking){ .column = -1 });
+	for (int i = 0; i < v->system->nr_notes; i++)
+		*APPEND(v->notes, v->nr_notes) = format("system: %s", v->system->notes[i]);
 }
 
 void derive(struct view *v, const struct schema *s, const struct frame *f)
@@ -172,12 +204,14 @@ void derive(struct view *v, const struct schema *s, const struct frame *f)
 		for (int r = 0; s->columns[i].per_second && r <= v->nr_lines; r++)
 			v->cells[r * s->n + i].value /= f->seconds > 0 ? f->seconds : NAN;
 	explain(v);
+	derive_system(v);
 }
 
 void view_free(struct view *v)
 {
 	while (v->nr_notes)
 		free(v->notes[--v->nr_notes]);
+	drop_system(v);
 	free(v->notes);
 	free(v->cells);
 	free(v->lines);

@@ -56,6 +56,7 @@ struct view {
 	char stamp[40];
 	char **notes;			/* why values are missing or cannot be trusted */
 	int nr_notes;
+	struct view *system;		/* of the system's rows; NULL if there are none */
 };
 
 /* derive.c: a zeroed view, or the last one. */
@@ -67,6 +68,8 @@ void add_reading(struct cell *cell, const struct reading *r);
 bool is_impossible_share(const struct column *c, real_t value);
 /* From now on, the events of @s are divided by each frame's seconds. */
 void show_as_rates(struct schema *s);
+/* The copy shares the names and formulas, and the system's columns. */
+struct schema *schema_copy(const struct schema *s);
 
 /* doubt.c */
 void find_doubtful_columns(struct view *v);

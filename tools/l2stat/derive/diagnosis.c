@@ -12,6 +12,10 @@
 #define ENOUGH_INSTRUCTIONS	1e6
 /* AWS's Graviton performance runbook flags more refills than this in the L2 and the last level. */
 #define MANY_MISSES	10
+/* That runbook takes retries as the sign of saturated memory. This percentage of them is ours. */
+#define MANY_RETRIES	10
+/* Ours too: lines lost to other cores, for each thousand instructions. */
+#define MANY_LOST_LINES	1
 
 static const struct column *column_named(const struct schema *s, const char *name)
 {
@@ -40,6 +44,7 @@ struct evidence evidence_of(const struct view *v, const struct line *line)
 		value_named(v, line, MEMORY_STALL), stall && stall->upper_bound,
 		{ value_named(v, line, "l1_mpki"), value_named(v, line, "l2_mpki"),
 		  value_named(v, line, "llc_mpki") },
+		value_named(v, line, "inval_pki"),
 	};
 }
 
@@ -96,6 +101,32 @@ static struct diagnosis by_misses(const struct evidence *e)
 		stalls, format(isnan(e->mpki[LAST_LEVEL]) ?
 			       "The shared cache's misses for each instruction are not known either." :
 			       "The misses are neither so many nor so few that they decide it.") } };
+}
+
+char *sign_of_saturation(const struct view *system)
+{
+	for (int i = 0; system && i < system->nr_lines; i++) {
+		double retried = value_named(system, &system->lines[i], MEMORY_RETRY_RATE);
+
+		if (retried > MANY_RETRIES)
+			return format("Memory is saturated at %.0f MB/s: it turns away %.0f%% of the "
+				      "machine's requests, and our own threshold is %d%%.",
+				      value_named(system, &system->lines[i], MEMORY_BANDWIDTH), retried,
+				      MANY_RETRIES);
+	}
+	return NULL;
+}
+
+/* Where the cores cannot count lost lines, stalls that the misses do not explain are the sign. */
+char *sign_of_sharing(const struct evidence *e)
+{
+	if (e->lost_lines > MANY_LOST_LINES)
+		return format("Its cores lose %.1f lines per 1,000 instructions to other cores; our "
+			      "own threshold is %d.", e->lost_lines, MANY_LOST_LINES);
+	if (isnan(e->lost_lines) && !e->stall_is_bound && e->stall >= MUCH_STALL &&
+	    e->mpki[LAST_LEVEL] < 1)
+		return format("Its threads wait although the shared cache seldom misses.");
+	return NULL;
 }
 
 struct diagnosis diagnose(const struct evidence *e)

@@ -13,11 +13,12 @@ struct evidence {
 	double stall;			/* in percent of the cycles */
 	bool stall_is_bound;
 	double mpki[NR_LEVELS];
+	double lost_lines;		/* to other cores, for each thousand instructions */
 };
 
 struct diagnosis {
 	enum { UNSURE, CACHE, ELSEWHERE } verdict;
-	char *reasons[4];		/* sentences; NULL after the last */
+	char *reasons[6];		/* sentences; NULL after the last */
 	bool too_little_work;
 };
 
@@ -25,6 +26,9 @@ struct diagnosis {
 double value_named(const struct view *v, const struct line *line, const char *name);
 struct evidence evidence_of(const struct view *v, const struct line *line);
 struct diagnosis diagnose(const struct evidence *e);
+/* Each of these gives a sentence, or NULL if there is no such sign. @system may be NULL. */
+char *sign_of_saturation(const struct view *system);
+char *sign_of_sharing(const struct evidence *e);
 
 /* summary.c: the findings of a whole recording, as an array of sentences. */
 json_t *summarise(const struct view *v, int ranked_by);

@@ -105,6 +105,10 @@ void merge_add_rows(struct merge *m, const struct schema *s, const struct frame 
 void merge_add(struct merge *m, const struct schema *s, const struct frame *f)
 {
 	merge_add_rows(m, s, f, NULL);
+	if (!s->system || !f->system)
+		return;
+	m->system = m->system ?: must(calloc(1, sizeof(*m)));
+	merge_add(m->system, s->system, f->system);
 }
 
 static void put_sum(void *item, void *merge)
@@ -135,6 +139,7 @@ const struct frame *merge_result(struct merge *m)
 {
 	frame_drop_rows(&m->frame);
 	tree_walk(m->sums, put_sum, m);
+	m->frame.system = m->system ? (struct frame *)merge_result(m->system) : NULL;
 	return &m->frame;
 }
 
@@ -158,6 +163,8 @@ void merge_stretch(struct merge *m, double seconds)
 
 	tree_walk(m->sums, stretch_sum, &stretch);
 	m->frame.seconds = seconds;
+	if (m->system)
+		merge_stretch(m->system, seconds);
 }
 
 static void free_sum(void *sum)
@@ -170,6 +177,10 @@ static void free_sum(void *sum)
 void merge_clear(struct merge *m)
 {
 	tree_clear(&m->sums, free_sum);
+	if (m->system)
+		merge_clear(m->system);
+	free(m->system);
+	m->frame.system = NULL;
 	frame_free(&m->frame);
 	*m = (struct merge){ m->without_users };
 }

@@ -12,6 +12,7 @@ struct merge {
 	int columns;
 	void *sums;		/* a search tree, in the order of the rows */
 	struct frame frame;	/* its times are always up to date */
+	struct merge *system;
 };
 
 void merge_add(struct merge *m, const struct schema *s, const struct frame *f);

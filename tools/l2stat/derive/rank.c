@@ -79,6 +79,8 @@ void rank(struct view *v, const struct ranking *r)
 
 	v->nr_shown = 0;
 	v->nr_hidden = 0;
+	if (!shows_anything(v->schema))
+		return;
 	if (!v->frame->by_user) {
 		show_ranked(v, line, v->nr_lines, r);
 		/* Cgroups get no total, since one may lie within another. */

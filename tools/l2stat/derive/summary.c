@@ -95,6 +95,7 @@ json_t *summarise(const struct view *v, int ranked_by)
 {
 	json_t *findings = must(json_array());
 	struct evidence e = evidence_of(v, &v->total);
+	char *saturation = sign_of_saturation(v->system);
 	const struct line *leader;
 
 	if (v->frame->by_user) {
@@ -107,5 +108,7 @@ json_t *summarise(const struct view *v, int ranked_by)
 			    v->lines->row->kind == ROW_CGROUP ? "The cgroup" : "The machine's work",
 			    &e);
 	}
+	if (saturation)
+		add(findings, saturation);
 	return findings;
 }

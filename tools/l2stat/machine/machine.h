@@ -78,6 +78,14 @@ int serving_cpu(const struct cluster *c);
 char *machine_event_list(const struct machine *m);
 const char *cluster_generation(const struct machine *m, const struct cluster *c);
 
+/* system.c: the first returns false if there is no such PMU. */
+bool machine_discover_system(struct machine *m, const struct families *families);
+uint64_t system_event_code(const struct machine *m, const char *event);
+
+/* spe.c */
+char *spe_pmu(void);
+const char *why_no_spe(const struct machine *m, const char **remedy);
+
 /* kinds.c */
 void find_kinds(struct machine *m);
 const struct pmu *cpu_pmu_of(const struct machine *m, int cpu);
@@ -91,6 +99,7 @@ const struct llc_choice *llc_choice_of(const struct machine *m, int cpu);
 /* terms.c: the files in a PMU's format folder */
 bool term_exists(const struct pmu *pmu, const char *name);
 int term_set(const struct pmu *pmu, struct event *e, const char *name, const char *value);
+uint64_t code_of_terms(const struct pmu *pmu, const char *event);
 struct event bits_of_terms(const struct pmu *pmu, json_t *names);
 
 /* caches.c */

@@ -3,29 +3,31 @@
 #include "machine/machine.h"
 
 struct term {
-	int word;	/* 1 or 2, for config1 or config2; 0 if there is no such term */
+	int word;	/* 0 for config, 1 for config1 and 2 for config2 */
 	unsigned int shift;
-	uint64_t max;
+	uint64_t max;	/* 0 if there is no such term */
 };
 
 static struct term find_term(const struct pmu *pmu, const char *name)
 {
 	unsigned int low, high;
-	int word, found = 0;
+	const char *text = pmu->name && !strchr(name, '/') ?
+			   read_line(PMUS "/%s/format/%s", pmu->name, name) : "";
+	int word, found;
 
-	if (pmu->name && !strchr(name, '/'))
-		found = sscanf(read_line(PMUS "/%s/format/%s", pmu->name, name),
-			       "config%1d:%u-%u", &word, &low, &high);
-	if (found == 2)
+	if (sscanf(text, "config%1d:", &word) != 1)
+		word = 0;
+	found = sscanf(text, "%*[^:]:%u-%u", &low, &high);
+	if (found == 1)
 		high = low;
-	if (found < 2 || word < 1 || word > 2 || low > high || high > 63)
+	if (found < 1 || word > 2 || low > high || high > 63)
 		return (struct term){};
 	return (struct term){ word, low, UINT64_MAX >> (63 - (high - low)) };
 }
 
 static void put_term(struct event *e, struct term t, uint64_t value)
 {
-	uint64_t *word = t.word == 1 ? &e->config1 : &e->config2;
+	uint64_t *word = t.word == 2 ? &e->config2 : t.word ? &e->config1 : &e->config;
 
 	*word = (*word & ~(t.max << t.shift)) | value << t.shift;
 }
@@ -47,6 +49,26 @@ int term_set(const struct pmu *pmu, struct event *e, const char *name, const cha
 		return -1;
 	put_term(e, t, number);
 	return 0;
+}
+
+/* The config of an event that sysfs gives as a list of terms, or NO_CODE. */
+uint64_t code_of_terms(const struct pmu *pmu, const char *event)
+{
+	char *copy = must(strdup(read_line(PMUS "/%s/events/%s", pmu->name, event))), *rest = copy;
+	struct event e = {};
+	uint64_t number;
+
+	while (rest && e.config != NO_CODE) {
+		char *value = strsep(&rest, ","), *name = strsep(&value, "=");
+		struct term t = find_term(pmu, name);
+
+		if (!value || !t.max || t.word || parse_number(value, t.max, &number))
+			e.config = NO_CODE;
+		else
+			put_term(&e, t, number);
+	}
+	free(copy);
+	return e.config;
 }
 
 struct event bits_of_terms(const struct pmu *pmu, json_t *names)

@@ -11,7 +11,7 @@ bool cluster_has(const struct plan *p, const struct cluster *c, uint64_t code)
 {
 	const struct family *f = &p->machine->family;
 
-	if (!c->pmu.name)
+	if (!c->pmu.name || code == NO_CODE)
 		return false;
 	if (code == MAX_CODE)
 		return c->pmu.cycle_counter;

@@ -178,7 +178,7 @@ static void explain_portable_names(struct plan *p)
 		first = first ?: c;
 		plan_note(p, format("%s has no value: %s", c->name, why));
 	}
-	if (!any_counts)
+	if (!any_counts && !shows_anything(p->schema.system))
 		die("cannot measure %s: %s", first->name, entry_obstacle(p, first->entry));
 }
 

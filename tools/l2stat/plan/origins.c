@@ -176,5 +176,12 @@ char *plan_origins(const struct plan *p)
 		free(text);
 		free(names);
 	}
+	if (p->system) {
+		char *name = without_numbers(p->system->machine->clusters->pmu.name);
+
+		join_text(&all, "; ", "the system's rows from ");
+		join_text(&all, "", name);
+		free(name);
+	}
 	return all;
 }

@@ -19,6 +19,7 @@ struct plan {
 	bool for_table;		/* the defaults are only those that a table shows */
 	bool per_kind;		/* a row for each kind of core */
 	struct schema schema;
+	struct plan *system;	/* for the PMUs that belong to no cluster, or NULL */
 	char **notes;		/* what holds for every interval */
 	int nr_notes;
 };
@@ -65,6 +66,7 @@ struct spelling {
 	char *settings;			/* NAME=VALUE, with colons between; or NULL */
 };
 
+char *spelling_take_word(const char **list);
 struct spelling spelling_take(const struct plan *p, const char **list);
 
 /* columns.c */

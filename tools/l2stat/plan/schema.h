@@ -43,6 +43,7 @@ struct schema {
 	int n;
 	uint64_t bytes_per_beat;
 	bool by_default;	/* the user did not choose the columns */
+	struct schema *system;	/* the columns of the system's rows, or NULL */
 };
 
 #define for_each_shown_column(i, schema) \
@@ -63,6 +64,20 @@ static inline int shown_column(const struct schema *s, const char *name)
 		if (same_name(s->columns[i].name, name))
 			return i;
 	return -1;
+}
+
+/* Where one list has both, a system's column of a name that clusters have too gets this prefix. */
+#define SYSTEM_PREFIX	"system_"
+
+static inline const char *without_system_prefix(const char *name)
+{
+	return strncasecmp(name, SYSTEM_PREFIX, strlen(SYSTEM_PREFIX)) ? name :
+	       name + strlen(SYSTEM_PREFIX);
+}
+
+static inline bool shows_anything(const struct schema *s)
+{
+	return s && next_shown(s, -1) < s->n;
 }
 
 /* Metrics and scaled events have fractions; counts must keep every digit. */

@@ -91,7 +91,7 @@ static void read_terms(const struct plan *p, struct spelling *s, char *terms)
 }
 
 /* Up to a comma that is not between slashes, in lower case and without spaces around it. */
-static char *take_word(const char **list)
+char *spelling_take_word(const char **list)
 {
 	const char *start = *list + strspn(*list, " "), *end = start;
 	char *word;
@@ -113,7 +113,7 @@ static char *take_word(const char **list)
 
 struct spelling spelling_take(const struct plan *p, const char **list)
 {
-	char *word = take_word(list), *rest = word, *terms;
+	char *word = spelling_take_word(list), *rest = word, *terms;
 	struct spelling s = {};
 
 	if (strchr(word, '/')) {

@@ -156,7 +156,7 @@ static json_t *encode_values(const struct view *v, json_t *estimated, json_t *bo
 	return values;
 }
 
-static json_t *encode_functions(const struct hotspots *h)
+json_t *encode_functions(const struct hotspots *h)
 {
 	json_t *functions = must(json_array());
 

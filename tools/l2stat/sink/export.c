@@ -24,7 +24,8 @@ static const char *csv_header(bool by_user)
 	return by_user ? CSV_HEADER ",cluster,command" : CSV_HEADER;
 }
 
-static void put_csv_value(FILE *out, const struct view *v, const struct line *line, int i)
+static void put_csv_value(FILE *out, const struct view *v, const struct line *line, int i,
+			  bool of_top)
 {
 	const struct column *c = &v->schema->columns[i];
 	const struct row *row = line->row;
@@ -43,26 +44,33 @@ static void put_csv_value(FILE *out, const struct view *v, const struct line *li
 	fputc(',', out);
 	put_csv(out, c->unit);
 	fputs(line->cells[i].estimated ? ",1" : ",0", out);
-	if (v->frame->by_user) {
-		fprintf(out, ",%d,", row->cluster);
+	if (of_top) {
+		fprintf(out, row->cluster == NO_ID ? ",," : ",%d,", row->cluster);
 		put_csv(out, command_of(row) ?: "");
 	}
 	fputc('\n', out);
 }
 
-static void put_csv_view(struct sink *s, FILE *out, const struct view *v, bool at_start)
+static void put_csv_rows(FILE *out, const struct view *v, bool of_top)
 {
 	char *start = format("%s,%.6f,", v->stamp, v->frame->seconds);
 
-	if (at_start)
-		fprintf(out, "%s\n", csv_header(v->frame->by_user));
 	for (int r = 0; r < v->nr_shown; r++) {
 		for_each_shown_column(i, v->schema) {
 			fputs(start, out);
-			put_csv_value(out, v, v->shown[r], i);
+			put_csv_value(out, v, v->shown[r], i, of_top);
 		}
 	}
 	free(start);
+}
+
+static void put_csv_view(struct sink *s, FILE *out, const struct view *v, bool at_start)
+{
+	if (at_start)
+		fprintf(out, "%s\n", csv_header(v->frame->by_user));
+	put_csv_rows(out, v, v->frame->by_user);
+	if (v->system)
+		put_csv_rows(out, v->system, v->frame->by_user);
 }
 
 /* The header of plain l2stat is the start of top's. */
@@ -119,6 +127,8 @@ static void put_json_view(struct sink *s, FILE *out, const struct view *v, bool 
 {
 	for (int r = 0; r < v->nr_shown; r++)
 		put_json_line(out, json_line(v, v->shown[r]), 9);
+	if (v->system)
+		put_json_view(s, out, v->system, false);
 }
 
 static bool begins_json(const struct sink *s, const char *line)

@@ -90,6 +90,15 @@ static json_t *encode_times(const struct view *v)
 			      "rows"));
 }
 
+static void add_system(json_t *object, const struct view *v, bool exact)
+{
+	json_t *rows = json_array();
+
+	for (int i = 0; v->system && i < v->system->nr_lines; i++)
+		json_array_append_new(rows, encode_line(v->system, &v->system->lines[i], exact));
+	json_object_set_new(object, "system", rows);
+}
+
 static json_t *encode_whole(struct view *v, struct ranking ranking)
 {
 	json_t *whole = encode_times(v), *notes = json_array();
@@ -108,6 +117,7 @@ static json_t *encode_whole(struct view *v, struct ranking ranking)
 				      encode_line(v, v->shown[i], true));
 	for (int i = 0; i < v->nr_notes; i++)
 		json_array_append_new(notes, json_string(v->notes[i]));
+	add_system(whole, v, true);
 	json_object_set_new(whole, "notes", notes);
 	json_object_set_new(whole, "findings", summarise(v, column));
 	json_object_set_new(whole, "kind", json_string(scope_name(v->frame->users)));
@@ -151,12 +161,15 @@ static void html_put(struct sink *s, FILE *out, const struct view *v, bool at_st
 	for (int r = 0; r < v->nr_lines; r++)
 		json_array_append_new(json_object_get(slot, "rows"),
 				      encode_line(v, &v->lines[r], false));
+	add_system(slot, v, false);
 	put_data(out, at_start ? "" : ",\n", slot);
 }
 
 static void html_end(struct sink *s, FILE *out, struct view *whole)
 {
 	put_data(out, "],\"columns\":", encode_columns(whole->schema));
+	put_data(out, ",\"systemColumns\":",
+		 whole->system ? encode_columns(whole->system->schema) : json_array());
 	put_data(out, ",\"whole\":", encode_whole(whole, s->ranking));
 	fprintf(out, "}\n</script>\n<script>\n%s</script>\n</body>\n</html>\n", script);
 }

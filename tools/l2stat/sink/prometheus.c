@@ -113,7 +113,25 @@ static void put_intervals(FILE *out, const struct view *v)
 	}
 }
 
-/* Users come and go, so those of "top" have gauges for the interval rather than counters. */
+/* These series have their own names, so that no sum over the clusters takes them in. */
+static void put_system(FILE *out, const struct view *v, const char *stem)
+{
+	static const char *const series[][2] = {
+		[EVENTS_SO_FAR] = { "events_total", "The whole system's events since l2stat started." },
+		[METRICS] = { "metric", "A metric of the whole system, over the last interval." },
+		[ESTIMATED] = { "estimated", "1 if counted for only part of the last interval." },
+	};
+
+	for (int i = 0; v && i < ARRAY_SIZE(series); i++) {
+		char *name = format("%s_%s", stem, series[i][0] ?: "");
+
+		if (series[i][0])
+			put_series(out, v, i, name, series[i][1]);
+		free(name);
+	}
+}
+
+/* Tasks come and go, so those of "top" have gauges for the interval rather than counters. */
 static void put_view(struct sink *s, FILE *out, const struct view *v, bool at_start)
 {
 	const char *file = s->full_name;
@@ -121,6 +139,7 @@ static void put_view(struct sink *s, FILE *out, const struct view *v, bool at_st
 	const char *estimated = "1 if counted for only part of the last interval.";
 
 	put_info(out, json_object_get(s->about, "machine"), file);
+	put_system(out, v->system, v->frame->by_user ? "l2stat_top_system" : "l2stat_system");
 	if (v->frame->by_user) {
 		put_series(out, v, EVENTS, "l2stat_top_events", "Events in the last interval.");
 		put_series(out, v, METRICS, "l2stat_top_metric", metric);

@@ -28,13 +28,20 @@ static json_t *encode_column(const struct column *c)
 			 "formula", c->formula ? c->entry->expr : NULL, "inputs", inputs);
 }
 
+static json_t *encode_columns(const struct schema *s)
+{
+	json_t *columns = must(json_array());
+
+	for (int i = 0; i < s->n; i++)
+		json_array_append_new(columns, must(encode_column(&s->columns[i])));
+	return columns;
+}
+
 /* begins_recording() relies on the order of the first three keys. */
 static void put_header(FILE *out, const struct view *v, json_t *about, bool continued)
 {
-	json_t *header, *columns = must(json_array());
+	json_t *header;
 
-	for (int i = 0; i < v->schema->n; i++)
-		json_array_append_new(columns, must(encode_column(&v->schema->columns[i])));
 	header = must(json_pack("{ss,si,ss?}", "format", RECORDING_FORMAT,
 				"version", RECORDING_VERSION,
 				"users", v->frame->by_user ? scope_name(v->frame->users) : NULL));
@@ -43,7 +50,9 @@ static void put_header(FILE *out, const struct view *v, json_t *about, bool cont
 	if (continued)
 		json_object_set_new(header, "continued", json_true());
 	json_object_set_new(header, "bytes_per_beat", json_integer(v->schema->bytes_per_beat));
-	json_object_set_new(header, "columns", columns);
+	json_object_set_new(header, "columns", encode_columns(v->schema));
+	if (v->system)
+		json_object_set_new(header, "system_columns", encode_columns(v->system->schema));
 	put_json_line(out, header, EXACT);
 }
 
@@ -57,9 +66,9 @@ static json_t *id_or_nothing(int id)
 	return id == NO_ID ? NULL : json_integer(id);
 }
 
-static void put_frame(FILE *out, const struct frame *f)
+static json_t *encode_rows(const struct frame *f)
 {
-	json_t *rows = must(json_array()), *notes = f->nr_notes ? must(json_array()) : NULL;
+	json_t *rows = must(json_array());
 
 	for (const struct row *r = f->rows; r && r < f->rows + f->nr_rows; r++)
 		json_array_append_new(rows, must(json_pack("{ss,so*,so*,ss*,ss*,s[]}",
@@ -78,9 +87,16 @@ static void put_frame(FILE *out, const struct frame *f)
 						     in_range(r->gained.running),
 						     gap_name(r->gap))));
 	}
+	return rows;
+}
+
+static void put_frame(FILE *out, const struct frame *f)
+{
+	json_t *notes = f->nr_notes ? must(json_array()) : NULL;
+
 	for (int i = 0; i < f->nr_notes; i++)
 		json_array_append_new(notes, json_string(f->notes[i]));
-	put_json_line(out, json_pack("{sI,sI,sf,ss*,so*,so*,so*,so*,so*,so}",
+	put_json_line(out, json_pack("{sI,sI,sf,ss*,so*,so*,so*,so*,so*,so*,so}",
 				     "time_ns", f->time.tv_sec * 1000000000LL + f->time.tv_nsec,
 				     "clock_ns", llround(f->taken_at * 1e9), "seconds", f->seconds,
 				     "mode", f->user_mode_only ? "user" : NULL, "notes", notes,
@@ -88,7 +104,8 @@ static void put_frame(FILE *out, const struct frame *f)
 				     "aligned", true_or_nothing(f->aligned),
 				     "status", f->ending ? json_integer(f->status) : NULL,
 				     "interrupted", true_or_nothing(f->ending == STOPPED_BY_USER),
-				     "rows", rows),
+				     "system", f->system ? encode_rows(f->system) : NULL,
+				     "rows", encode_rows(f)),
 		      EXACT);
 }
 

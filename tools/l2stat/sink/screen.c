@@ -127,7 +127,7 @@ static void place_cursor(struct screen *s, const struct view *v, int room)
 			   MAX(s->cursor - room + 1, 0));
 }
 
-static void print_rows(struct screen *s, struct view *v, FILE *out, int room)
+static void print_rows(struct screen *s, struct view *v, FILE *out, int room, const char *system)
 {
 	struct table_style style = { COLS, s->ranking.column, true, .max_rows = room };
 	struct filter filter = { .text = s->text };
@@ -149,7 +149,22 @@ static void print_rows(struct screen *s, struct view *v, FILE *out, int room)
 	} else {
 		print_title(out, v);
 	}
+	fputs(system, out);
 	free(print_table(out, v, &style));
+}
+
+static char *system_table(const struct view *v, int *lines)
+{
+	size_t length;
+	char *text;
+	FILE *out = must(open_memstream(&text, &length));
+
+	print_system(out, v, COLS);
+	fclose(out);
+	*lines = 0;
+	while (length)
+		*lines += text[--length] == '\n';
+	return text;
 }
 
 static char *last_line(const struct screen *s, const struct view *v, int room)
@@ -174,16 +189,16 @@ static char *last_line(const struct screen *s, const struct view *v, int room)
 
 void screen_draw(struct screen *s, struct view *v)
 {
-	int notes = MIN(v->nr_notes, MAX_NOTES), y = 0;
-	int room = MAX(LINES - FIXED_LINES - notes - 1, 1), selected;
-	char *text, *rest, *line;
+	int notes = MIN(v->nr_notes, MAX_NOTES), y = 0, above;
+	char *system = system_table(v, &above), *text, *rest, *line;
+	int room = MAX(LINES - FIXED_LINES - above - notes - 1, 1), selected;
 	size_t length;
 	FILE *out = must(open_memstream(&text, &length));
 
 	if (s->helping)
 		fputs(help, out);
 	else
-		print_rows(s, v, out, room);
+		print_rows(s, v, out, room, system);
 	for (int i = 0; i < (s->helping ? v->nr_notes : notes); i++)
 		put_wrapped(out, v->notes[i], 2, COLS);
 	put_wrapped(out, s->origins ?: "", 2, COLS);
@@ -191,13 +206,14 @@ void screen_draw(struct screen *s, struct view *v)
 
 	erase();
 	selected = s->browsing || v->frame->users == ROW_CGROUP ?
-		   FIRST_ROW + s->cursor - s->first_row : -1;
+		   above + FIRST_ROW + s->cursor - s->first_row : -1;
 	for (rest = text; y < LINES - 1 && (line = strsep(&rest, "\n")) && rest; y++)
-		put_line(y, line, s->helping ? A_NORMAL : y == 1 ? A_UNDERLINE | A_BOLD :
+		put_line(y, line, s->helping ? A_NORMAL : y == above + 1 ? A_UNDERLINE | A_BOLD :
 			 y == selected && v->nr_shown ? A_REVERSE : A_NORMAL);
 	line = last_line(s, v, room);
 	put_line(LINES - 1, line, A_BOLD);
 	refresh();
 	free(line);
 	free(text);
+	free(system);
 }

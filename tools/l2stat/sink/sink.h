@@ -89,6 +89,10 @@ const char *why_no_lines(void);
 void print_profile(FILE *out, const struct hotspots *h, double least, const char *event,
 		   const char *target);
 
+/* contended.c: @most is the number of lines to show, or 0 for all. */
+void print_contention(FILE *out, const struct contention *c, const char *target, int most,
+		      enum style style);
+
 /* answers.c: what "why" has found. */
 struct neighbour {
 	struct row row;		/* its cluster is the one in which it caused most */
@@ -106,11 +110,13 @@ struct answers {
 	const char *event;		/* that the shares and the samples are of */
 	const char *why_no_neighbours, *why_no_functions;
 	struct hotspots spots;
+	bool may_share_data;		/* its threads seem to fight over cache lines */
 	char *advice;			/* a sentence about the commands */
 	char *commands[3];		/* NULL after the last */
 };
 
 bool neighbours_are_to_blame(const struct answers *a);
+json_t *encode_functions(const struct hotspots *h);
 void print_answers(FILE *out, const struct answers *a, enum style style);
 
 /* html.c */
@@ -128,11 +134,13 @@ struct table_style {
 	int sorted_by;		/* a column that must be shown, or -1 */
 	bool star;		/* on that column's title */
 	int first_row, max_rows;	/* of those that are shown; a total is always printed */
+	bool without_legend;
 };
 
 void print_title(FILE *out, const struct view *v);
 /* Returns the names of the columns that did not fit, or NULL. */
 char *print_table(FILE *out, const struct view *v, const struct table_style *style);
+void print_system(FILE *out, const struct view *v, int width);
 char *brief_number(const char *mark, real_t value);
 
 /* screen.c: the live screen of "l2stat top". */

@@ -271,13 +271,30 @@ char *print_table(FILE *out, const struct view *v, const struct table_style *sty
 		l.bars = room_left(&l) > BAR_WIDTH;
 	grid = build(&l);
 	grid_print(&grid, out);
-	if (l.estimated)
+	if (l.estimated && !style->without_legend)
 		fputs("~ estimated: counted for only part of the time, or on only some CPUs\n", out);
 	for (int i = 0; l.names && i < l.nr_lines; i++)
 		free(l.names[i]);
 	free(l.names);
 	free(l.lines);
 	return left_out;
+}
+
+/* Its columns are not those of the other rows, so it has a table of its own. */
+void print_system(FILE *out, const struct view *v, int width)
+{
+	struct table_style style = { width, -1, .max_rows = INT32_MAX };
+
+	if (!v->system)
+		return;
+	/* The legend comes once, below the last table that needs it. */
+	for (int r = 0; r < v->nr_shown; r++)
+		for_each_shown_column(i, v->schema)
+			style.without_legend |= v->shown[r]->cells[i].estimated &&
+						!v->schema->columns[i].upper_bound;
+	print_table(out, v->system, &style);
+	if (v->nr_shown)
+		fputc('\n', out);
 }
 
 /* Lines that wrap would spoil the next redraw, and a cut number would mislead. */
@@ -303,7 +320,8 @@ static void print_whole(FILE *out, const struct view *v, const struct table_styl
 	char *left_out;
 
 	print_title(out, v);
-	left_out = print_table(out, v, style);
+	print_system(out, v, style->width);
+	left_out = shows_anything(v->schema) ? print_table(out, v, style) : NULL;
 	if (hidden > 0)
 		fprintf(out, "%d more rows do not fit; try %s\n", hidden,
 			v->frame->by_user ? "--cluster" : "--top");
@@ -326,7 +344,8 @@ static void print_in_place(struct sink *s, FILE *out, const struct view *v, stru
 
 	ioctl(s->fd, TIOCGWINSZ, &size);
 	if (size.ws_row)
-		style.max_rows = MAX(size.ws_row - 6 - 2 * v->nr_notes, 1);
+		style.max_rows = MAX(size.ws_row - 6 - 2 * v->nr_notes -
+				     (v->system ? 2 * v->system->nr_lines + 4 : 0), 1);
 	print_whole(whole, v, &style);
 	for (int i = 0; i < v->nr_notes; i++)
 		put_wrapped(whole, v->notes[i], 2, style.width);

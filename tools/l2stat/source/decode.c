@@ -83,36 +83,45 @@ static int kind_named(json_t *name)
 	return -1;
 }
 
-int decode_header(struct recording *r, json_t *header)
+static int decode_columns(struct schema *s, struct entry *entries, json_t *columns)
 {
-	json_t *columns = json_member(header, "columns"), *users = json_member(header, "users");
-	struct schema *s = &r->schema;
-	int kind = kind_named(users);
-
 	while (s->n) {
 		free(s->columns[--s->n].inputs);
-		entry_free(&r->entries[s->n]);
+		entry_free(&entries[s->n]);
 	}
-	if (users && !json_is_null(users) && kind != ROW_PID && kind != ROW_TID && kind != ROW_CGROUP)
-		return set_error("users must be pid, tid, cgroup or null");
-	r->users = MAX(kind, 0);
-	s->bytes_per_beat = MAX(whole(json_member(header, "bytes_per_beat")), 0);
-
 	if (json_array_size(columns) > MAX_COLUMNS)
 		return set_error("more than %d columns", MAX_COLUMNS);
 	for (; s->n < (int)json_array_size(columns); s->n++)
-		if (decode_column(&s->columns[s->n], &r->entries[s->n],
-				  json_array_get(columns, s->n)))
+		if (decode_column(&s->columns[s->n], &entries[s->n], json_array_get(columns, s->n)))
 			return -1;
 	for (int i = 0; i < s->n; i++)
 		if (s->columns[i].formula &&
 		    decode_inputs(s, &s->columns[i],
 				  json_member(json_array_get(columns, i), "inputs")))
 			return -1;
-	return next_shown(s, -1) < s->n ? 0 : set_error("the header has no column to show");
+	return 0;
 }
 
-static int decode_reading(struct recording *r, struct frame *f, int row, json_t *array)
+int decode_header(struct recording *r, json_t *header)
+{
+	json_t *users = json_member(header, "users");
+	struct schema *s = &r->schema;
+	int kind = kind_named(users);
+
+	if (users && !json_is_null(users) && kind != ROW_PID && kind != ROW_TID && kind != ROW_CGROUP)
+		return set_error("users must be pid, tid, cgroup or null");
+	r->users = MAX(kind, 0);
+	s->bytes_per_beat = MAX(whole(json_member(header, "bytes_per_beat")), 0);
+	if (decode_columns(s, r->entries, json_member(header, "columns")) ||
+	    decode_columns(&r->system, r->system_entries, json_member(header, "system_columns")))
+		return -1;
+	/* The system belongs to no cluster, so a choice of clusters leaves it out. */
+	s->system = r->system.n && !r->clusters->n ? &r->system : NULL;
+	return shows_anything(s) || (!r->users && shows_anything(s->system)) ? 0 :
+	       set_error("the header has no column to show");
+}
+
+static int decode_reading(const struct schema *s, struct frame *f, int row, json_t *array)
 {
 	json_t *column = json_array_get(array, 0), *count = json_array_get(array, 1);
 	json_t *enabled = json_array_get(array, 2), *running = json_array_get(array, 3);
@@ -121,7 +130,7 @@ static int decode_reading(struct recording *r, struct frame *f, int row, json_t 
 
 	while (why && gap < NR_GAPS && !same_name(json_string_value(why) ?: "", gap_name(gap)))
 		gap++;
-	if (!is_event(&r->schema, column) || gap == NR_GAPS || !is_within(enabled, INT64_MAX) ||
+	if (!is_event(s, column) || gap == NR_GAPS || !is_within(enabled, INT64_MAX) ||
 	    !is_within(running, INT64_MAX) || !(is_within(count, INT64_MAX) || json_is_null(count)))
 		return set_error("a reading must be [COLUMN, COUNT, ENABLED, RUNNING], "
 				 "with an event's column, and then perhaps a known reason");
@@ -145,17 +154,18 @@ static bool belongs(const struct frame *f, int kind)
 {
 	if (f->by_user)
 		return kind == ROW_CLUSTER || kind == ROW_OTHER || kind == (int)f->users;
-	return kind >= 0 && kind != ROW_OTHER && (!f->nr_rows || kind == (int)f->rows->kind);
+	return kind >= 0 && kind != ROW_OTHER && kind != ROW_SYSTEM &&
+	       (!f->nr_rows || kind == (int)f->rows->kind);
 }
 
-static int decode_row(struct recording *r, struct frame *f, json_t *object)
+static int decode_row(struct recording *r, struct frame *f, json_t *object, bool of_system)
 {
 	const char *text = json_string_value(json_member(object, "text"));
 	int kind = kind_named(json_member(object, "scope")), id, cluster, row;
 	json_t *readings = json_member(object, "readings"), *reading;
 	size_t i;
 
-	if (!belongs(f, kind))
+	if (of_system ? kind != ROW_SYSTEM : !belongs(f, kind))
 		return set_error("a row's scope is unknown, or does not go with the others");
 	if (decode_id(object, "id", &id) || decode_id(object, "cluster", &cluster))
 		return -1;
@@ -163,10 +173,10 @@ static int decode_row(struct recording *r, struct frame *f, json_t *object)
 		return set_error("a row lacks its readings or its text");
 	if (r->clusters->n && (cluster == NO_ID || !in_ranges(r->clusters, cluster)))
 		return 0;
-	row = frame_add_row(f, kind, id, cluster, text);
+	row = frame_add_row(f, kind, id, of_system ? NO_ID : cluster, text);
 	frame_set_command(f, row, json_string_value(json_member(object, "command")));
 	json_array_foreach(readings, i, reading)
-		if (decode_reading(r, f, row, reading))
+		if (decode_reading(of_system ? &r->system : &r->schema, f, row, reading))
 			return -1;
 	return 0;
 }
@@ -186,6 +196,20 @@ static int decode_ending(struct frame *f, json_t *line)
 		frame_add_note(f, format("the command was interrupted"));
 	else if (f->status)
 		frame_add_note(f, format("the command failed with status %d", f->status));
+	return 0;
+}
+
+static int decode_system(struct recording *r, struct frame *f, json_t *rows)
+{
+	struct frame *system = r->schema.system ? frame_begin_system(f) : NULL;
+	json_t *row;
+	size_t i;
+
+	if (json_array_size(rows) * r->system.n > MAX_CELLS)
+		return set_error("more than %d values in one frame", MAX_CELLS);
+	json_array_foreach(rows, i, row)
+		if (system && decode_row(r, system, row, true))
+			return -1;
 	return 0;
 }
 
@@ -213,7 +237,7 @@ int decode_frame(struct recording *r, json_t *line, struct frame *f)
 	json_array_foreach(json_member(line, "notes"), i, item)
 		frame_add_note(f, printable(format("%s", json_string_value(item) ?: "")));
 	json_array_foreach(rows, i, item)
-		if (decode_row(r, f, item))
+		if (decode_row(r, f, item, false))
 			return -1;
-	return decode_ending(f, line);
+	return decode_system(r, f, json_member(line, "system")) ?: decode_ending(f, line);
 }

@@ -7,7 +7,7 @@ const char *scope_name(enum row_kind kind)
 	static const char *const names[] = {
 		[ROW_CLUSTER] = "cluster", [ROW_CPU] = "cpu", [ROW_PID] = "pid", [ROW_TID] = "tid",
 		[ROW_CGROUP] = "cgroup", [ROW_OTHER] = "other", [ROW_TOTAL] = "total",
-		[ROW_CORE_KIND] = "kind",
+		[ROW_CORE_KIND] = "kind", [ROW_SYSTEM] = "system",
 	};
 
 	return names[kind];
@@ -39,11 +39,16 @@ void frame_empty(struct frame *f)
 	frame_drop_rows(f);
 	while (f->nr_notes)
 		free(f->notes[--f->nr_notes]);
+	if (f->system)
+		frame_empty(f->system);
 }
 
 void frame_free(struct frame *f)
 {
 	frame_empty(f);
+	if (f->system)
+		frame_free(f->system);
+	free(f->system);
 	free(f->rows);
 	free(f->readings);
 	free(f->notes);
@@ -61,6 +66,16 @@ void frame_begin(struct frame *f)
 	f->taken_at = now();
 	f->seconds = f->taken_at - before;
 	clock_gettime(CLOCK_REALTIME, &f->time);
+}
+
+struct frame *frame_begin_system(struct frame *f)
+{
+	f->system = f->system ?: must(calloc(1, sizeof(*f->system)));
+	frame_empty(f->system);
+	f->system->time = f->time;
+	f->system->taken_at = f->taken_at;
+	f->system->seconds = f->seconds;
+	return f->system;
 }
 
 int frame_add_row(struct frame *f, enum row_kind kind, int id, int cluster, const char *text)

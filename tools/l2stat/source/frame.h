@@ -15,7 +15,8 @@
 
 /* A recording has only the kinds before ROW_TOTAL. */
 enum row_kind {
-	ROW_CLUSTER, ROW_CPU, ROW_PID, ROW_TID, ROW_CGROUP, ROW_OTHER, ROW_TOTAL, ROW_CORE_KIND
+	ROW_CLUSTER, ROW_CPU, ROW_PID, ROW_TID, ROW_CGROUP, ROW_OTHER, ROW_SYSTEM, ROW_TOTAL,
+	ROW_CORE_KIND
 };
 
 struct row {
@@ -75,6 +76,8 @@ struct frame {
 	struct reading *readings;
 	char **notes;
 	int nr_rows, nr_readings, nr_notes;
+	/* The system's rows, which have their own columns and are in no total; or NULL. */
+	struct frame *system;
 };
 
 /* These rows are told apart by their text, and have no id. */
@@ -89,6 +92,8 @@ void frame_drop_rows(struct frame *f);
 void frame_empty(struct frame *f);
 void frame_free(struct frame *f);
 void frame_begin(struct frame *f);
+/* Returns the frame for the system's rows, empty and with the times of @f. */
+struct frame *frame_begin_system(struct frame *f);
 int frame_add_row(struct frame *f, enum row_kind kind, int id, int cluster, const char *text);
 void frame_set_command(struct frame *f, int row, const char *command);
 void frame_add(struct frame *f, int row, int column, struct counts gained, enum gap gap);

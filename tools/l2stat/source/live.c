@@ -15,6 +15,7 @@ struct live_row {
 	enum gap gaps[MAX_COLUMNS];
 	/* Offline CPUs hide their model, so some events cannot be chosen for these. */
 	cpu_set_t unknown;
+	bool parted;		/* a metric's events never ran together, and now run singly */
 };
 
 struct live {
@@ -24,6 +25,7 @@ struct live {
 	struct live_row *rows;
 	int nr_rows;
 	int cgroup;
+	struct live *system;
 };
 
 static void add_groups(struct live_row *row, const struct share *s, struct group like)
@@ -103,7 +105,8 @@ static void plan_cluster(struct live *l, const struct cluster *c)
 	struct live_row *row = l->rows;
 
 	if (p->scope == EACH_CLUSTER || p->scope == EACH_USER) {
-		row = new_row(l, ROW_CLUSTER, c->id, c->id, c->cpu_list);
+		row = m->family.system_pmu ? new_row(l, ROW_SYSTEM, c->id, NO_ID, c->pmu.name) :
+					     new_row(l, ROW_CLUSTER, c->id, c->id, c->cpu_list);
 		plan_unit(p, row, c);
 		for (int i = 0; i < c->nr_siblings; i++)
 			plan_unit(p, row, &c->siblings[i]);
@@ -134,6 +137,7 @@ static void split(const struct schema *schema, struct live_row *row, int index)
 
 	for (int i = 0; i < whole.nr_uses; i++)
 		one_bundle &= schema->columns[whole.uses[i].column].bundle == first;
+	row->parted |= one_bundle;
 	memset(part, -1, sizeof(part));
 	for (int i = 0; i < whole.nr_uses; i++) {
 		const struct use *u = &whole.uses[i];
@@ -269,18 +273,39 @@ void live_peek_row(struct live *l, int index, uint64_t *counts)
 				counts[u->column] += gained[u->member];
 }
 
-static enum arrival live_read(struct source *s, struct frame *f)
+static void read_rows(struct live *l, struct frame *f)
 {
-	struct live *l = container_of(s, struct live, source);
-
-	arrivals_begin_frame(l->arrivals, f);
-	note_cpus_without_pmu(l->plan->machine, f);
 	for (int i = 0; i < l->nr_rows; i++) {
 		const struct row *row = &l->rows[i].row;
 
 		live_read_row(l, i, f,
 			      frame_add_row(f, row->kind, row->id, row->cluster, row->text));
 	}
+}
+
+void live_read_system(struct live *l, struct frame *f)
+{
+	bool parted = false;
+
+	if (!l)
+		return;
+	read_rows(l, frame_begin_system(f));
+	for (int i = 0; i < l->nr_rows; i++)
+		parted |= l->rows[i].parted;
+	if (parted)
+		frame_add_note(f, format("%s cannot run two events at once, so each of the system's "
+					 "ratios comes from events that took turns",
+					 l->plan->machine->family.name));
+}
+
+static enum arrival live_read(struct source *s, struct frame *f)
+{
+	struct live *l = container_of(s, struct live, source);
+
+	arrivals_begin_frame(l->arrivals, f);
+	note_cpus_without_pmu(l->plan->machine, f);
+	live_read_system(l->system, f);
+	read_rows(l, f);
 	return FRAME;
 }
 
@@ -321,6 +346,17 @@ struct live *live_start(const struct plan *p, struct arrivals *a, int cgroup, bo
 	return l;
 }
 
+struct live *live_start_system(const struct plan *p, struct arrivals *a)
+{
+	return p->system ? live_start(p->system, a, 0, true) : NULL;
+}
+
+void live_skip(struct live *l)
+{
+	if (l)
+		is_unsettled(l);
+}
+
 void live_free(struct live *l)
 {
 	for (struct live_row *row = l->rows; row < l->rows + l->nr_rows; row++) {
@@ -335,7 +371,12 @@ void live_free(struct live *l)
 struct source *live_open(const struct plan *p)
 {
 	struct arrivals *a = must(malloc(sizeof(*a)));
+	struct live *system, *l;
 
 	arrivals_init(a, p->machine);
-	return &live_start(p, a, 0, true)->source;
+	system = live_start_system(p, a);
+	l = live_start(p, a, 0, true);
+	l->system = system;
+	live_skip(system);
+	return &l->source;
 }

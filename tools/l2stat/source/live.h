@@ -15,6 +15,11 @@ struct live *live_start(const struct plan *p, struct arrivals *a, int cgroup, bo
 void live_read_row(struct live *l, int index, struct frame *f, int row);
 /* Puts into counts[column] what the row has gained since it was read, and changes nothing. */
 void live_peek_row(struct live *l, int index, uint64_t *counts);
+/* For the system's PMUs. The first gives NULL if the plan has none, and the others accept that. */
+struct live *live_start_system(const struct plan *p, struct arrivals *a);
+void live_read_system(struct live *l, struct frame *f);
+/* Leaves out what has been counted so far. */
+void live_skip(struct live *l);
 void live_free(struct live *l);
 
 #endif /* L2STAT_LIVE_H */

@@ -74,7 +74,8 @@ static bool same_member(json_t *a, json_t *b, const char *key)
 
 static bool same_columns(json_t *a, json_t *b)
 {
-	return a && same_member(a, b, "columns") && same_member(a, b, "bytes_per_beat");
+	return a && same_member(a, b, "columns") && same_member(a, b, "system_columns") &&
+	       same_member(a, b, "bytes_per_beat");
 }
 
 static void take_header(struct recording *r, json_t *header)

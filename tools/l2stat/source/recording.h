@@ -17,8 +17,8 @@ struct recording {
 	const struct ranges *clusters;	/* to keep; all if there are no ranges */
 	json_t *header;			/* of the run that the last frame belongs to */
 	json_t *next_header;
-	struct schema schema;
-	struct entry entries[MAX_COLUMNS];
+	struct schema schema, system;
+	struct entry entries[MAX_COLUMNS], system_entries[MAX_COLUMNS];
 	enum row_kind users;		/* of "top", or else 0 */
 	/* Chooses the frames to keep, once the first frame's start is known. NULL keeps all. */
 	struct time_range (*choose_range)(const void *context, double start);

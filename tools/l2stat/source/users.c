@@ -34,6 +34,7 @@ struct users {
 	const struct plan *plan;
 	struct arrivals arrivals;
 	struct live *totals;		/* NULL without a cluster PMU */
+	struct live *system;		/* NULL without a PMU for the system */
 	struct books *books;		/* for each cluster */
 	struct watch *watches;
 	int nr_watches;
@@ -345,6 +346,7 @@ static enum arrival users_read(struct source *s, struct frame *f)
 	f->by_user = true;
 	f->aligned = true;
 	f->users = u->entered ? ROW_PID : u->ledger.names.by;
+	live_read_system(u->system, f);
 	take_snapshots(u);
 	names_update(&u->ledger.names);
 	for (struct watch *w = u->watches; w < u->watches + u->nr_watches; w++) {
@@ -420,6 +422,7 @@ struct source *users_open(const struct plan *p, enum row_kind by)
 		.books = must(calloc(p->machine->nr_clusters, sizeof(struct books))),
 	};
 	arrivals_init(&u->arrivals, p->machine);
+	u->system = live_start_system(p, &u->arrivals);
 	plan_watches(u);
 	names_init(&u->ledger.names, by, u->nr_watches);
 	u->source.nr_fds = 2 * u->nr_watches;
@@ -441,6 +444,7 @@ struct source *users_open(const struct plan *p, enum row_kind by)
 		u->totals = live_start(p, &u->arrivals, 0, true);
 	for (int i = 0; i < u->nr_watches; i++)
 		start_watch(&u->watches[i]);
+	live_skip(u->system);
 	return &u->source;
 }
 

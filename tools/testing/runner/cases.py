@@ -19,7 +19,7 @@ LEVELS = {"case": Level.TEST, "slow": Level.FULL, "release": Level.RELEASE}
 LIVE_OPTIONS = {
     "keep-state", "swap-filter", "one-per-group", "early-cycle-flag", "enable-masks-line",
     "hidden-code", "gate", "enable-zeroes", "stays-powered", "dead-irq", "sparse-filter",
-    "mask-hides-flags", "stopped-drops-writes",
+    "mask-hides-flags", "stopped-drops-writes", "cmn-retries",
 }
 # For each flaw that firmware can have: the model's option, and what the driver must log.
 FLAWS = {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2034 # set for the scripts that include this
-# The guest's files: Debian's busybox and perf, and the programs built here.
+# The guest's files: Debian's busybox, perf and sqlite3, and the programs built here.
 
 GUEST_PACKAGES=(cpio libjs-dygraphs)
 PROGRAMS=$BUILD/guest
@@ -36,12 +36,13 @@ userland_fetch() {
 		apt_use bookworm arm64
 		perf=libc6
 	fi
-	unpack_closure all busybox-static "$perf" kexec-tools
+	unpack_closure all busybox-static "$perf" kexec-tools sqlite3
 	mkdir -p root/{dev,etc,proc,root,sys,tmp,usr/{bin,lib,sbin}}
 	ln -st root usr/{bin,lib,sbin}
 	take usr/bin/busybox
 	take usr/bin/perf
 	take usr/sbin/kexec
+	take usr/bin/sqlite3
 	ln -s busybox root/usr/bin/sh
 	ln -s aarch64-linux-gnu/ld-linux-aarch64.so.1 root/usr/lib/
 	pack root >base.cpio
@@ -73,7 +74,7 @@ programs_build() {
 
 need_guest() {
 	USERLAND=$CACHE/userland-$PERF_SUITE
-	step "$USERLAND" 1 "fetching busybox and perf from Debian $PERF_SUITE" userland_fetch
+	step "$USERLAND" 2 "fetching busybox, perf and sqlite3 from Debian $PERF_SUITE" userland_fetch
 	step "$CACHE/l2stat-libraries" 4 "fetching l2stat's libraries for arm64" libraries_fetch
 	step "$PROGRAMS" "$(digest "${GUEST_SOURCES[@]}")" "building the guest's programs" programs_build
 }
