@@ -116,6 +116,9 @@ int cmd_sharing(struct setup *s, const struct options *opt)
 	ADD(&argv, "perf", "record", "-o", data);
 	if (!pmu)
 		return give_hint(s, &process, opt, &argv, data);
+	if (opt->pids.n && geteuid())
+		die("only for root does SPE tell the threads of a running process apart; use sudo, or "
+		    "start the program with 'l2stat sharing -- COMMAND'");
 	add_spe_event(&argv, opt, pmu);
 	status = record(&process, opt, &argv, data);
 	verdict = report_lines(&process, opt, data, describe_target(opt));

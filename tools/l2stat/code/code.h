@@ -72,6 +72,12 @@ struct script {
 	/* Called for each line that is no record of a mapping or a task. @rest follows the ids. */
 	void (*take)(struct script *s, pid_t pid, pid_t tid, char *rest);
 	int cpu;		/* of that line, or -1 */
+	double time;
+	bool has_times;
+	/* The task that wrote each CPU's last record, unless it has left that CPU; or else zeroes. */
+	struct task_ids {
+		pid_t pid, tid;
+	} running[CPU_SETSIZE];
 	long lines;
 };
 
@@ -129,6 +135,7 @@ struct contention {
 	int n;
 	long samples, stores, peer_loads;
 	int threads;
+	bool ordered;			/* the samples have times */
 	long doubtful_lines;		/* shared, but with too few samples to say more */
 };
 

@@ -21,6 +21,7 @@ struct reader {
 	struct script script;
 	struct contention *result;
 	void *lines, *threads;		/* a tree, and a map */
+	double first_time;
 };
 
 struct sample {
@@ -135,10 +136,19 @@ static void take_sample(struct script *script, pid_t pid, pid_t tid, char *rest)
 {
 	struct reader *r = container_of(script, struct reader, script);
 	struct contention *c = r->result;
-	struct sample s = { .touch.tid = tid };
+	struct sample s = {};
 	struct cache_line *line;
 	struct touch *t;
 
+	/*
+	 * Without privilege SPE names no thread, and perf then blames the one that last left the CPU.
+	 * The records of context switches say which one came.
+	 */
+	if (script->cpu >= 0 && script->cpu < CPU_SETSIZE && script->running[script->cpu].tid) {
+		pid = script->running[script->cpu].pid;
+		tid = script->running[script->cpu].tid;
+	}
+	s.touch.tid = tid;
 	/* The kernel's addresses have the top bit set. */
 	if (tid <= 0 || !parse_sample(rest, &s) || s.touch.ip >> 63)
 		return;
@@ -147,7 +157,8 @@ static void take_sample(struct script *script, pid_t pid, pid_t tid, char *rest)
 	t = touch_for(r, line, &s);
 	t->samples++;
 	line->samples++;
-	c->samples++;
+	r->first_time = c->samples++ ? r->first_time : script->time;
+	c->ordered |= script->time != r->first_time;
 	if (s.source.mem_op & PERF_MEM_OP_STORE)
 		c->stores++;
 	else
@@ -194,8 +205,8 @@ int contention_read(struct contention *c, struct process *p, const char *data, b
 
 	*c = (struct contention){};
 	/* Without this choice, perf makes several samples of each record. */
-	if (script_read(&r.script, p, data, "pid,tid,cpu,addr,data_src,weight,ip",
-			(char *[]){ "--itrace=M", "--hide-call-graph", NULL }))
+	if (script_read(&r.script, p, data, "pid,tid,cpu,time,addr,data_src,weight,ip",
+			(char *[]){ "--itrace=M", "--hide-call-graph", "--show-switch-events", NULL }))
 		return -1;
 	tree_walk(r.lines, judge_line, &r);
 	if (c->n)
@@ -209,6 +220,9 @@ char *contention_doubt(const struct contention *c)
 	if (c->samples < ENOUGH_SAMPLES)
 		return format("%ld samples of loads and stores are too few; let the program run for "
 			      "longer, or give a shorter --period", c->samples);
+	if (!c->ordered)
+		return format("the samples have no times, so their order is not known; record with "
+			      "ts_enable=1, as 'l2stat sharing -- COMMAND' does");
 	if (c->stores * 100 < c->samples && (c->doubtful_lines || !c->stores))
 		return format("the recording has almost no stores, as when perf's latency filter "
 			      "drops them; record with 'l2stat sharing -- COMMAND'");

@@ -55,12 +55,17 @@ static void take_line(struct script *s, char *line)
 		rest += strspn(rest, " ");
 		s->cpu = *rest == '[' ? strtol(rest + 1, &rest, 10) : -1;
 		rest += strspn(rest, "] ");
+		s->time = s->has_times ? strtod(rest, &rest) : 0;
+		rest += strspn(rest, ": ");
 	}
 	if (strncmp(rest, RECORD, strlen(RECORD))) {
 		s->take(s, ids[0], ids[1], rest);
 		return;
 	}
 	rest += strlen(RECORD);
+	if (s->cpu >= 0 && s->cpu < CPU_SETSIZE && ids[1] > 0 && !strstr(rest, "CPU_WIDE"))
+		s->running[s->cpu] = strncmp(rest, "SWITCH OUT", 10) && strncmp(rest, "EXIT", 4) ?
+				     (struct task_ids){ ids[0], ids[1] } : (struct task_ids){};
 	if (!strncmp(rest, "MMAP", 4))
 		take_mapping(s, rest);
 	else if (!strncmp(rest, "COMM", 4))
@@ -103,6 +108,7 @@ int script_read(struct script *s, struct process *p, const char *data, const cha
 	if (stat(data, &st))
 		return set_error("%s: %m", data);
 	s->spaces.recorded = s->spaces.live ? 0 : st.st_mtime;
+	s->has_times = strstr(fields, "time");
 	helper_start(&perf, p, argv, false);
 	from = must(fdopen(perf.output, "r"));
 	take_lines(s, from);

@@ -77,7 +77,7 @@ TEST(sharing_places, two_processes, ANY, FAMILY)
 
 TEST(sharing, a_writer_beside_a_reader, ANY, FAMILY)
 {
-	HAS(check("l2share mixed heap", NULL, "false", "split"), "\"mapping\":\"[heap]\"");
+	HAS(check("l2share mixed heap", NULL, "false", "split"), "\"mapping\":\"[anon]\"");
 }
 
 TEST(sharing, a_running_process, ANY, FAMILY)
@@ -125,8 +125,8 @@ TEST(spe_model, perf_c2c_finds_the_line, ANY, FAMILY)
 		       "l2share false global 1000000");
 	char *address = after(out, "data at ");
 
-	HAS(sh("perf c2c report -i /tmp/c2c.data --stdio | grep -A8 'Cache Line Table' | tail -n 4"),
-	    address);
+	HAS(sh("perf c2c report -i /tmp/c2c.data --stdio --no-source 2>/dev/null | "
+	       "grep -aE '^ +0 +0x'"), address);
 	HAS(sh("l2stat sharing --json /tmp/c2c.data"),
 	    str("{\"address\":\"%s\",\"variable\":\"counters\",\"kind\":\"false\"", address));
 }

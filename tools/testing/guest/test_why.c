@@ -127,7 +127,8 @@ TEST(why_sqlite, with_and_without_an_index, ANY, NEITHER)
 	sh("sqlite3 /tmp/db 'create index by_k on t(k)'");
 	with = sh(WHY "sqlite3 /tmp/db '%s'", str(find, 30000));
 	HAS(without, "\"verdict\":\"cache\"");
-	HAS(without, "\"function\":\"sqlite3");
+	/* Debian strips the library, so its inner functions have no names. */
+	HAS(without, "\"functions\":[{\"function\":\"libsqlite3");
 	HAS(with, "\"verdict\":\"elsewhere\"");
 	CHECK(value_in(without, "llc_mpki") > 5 * value_in(with, "llc_mpki"));
 }

@@ -34,7 +34,7 @@ field() {
 
 @test "the_gate_is_seldom_wrong" {
 	gcc -std=gnu11 -D_GNU_SOURCE -O2 -I"$SRC" -o gate "$SRC"/{tests/gate,derive/{rule,statistics}}.c \
-		"$SRC"/base/{util,text}.c -ljansson -lm
+		"$SRC"/base/{message,terminal,text,util}.c -ljansson -lm
 	./gate "${SEED:-1}" "${TRIALS:-1000}" | remark
 }
 

@@ -4,6 +4,7 @@
 # bats file_tags=full
 
 load l2stat
+load meshes
 load ../../demo/browser.sh
 
 setup_file() {
@@ -27,13 +28,13 @@ promtool_fetch() {
 
 # drawn RECORDING: the page's body, once its script has run without a complaint.
 drawn() {
-	l2stat report --html -o page.html "$SRC/tests/$1"
+	l2stat report --html -o page.html "$1"
 	browse page.html --dump-dom 2>log | sed -n '/<h1 class/,$p' >body
 	same "$(grep CONSOLE log)" ""
 }
 
 @test "a_browser_draws_the_page" {
-	drawn version-1.l2s
+	drawn "$SRC/tests/version-1.l2s"
 	same "$(grep -o '<h3[^>]*>[^<]*' body | sed 's/.*>//' | paste -sd,)" \
 		"l3_miss (%),bandwidth (MB/s),l3d_cache (/s),l3d_cache_refill (/s),bus_access (beats/s)"
 	# The heat map has one, and each plot two. Its scale ends at the highest rate.
@@ -43,10 +44,20 @@ drawn() {
 }
 
 @test "a_browser_shows_names_as_text" {
-	drawn version-1-users.l2s
-	grep -F '>Top users<' body
+	drawn "$SRC/tests/version-1-users.l2s"
+	grep -F '>The top processes<' body
+	grep -E '<li class="">[^<]* caused [0-9]+% of' body
+	grep -F '>The top processes over time<' body
 	grep -F '>&lt;/script&gt;&lt;img src=x&gt;"=, (pid 8)<' body
 	same "$(grep -c '<img' body)" 0
+}
+
+@test "a_browser_draws_the_systems_rows" {
+	altra_with_meshes
+	l2stat record -i 10ms -n 4 -o mesh.l2s
+	drawn mesh.l2s
+	grep -F '>The system cache and memory<' body
+	grep -F '>memory_bandwidth (MB/s)<' body
 }
 
 some_series() {
@@ -84,8 +95,10 @@ some_series() {
 
 # Prometheus itself runs each panel's query over our series, and must find something.
 @test "the_dashboards_queries_find_our_series" {
-	some_series
-	sed -nE 's/^([^#].*\}) ([^ ]+)$/\1\t\2/p' a*.prom >series
+	"$TOP/tools/vm/run" --machine neoverse-metal --no-load -- sh -c \
+		'l2stat --prometheus -n 1; l2stat top --by cgroup --prometheus -n 1' >both.prom
+	"$PROMTOOL" check metrics < <(grep -v l2stat_cluster_info both.prom)
+	sed -nE 's/^([^#{ ]+)(\{.*\})? ([^ ]+)$/\1\2\t\3/p' both.prom | sort -ut$'\t' -k1,1 >series
 	jq -n --rawfile series series --slurpfile board "$DASHBOARD" '{ tests: [{
 		interval: "1m",
 		input_series: [$series | split("\n")[] | select(. != "") | split("\t") |
@@ -94,8 +107,12 @@ some_series() {
 			gsub("\\$__rate_interval"; "5m") | gsub("\\$[a-z]+"; ".*") |
 			{ expr: "count(\(.)) > bool 0", eval_time: "5m",
 			  exp_samples: [{ labels: "{}", value: 1 }] }] }] }' >queries.json
-	same "$(jq '.tests[0].promql_expr_test | length' queries.json)" 5
+	same "$(jq '.tests[0].promql_expr_test | length' queries.json)" 11
 	"$PROMTOOL" test rules queries.json
+}
+
+@test "the_alerts_fire_when_they_should" {
+	"$PROMTOOL" test rules "$BATS_TEST_DIRNAME/alerts.yml"
 }
 
 @test "the_package_works_outside_the_checkout" {
@@ -107,6 +124,8 @@ some_series() {
 	root/usr/bin/l2stat report --html run.l2s | cmp - <(l2stat report --html run.l2s)
 	root/usr/bin/l2stat compare --markdown run.l2s run.l2s | grep "no difference"
 	jq -e .panels root/usr/share/l2stat/grafana-dashboard.json >/dev/null
+	"$PROMTOOL" check rules root/usr/share/l2stat/l2stat-alerts.yml
+	grep -F 'l2stat top --by cgroup --prometheus -o /run/l2stat-containers/' "${unit/.s/-containers.s}"
 	ls root/usr/share/doc/l2stat/{how-to/monitoring.rst*,l2stat-recording.rst*}
 
 	# Installing starts nothing, and enables only what the user had enabled before.
