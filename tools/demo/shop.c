@@ -68,7 +68,7 @@ int main(int argc, char **argv)
 		}
 	} else {
 		while (rounds--)
-			state = think(state + look_up_price(state), 1000);
+			state = think(state + look_up_price(state), 20);
 	}
 	return !state;
 }

@@ -179,8 +179,9 @@ static char *last_line(const struct screen *s, const struct view *v, int room)
 	keys = format("q quit  ? help  / filter%s%s  %s", *s->text ? ": " : "", s->text,
 		      s->cgroup || *s->text ? "Esc back" :
 		      v->frame->users == ROW_CGROUP ? "Enter processes" : "< > sort");
-	more = format("%d %s not shown", hidden, v->frame->users == ROW_CGROUP ? "cgroups" :
-		      v->frame->users == ROW_TID ? "threads" : "processes");
+	more = format("%d %s%s not shown", hidden, v->frame->users == ROW_CGROUP ? "cgroup" :
+		      v->frame->users == ROW_TID ? "thread" : "process",
+		      hidden == 1 ? "" : v->frame->users == ROW_PID ? "es" : "s");
 	if (hidden)
 		join_text(&keys, "  ", more);
 	free(more);

@@ -57,7 +57,8 @@ TEST(neoverse, the_table_has_the_portable_names, ANY, KERNEL)
 
 	start_bystander();
 	out = sh("l2stat -- sh -c '" STREAMER "; " SHARER "' | tr -s ' '", PASSES);
-	HAS(out, "\ncluster cpus llc_access llc_miss llc_miss_rate(%) llc_mpki ipc\n0 0-3 ");
+	HAS(out, "\ncluster cpus llc_access llc_miss llc_miss_rate(%) llc_mpki ipc "
+		 "memory_stall(%)\n0 0-3 ");
 	check_count(cell(out, "\ntotal", 1), STREAMED(PASSES) + SHARED);
 	check_count(cell(out, "\ntotal", 2), STREAMED(PASSES));
 	CHECK(cell(out, "\ntotal", 4) > 0 && cell(out, "\ntotal", 5) > 0);
@@ -99,8 +100,9 @@ TEST(neoverse, profile_samples_misses, ANY, KERNEL)
 	start_bystander();
 	out = sh("cd /tmp; l2stat profile -- sh -c '" SHARER "; " STREAMER "' | tr -s ' '", PASSES);
 	HAS(out, "/event=0x37,name=llc_miss/");
-	WITHIN(cell(strstr(out, "# ....."), "\n ", 1), 90, 100);
-	HAS(strndup(strchr(strstr(out, "# ....."), '%'), 30), "% streamer [.] sweep");
+	out = strstr(out, "# Share") ?: "";
+	WITHIN(cell(out, "\n ", 1), 90, 100);
+	HAS(strndup(strchr(out, '%'), 30), "% streamer [.] sweep");
 }
 
 TEST(neoverse, compare_finds_the_misses, ANY, NEITHER)
@@ -154,7 +156,7 @@ TEST(no_misses, top_ranks_by_accesses_and_says_why, ANY, NEITHER)
 	out = sh("l2stat top -- sh -c '" SHARER "; " STREAMER "' | tr -s ' '", 4);
 	HAS(out, "llc_miss and its ratios are not shown: ");
 	HAS(out, "EXTLLC");
-	HAS(out, " pid llc_access ipc command\n");
+	HAS(out, " pid llc_access memory_stall(%) ipc command\n");
 	CHECK(strstr(out, " sharer\n") < strstr(out, " streamer\n"));
 	CHECK(strstr(out, " streamer\n") < strstr(out, " bystander"));
 	HAS(sh("l2stat doctor"), "cannot tell the shared cache's misses");

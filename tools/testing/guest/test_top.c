@@ -416,23 +416,66 @@ TEST(top_dsu, the_screen_fits_and_sorts, ANY, NEITHER)
 	HAS(screen, "missing");
 	HAS(strstr(screen, "missing"), "busy");
 
-	/* Room for the total, "other" and one user. */
+	/* Room for the total, "other" and two processes. */
 	EQUAL(write(terminal, "<", 1), 1);
 	screen = whole_screen(terminal, 9, 100);
 	HAS(screen, "*llc_access");
 	HAS(screen, "busy");
 	HAS(screen, "(other)");
-	HAS(screen, "2 users not shown");
+	HAS(screen, "1 process not shown");
 	CHECK(!strstr(screen, "missing"));
 
 	/* The names stay, and the columns that do not rank the rows go. */
 	screen = whole_screen(terminal, 9, 50);
 	HAS(screen, "busy");
-	CHECK(!strstr(screen, "llc_miss_rate(%)"));
+	CHECK(!strstr(screen, "llc_miss_rate  "));
 
-	screen = whole_screen(terminal, 9, 26);
-	HAS(screen, " >");
+	/* The last row comes into view, and then the filter leaves only one process. */
+	EQUAL(write(terminal, "\033OB\033OB\033OB\033OB", 12), 12);
+	HAS(whole_screen(terminal, 9, 80), "missing");
+	EQUAL(write(terminal, "/midd\n", 6), 6);
+	screen = whole_screen(terminal, 24, 80);
+	HAS(screen, "middle");
 	CHECK(!strstr(screen, "busy"));
+	EQUAL(write(terminal, "?", 1), 1);
+	HAS(whole_screen(terminal, 25, 80), "Press any key");
+	EQUAL(write(terminal, " ", 1), 1);
+	EQUAL(write(terminal, "q", 1), 1);
+	join(top);
+}
+
+TEST(top_dsu, containers_have_names_at_80_columns, ANY, NEITHER)
+{
+	const char *slice = "/sys/fs/cgroup/system.slice";
+	int terminal;
+	char *screen;
+	pid_t top;
+
+	port(PORT_INJECTED_ONLY, 1);
+	for (int i = 1; i <= 2; i++)
+		sh("mkdir -p %s/docker-%d%063d.scope", slice, i, 0);
+	top = forkpty(&terminal, NULL, NULL, &(struct winsize){ 24, 80 });
+	if (!top) {
+		setenv("TERM", "vt100", 1);
+		execlp("l2stat", "l2stat", "top", "--by", "cgroup", "-c", "0", "-i", "2", NULL);
+	}
+	await_screen(terminal, "Counting");
+	for (int i = 1; i <= 2; i++)
+		SPAWN({
+			CHECK(!spill("0", "%s/docker-%d%063d.scope/cgroup.procs", slice, i, 0));
+			prctl(PR_SET_NAME, i == 1 ? "redis" : "nginx");
+			for (;; sleep_ms(1))
+				cause(0, REFILL, 1000 / i);
+		});
+	screen = await_screen(terminal, "q quit");
+	HAS(strstr(screen, "redis") ?: "", "docker-100000000000");
+	HAS(strstr(screen, "nginx") ?: "", "docker-200000000000");
+
+	EQUAL(write(terminal, "\n", 1), 1);
+	await_screen(terminal, "Esc back");
+	screen = whole_screen(terminal, 25, 80);
+	HAS(screen, "the processes of");
+	CHECK(!strstr(screen, "nginx"));
 	EQUAL(write(terminal, "q", 1), 1);
 	join(top);
 }

@@ -171,8 +171,10 @@ TEST(profile_kinds, each_kind_of_core_as_a_user, ANY, NEITHER)
 				  "l2work split %d 0 3 1 200000", REFILL);
 
 		HAS(report, "user mode only");
-		WITHIN(share_of(report, "three_quarters"), 9000, 10000);
-		WITHIN(share_of(report, "one_quarter"), 9000, 10000);
+		/* The two functions ran on different kinds of core, and one table has both. */
+		EQUAL(count_text(report, "Share"), 1);
+		WITHIN(share_of(report, "three_quarters"), 7000, 8000);
+		WITHIN(share_of(report, "one_quarter"), 2000, 3000);
 	});
 }
 

@@ -10,17 +10,18 @@ count() {
 }
 
 # perf's counts are exact, also when nested, and the samples add up to the same number.
-# The service misses far more beside the indexer, which leads "top" and "profile". The fix helps.
+# The cache slows the service only beside the indexer, which leads "top" and "profile".
+# The fix helps.
 @test "dsu" {
-	local misses page=$BUILD/demo.html
+	local page=$BUILD/demo.html
 
 	rm -f "$page"
 	make -sC "$TOP" demo | tee out
 	same "$(count l2cache_0/event=0xc0/ | xargs)" "100000 100000 100000"
 	same "$(count l2cache_1/event=0xc0/)" 0
 	same "$(awk '$3 == "l2cache_0/event=0xc0/:" { n += $2 } END { print n }' out)" 100000
-	mapfile -t misses < <(awk '$1 == "pid" { getline; print $3 }' out)
-	((misses[1] > 10 * misses[0] && misses[1] > 100000))
+	same "$(sed -n 's/^1\. Is the cache the problem? \([A-Za-z]*\).*/\1/p' out | xargs)" "No Yes"
+	grep -A2 'Probably a neighbour' out | grep -q '% indexer (pid'
 	grep -A1 '(total' out | grep -q ' indexer$'
 	grep -Eq '^ +(9[0-9]|100)\.[0-9]+% +indexer +\[\.\] rebuild_postings' out
 	grep -Eq '^ +B .* -([5-9][0-9]|100)\.[0-9]% .* less$' out

@@ -6,14 +6,15 @@
 load common
 
 PAGES=("$TOP/README.md" "$TOP"/Documentation/how-to/*.rst)
+SERVER_PAGES=("$TOP"/Documentation/how-to/{false-sharing,memory-bandwidth}.rst)
 
-# "l2stat profile" prints perf's commands with the same prompt, and runs them itself.
+# commands [PAGE]...: l2stat prints perf's commands with the same prompt, and runs them itself.
 commands() {
-	sed -nE '/\$ perf (record -o|report -i) /d; s/ +# .*//; s/^ +\$ //p' "${PAGES[@]}"
+	sed -nE '/\$ perf (record -o|report -i) /d; s/ +# .*//; s/^ +\$ //p' "${@:-${PAGES[@]}}"
 }
 
 @test "no_command_lacks_its_prompt" {
-	same "$(grep -E '^ +(sudo|make|perf|l2stat|insmod) [-a-z]' "${PAGES[@]}")" ""
+	same "$(grep -E '^ {1,4}(sudo|make|perf|l2stat|insmod) [-a-z]' "${PAGES[@]}")" ""
 }
 
 # Each of the others is what a job of this suite runs.
@@ -39,10 +40,22 @@ commands() {
 	root/usr/local/bin/l2stat list --identifier arm_dsu | grep l3_miss
 }
 
-@test "the_rest_run_on_a_dsu" {
-	commands | grep -Ev '^(sudo )?make' >lines
-	"$TOP/tools/vm/run" --machine dsu --topology 0,0,1,1 --model cache-sets=64 --timeout 600 \
-		--put lines --put "$TOP/tools/testing/host/docs-guest" -- sh docs-guest | tee out
+# all_work OPTION...: each of ./lines, on the machine that the options choose.
+all_work() {
+	"$TOP/tools/vm/run" "$@" --timeout 600 --put lines --put "$TOP/tools/testing/host/docs-guest" \
+		-- sh docs-guest | tee out
 	same "failed: $(sed -n 's/^worked: //p' out | grep -vxFf - lines)" "failed: "
 	echo "$(wc -l <lines) commands" | remark
+}
+
+@test "the_servers_pages_run_on_a_server" {
+	commands "${SERVER_PAGES[@]}" >lines
+	all_work --machine neoverse-metal --no-load
+	grep "False sharing of counters" out
+	grep "None of them shows" out
+}
+
+@test "the_rest_run_on_a_dsu" {
+	commands | grep -Ev '^(sudo )?make' | grep -vxFf <(commands "${SERVER_PAGES[@]}") >lines
+	all_work --machine dsu --topology 0,0,1,1 --model cache-sets=64
 }

@@ -101,7 +101,9 @@ V1=$SRC/tests/version-1.l2s
 	sed "s/=HYPERLINK(1)/$long/; s/An event/$long/; 2s/\"rows\"/\"notes\":[\"$long\"],&/" \
 		"$SRC/tests/version-1-users.l2s" >long.l2s
 	same "$(l2stat report long.l2s 2>&1 | grep -c "$long")" 2
-	same "$(l2stat report --html long.l2s | grep -o "$long" | wc -l)" 3
+	l2stat report --html long.l2s | sed -n '/id="data"/,/^<.script>/p' | sed '1d; $d' |
+		jq -e --arg long "$long" '[.whole.rows[][0], .whole.notes[], .columns[].description |
+			select(contains($long))] | length == 3'
 	fails_with "$long" l2stat report "$long"
 }
 

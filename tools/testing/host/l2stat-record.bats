@@ -50,7 +50,7 @@ cells() {
 # The miss rate of the whole is 2000 in 8000, which is not the mean of 10, 30 and 10.
 @test "the_table_adds_up_the_whole" {
 	l2stat report "$V1" -e l3d_cache,l3_miss 2>&1 | tr -s ' ' >out
-	grep -x "2027-01-15T08:00:04.000Z counts in 4.000 s" out
+	grep -x "2027-01-15T08:00:04.000Z counts in 4.000 s, whole machine" out
 	grep -x "0 0-1 ~8000 ~25.00" out
 	grep "not counted where the CPUs are offline" <(l2stat report --csv "$V1" 2>&1)
 	same "$(cells "$V1" -c 0 -e l3d_cache -i 3)" "0,7000,1 ,7000,1 0,1000,0 ,1000,0"

@@ -66,7 +66,7 @@ system_values() {
 @test "a_recording_keeps_the_rows" {
 	altra_with_meshes
 	l2stat record -i 1ms -n 3 -o run.l2s
-	same "$(l2stat report --json -i 1h -e llc_miss run.l2s | jq -c '[.scope, .values[]]' | xargs)" \
+	same "$(l2stat report --json -i 100 -e llc_miss run.l2s | jq -c '[.scope, .values[]]' | xargs)" \
 		"[cluster,126] [cluster,252] [total,378] [system,196623] [system,393246]"
 	l2stat report -e memory_retry_rate run.l2s | grep -Ex '1 +92.31'
 	same "$(l2stat report --csv -c 0 run.l2s | grep -c system)" 0
