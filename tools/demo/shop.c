@@ -14,8 +14,8 @@
 
 #define noinline	__attribute__((noinline, noclone))
 #define LINE_WORDS	8
-#define PRICE_LINES	512
-#define INDEX_LINES	(1 << 15)
+#define PRICE_LINES	(1 << 14)
+#define INDEX_LINES	(1 << 16)
 #define CHANGED_LINES	64
 
 static uint64_t prices[PRICE_LINES][LINE_WORDS];
@@ -30,7 +30,7 @@ static uint64_t think(uint64_t state, int steps)
 
 static noinline uint64_t look_up_price(uint64_t key)
 {
-	return __atomic_load_n(&prices[(key >> 32) % PRICE_LINES][0], __ATOMIC_RELAXED);
+	return think(key + prices[(key >> 32) % PRICE_LINES][0], 60);
 }
 
 static noinline void rebuild_postings(int lines)
@@ -39,10 +39,10 @@ static noinline void rebuild_postings(int lines)
 		__atomic_store_n(&postings[i][0], i, __ATOMIC_RELAXED);
 }
 
-/* This takes as long, but stays in the registers. */
+/* This runs more instructions, but stays in the registers. */
 static noinline uint64_t hash_titles(uint64_t state)
 {
-	return think(state, 40 * INDEX_LINES);
+	return think(state, 4 * INDEX_LINES);
 }
 
 int main(int argc, char **argv)
@@ -68,7 +68,7 @@ int main(int argc, char **argv)
 		}
 	} else {
 		while (rounds--)
-			state = think(state + look_up_price(state), 20);
+			state = look_up_price(state);
 	}
 	return !state;
 }

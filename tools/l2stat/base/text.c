@@ -139,13 +139,30 @@ char *shell_join(char *const *words)
 	return line;
 }
 
+/* With a thousand processes, fprintf() would be a third of all that "top" costs. */
+void put_integer(FILE *out, int64_t number)
+{
+	uint64_t left = number < 0 ? -(uint64_t)number : (uint64_t)number;
+	char digits[20];
+	int n = 0;
+
+	if (number < 0)
+		putc_unlocked('-', out);
+	do {
+		digits[n++] = '0' + left % 10;
+		left /= 10;
+	} while (left);
+	while (n)
+		putc_unlocked(digits[--n], out);
+}
+
 void put_csv(FILE *out, const char *text)
 {
 	char first = text[strspn(text, " ")];
 	bool formula = first && strchr("=+-@\t\r", first);
 
 	if (!formula && !strpbrk(text, ",;\"\r\n")) {
-		fputs(text, out);
+		fputs_unlocked(text, out);
 		return;
 	}
 	fputs(formula ? "\"'" : "\"", out);
@@ -157,16 +174,16 @@ void put_csv(FILE *out, const char *text)
 	fputc('"', out);
 }
 
-/* The value of a Prometheus label, with its quotes. */
+/* The value of a Prometheus label, with its quotes. For printable text it is a JSON string too. */
 void put_label(FILE *out, const char *text)
 {
-	fputc('"', out);
+	putc_unlocked('"', out);
 	for (; *text; text++) {
-		if (strchr("\"\\\n", *text))
-			fputc('\\', out);
-		fputc(*text == '\n' ? 'n' : *text, out);
+		if (*text == '"' || *text == '\\' || *text == '\n')
+			putc_unlocked('\\', out);
+		putc_unlocked(*text == '\n' ? 'n' : *text, out);
 	}
-	fputc('"', out);
+	putc_unlocked('"', out);
 }
 
 void put_json_line(FILE *out, json_t *value, int digits)

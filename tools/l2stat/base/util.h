@@ -121,6 +121,7 @@ json_t *json_text(const char *text);
 /* Returns @word in a form that can be pasted into a shell, and that a terminal does not obey. */
 char *shell_quote(const char *word);
 char *shell_join(char *const *words);
+void put_integer(FILE *out, int64_t number);
 void put_csv(FILE *out, const char *text);
 void put_label(FILE *out, const char *text);
 /* Takes @value over. Its fractions get that many @digits. */

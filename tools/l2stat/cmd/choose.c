@@ -64,11 +64,12 @@ void show_column(struct schema *s, const char *name, const char *file)
 /* For a recording, -e chooses among what is there. */
 void show_chosen_columns(struct schema *s, const struct options *opt, const char *file)
 {
-	s->by_default = !opt->events.n;
 	s->system = s->system ? schema_copy(s->system) : NULL;
-	for (struct schema *each = s; each && opt->events.n; each = each->system)
-		for (int i = 0; i < each->n; i++)
+	for (struct schema *each = s; each; each = each->system) {
+		each->by_default = !opt->events.n;
+		for (int i = 0; i < each->n && opt->events.n; i++)
 			each->columns[i].shown = false;
+	}
 	for (int i = 0; i < opt->events.n; i++) {
 		char *copy = must(strdup(opt->events.word[i])), *rest = copy, *name;
 

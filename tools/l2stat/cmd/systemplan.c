@@ -87,6 +87,7 @@ void setup_finish_system(struct setup *s)
 	if (!s->system || !s->system->plan.schema.n)
 		return;
 	columns_finish(&s->system->plan);
+	s->system->plan.schema.by_default = s->plan.by_default;
 	s->plan.system = &s->system->plan;
 	s->plan.schema.system = &s->system->plan.schema;
 }

@@ -8,8 +8,6 @@
 /* So are these: about the most cycles that a miss in the L2 or in the shared cache can cost. */
 #define L2_MISS_CYCLES	50
 #define LLC_MISS_CYCLES	300
-/* Fewer instructions are little more than the start of a program. */
-#define ENOUGH_INSTRUCTIONS	1e6
 /* AWS's Graviton performance runbook flags more refills than this in the L2 and the last level. */
 #define MANY_MISSES	10
 /* That runbook takes retries as the sign of saturated memory. This percentage of them is ours. */

@@ -5,6 +5,9 @@
 
 #include "derive/derive.h"
 
+/* Fewer instructions are little more than the start of a program. */
+#define ENOUGH_INSTRUCTIONS	1e6
+
 enum level { LEVEL_1, LEVEL_2, LAST_LEVEL, NR_LEVELS };
 
 /* What is not known is NaN. */

@@ -2,7 +2,7 @@
 /* The findings of a whole recording, in words. */
 #include "derive/diagnosis.h"
 
-/* A task that ran less than this share of all instructions is not named as the one that suffers. */
+/* A task that ran less than this share of the others' cycles is not named as the one that suffers. */
 #define NOTABLE_WORK	0.02
 
 static void add(json_t *findings, char *sentence)
@@ -70,7 +70,7 @@ static void add_victim(json_t *findings, const struct view *v, const struct line
 	char *name;
 
 	for (const struct line *line = v->lines; line < v->lines + v->nr_lines; line++)
-		if (is_user(v, line) && line->row->cluster == leader->row->cluster)
+		if (is_user(v, line) && line != leader && line->row->cluster == leader->row->cluster)
 			all += fmax(value_named(v, line, "cpu_cycles"), 0);
 	for (const struct line *line = v->lines; line < v->lines + v->nr_lines; line++) {
 		struct evidence e = evidence_of(v, line);
@@ -78,7 +78,7 @@ static void add_victim(json_t *findings, const struct view *v, const struct line
 		if (is_user(v, line) && line != leader && line->row->id &&
 		    line->row->cluster == leader->row->cluster &&
 		    value_named(v, line, "cpu_cycles") > NOTABLE_WORK * all &&
-		    suffering(&e) > suffering(&worst)) {
+		    !(e.instructions < ENOUGH_INSTRUCTIONS) && suffering(&e) > suffering(&worst)) {
 			victim = line;
 			worst = e;
 		}
@@ -86,7 +86,7 @@ static void add_victim(json_t *findings, const struct view *v, const struct line
 	if (!victim)
 		return;
 	name = name_of(victim->row);
-	join_text(&name, ", ", "which suffered most beside it,");
+	join_text(&name, ", ", "which waited most of the others in that cluster,");
 	add_verdict(findings, name, &worst);
 	free(name);
 }

@@ -104,7 +104,8 @@ static void print_functions(FILE *out, const struct answers *a, int width)
 	for (int i = 0; i < functions_shown(h); i++)
 		any_line |= h->all[i]->nr_lines;
 	fprintf(out, "3. Where? %s\n", !functions_shown(h) ? "In many functions, and none stands out." :
-		any_line ? "In these functions:" : why_no_lines());
+		any_line ? "In these functions:" : !symbols_are_built_in() ? why_no_lines() :
+		"In these functions, which have no debug information:");
 	for (int i = 0; i < functions_shown(h); i++) {
 		const struct hotspot *spot = h->all[i];
 		char *function = must(strdup(spot->function));

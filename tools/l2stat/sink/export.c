@@ -11,9 +11,10 @@ const char *command_of(const struct row *row)
 
 void put_number(FILE *out, const struct column *c, real_t value)
 {
-	value *= c->scale;
+	if (c->scale != 1)
+		value *= c->scale;
 	if (is_count(c) && fabsl(value) < 0x1p63L)
-		fprintf(out, "%lld", (long long)value);
+		put_integer(out, value);
 	else
 		fprintf(out, is_count(c) ? "%.0Lf" : "%.9Lg", value);
 }
@@ -30,25 +31,28 @@ static void put_csv_value(FILE *out, const struct view *v, const struct line *li
 	const struct column *c = &v->schema->columns[i];
 	const struct row *row = line->row;
 
-	fputs(scope_name(row->kind), out);
-	fputc(',', out);
+	fputs_unlocked(scope_name(row->kind), out);
+	putc_unlocked(',', out);
 	if (has_name_as_id(row->kind))
 		put_csv(out, row->text);
 	else if (row->id != NO_ID)
-		fprintf(out, "%d", row->id);
-	fputc(',', out);
+		put_integer(out, row->id);
+	putc_unlocked(',', out);
 	put_csv(out, c->name);
-	fputc(',', out);
+	putc_unlocked(',', out);
 	if (!isnan(line->cells[i].value))
 		put_number(out, c, line->cells[i].value);
-	fputc(',', out);
+	putc_unlocked(',', out);
 	put_csv(out, c->unit);
-	fputs(line->cells[i].estimated ? ",1" : ",0", out);
+	fputs_unlocked(line->cells[i].estimated ? ",1" : ",0", out);
 	if (of_top) {
-		fprintf(out, row->cluster == NO_ID ? ",," : ",%d,", row->cluster);
+		putc_unlocked(',', out);
+		if (row->cluster != NO_ID)
+			put_integer(out, row->cluster);
+		putc_unlocked(',', out);
 		put_csv(out, command_of(row) ?: "");
 	}
-	fputc('\n', out);
+	putc_unlocked('\n', out);
 }
 
 static void put_csv_rows(FILE *out, const struct view *v, bool of_top)
@@ -57,7 +61,7 @@ static void put_csv_rows(FILE *out, const struct view *v, bool of_top)
 
 	for (int r = 0; r < v->nr_shown; r++) {
 		for_each_shown_column(i, v->schema) {
-			fputs(start, out);
+			fputs_unlocked(start, out);
 			put_csv_value(out, v, v->shown[r], i, of_top);
 		}
 	}

@@ -5,6 +5,7 @@
 #include "sink/sink.h"
 
 #define NR_CELLS	7
+#define STDDEV		3	/* its place among the titles */
 
 static const char *const titles[NR_CELLS] = {
 	"name", "of", "mean", "stddev", "change", "95% interval", "finding"
@@ -106,25 +107,43 @@ static void put_sample_count(FILE *out, const struct subject *s)
 		s->in_stretches ? s->nr_samples == 1 ? "stretch" : "stretches" : "runs");
 }
 
+/* The column @left_out may be NR_CELLS, for none. */
+static struct grid build_table(const struct comparison *c, int width, int left_out)
+{
+	struct grid grid = { width, 2 };
+	char *cells[NR_CELLS];
+
+	for (int i = 0; i < NR_CELLS; i++)
+		if (i != left_out)
+			grid_title(&grid, format("%s", titles[i]), is_number(i));
+	for (int m = 0; m < c->subjects->n; m++) {
+		for (int s = 0; s < c->n; s++) {
+			fill_cells(c, s, m, cells, width);
+			for (int i = 0; i < NR_CELLS; i++) {
+				if (i == left_out)
+					free(cells[i]);
+				else
+					grid_cell(&grid, cells[i]);
+			}
+		}
+	}
+	return grid;
+}
+
 static void print_as_table(FILE *out, const struct comparison *c)
 {
 	int width = terminal_width(fileno(out));
-	struct grid grid = { width, 2 };
-	char *cells[NR_CELLS];
+	struct grid grid = build_table(c, width, NR_CELLS);
 
 	for (int s = 0; s < c->n; s++) {
 		fprintf(out, "%s: %s", c->subjects[s].label, c->subjects[s].name);
 		put_sample_count(out, &c->subjects[s]);
 	}
 	fprintf(out, "Counted: %s\n\n", c->scope);
-	for (int i = 0; i < NR_CELLS; i++)
-		grid_title(&grid, format("%s", titles[i]), is_number(i));
-	for (int m = 0; m < c->subjects->n; m++) {
-		for (int s = 0; s < c->n; s++) {
-			fill_cells(c, s, m, cells, width);
-			for (int i = 0; i < NR_CELLS; i++)
-				grid_cell(&grid, cells[i]);
-		}
+	/* The interval says more than the deviation does, and the finding must stay in its row. */
+	if (width && grid_least_width(&grid) > width) {
+		grid_free(&grid);
+		grid = build_table(c, width, STDDEV);
 	}
 	grid_print(&grid, out);
 	if (any_estimate(c))

@@ -56,57 +56,96 @@ static void put_header(FILE *out, const struct view *v, json_t *about, bool cont
 	put_json_line(out, header, EXACT);
 }
 
-static json_int_t in_range(uint64_t number)
+static void put_count(FILE *out, uint64_t number)
 {
-	return MIN(number, INT64_MAX);
+	putc_unlocked(',', out);
+	put_integer(out, MIN(number, INT64_MAX));
 }
 
-static json_t *id_or_nothing(int id)
+static void put_reading(FILE *out, const struct reading *r)
 {
-	return id == NO_ID ? NULL : json_integer(id);
+	putc_unlocked('[', out);
+	put_integer(out, r->column);
+	if (r->counted)
+		put_count(out, r->gained.count);
+	else
+		fputs_unlocked(",null", out);
+	put_count(out, r->gained.enabled);
+	put_count(out, r->gained.running);
+	if (r->gap)
+		fprintf(out, ",\"%s\"", gap_name(r->gap));
+	putc_unlocked(']', out);
 }
 
-static json_t *encode_rows(const struct frame *f)
+static void put_id(FILE *out, const char *key, int id)
 {
-	json_t *rows = must(json_array());
+	if (id == NO_ID)
+		return;
+	fputs_unlocked(key, out);
+	put_integer(out, id);
+}
 
-	for (const struct row *r = f->rows; r && r < f->rows + f->nr_rows; r++)
-		json_array_append_new(rows, must(json_pack("{ss,so*,so*,ss*,ss*,s[]}",
-							   "scope", scope_name(r->kind),
-							   "id", id_or_nothing(r->id),
-							   "cluster", id_or_nothing(r->cluster),
-							   "text", r->text, "command", r->command,
-							   "readings")));
-	for (int i = 0; i < f->nr_readings; i++) {
-		const struct reading *r = &f->readings[i];
-		json_t *count = r->counted ? json_integer(in_range(r->gained.count)) : json_null();
+static void put_text(FILE *out, const char *key, const char *text)
+{
+	if (!text)
+		return;
+	fputs_unlocked(key, out);
+	put_label(out, text);
+}
 
-		json_array_append_new(json_object_get(json_array_get(rows, r->row), "readings"),
-				      must(json_pack("[ioIIs*]", r->column, count,
-						     in_range(r->gained.enabled),
-						     in_range(r->gained.running),
-						     gap_name(r->gap))));
+/* To build the rows as jansson's values would cost several times as much as to count them. */
+static void put_rows(FILE *out, const char *key, const struct frame *f)
+{
+	/* Each row's readings form a list. A link is a reading's place plus one, and 0 ends it. */
+	int *first = must(calloc(f->nr_rows + f->nr_readings + 1, sizeof(*first)));
+	int *next = first + f->nr_rows;
+
+	for (int i = f->nr_readings - 1; i >= 0; i--) {
+		next[i] = first[f->readings[i].row];
+		first[f->readings[i].row] = i + 1;
 	}
-	return rows;
+	fprintf(out, ",\"%s\":[", key);
+	for (int i = 0; i < f->nr_rows; i++) {
+		const struct row *row = &f->rows[i];
+
+		put_text(out, i ? ",{\"scope\":" : "{\"scope\":", scope_name(row->kind));
+		put_id(out, ",\"id\":", row->id);
+		put_id(out, ",\"cluster\":", row->cluster);
+		put_text(out, ",\"text\":", row->text);
+		put_text(out, ",\"command\":", row->command);
+		fputs_unlocked(",\"readings\":[", out);
+		for (int link = first[i]; link; link = next[link - 1]) {
+			if (link != first[i])
+				putc_unlocked(',', out);
+			put_reading(out, &f->readings[link - 1]);
+		}
+		fputs_unlocked("]}", out);
+	}
+	fputc(']', out);
+	free(first);
 }
 
 static void put_frame(FILE *out, const struct frame *f)
 {
-	json_t *notes = f->nr_notes ? must(json_array()) : NULL;
+	json_t *notes = f->nr_notes ? must(json_array()) : NULL, *start;
 
 	for (int i = 0; i < f->nr_notes; i++)
 		json_array_append_new(notes, json_string(f->notes[i]));
-	put_json_line(out, json_pack("{sI,sI,sf,ss*,so*,so*,so*,so*,so*,so*,so}",
-				     "time_ns", f->time.tv_sec * 1000000000LL + f->time.tv_nsec,
-				     "clock_ns", llround(f->taken_at * 1e9), "seconds", f->seconds,
-				     "mode", f->user_mode_only ? "user" : NULL, "notes", notes,
-				     "partial", true_or_nothing(f->partial),
-				     "aligned", true_or_nothing(f->aligned),
-				     "status", f->ending ? json_integer(f->status) : NULL,
-				     "interrupted", true_or_nothing(f->ending == STOPPED_BY_USER),
-				     "system", f->system ? encode_rows(f->system) : NULL,
-				     "rows", encode_rows(f)),
-		      EXACT);
+	start = json_pack("{sI,sI,sf,ss*,so*,so*,so*,so*,so*}",
+			  "time_ns", f->time.tv_sec * 1000000000LL + f->time.tv_nsec,
+			  "clock_ns", llround(f->taken_at * 1e9), "seconds", f->seconds,
+			  "mode", f->user_mode_only ? "user" : NULL, "notes", notes,
+			  "partial", true_or_nothing(f->partial),
+			  "aligned", true_or_nothing(f->aligned),
+			  "status", f->ending ? json_integer(f->status) : NULL,
+			  "interrupted", true_or_nothing(f->ending == STOPPED_BY_USER));
+	fputc('{', out);
+	json_dumpf(must(start), out, JSON_COMPACT | JSON_EMBED | JSON_REAL_PRECISION(EXACT));
+	json_decref(start);
+	if (f->system)
+		put_rows(out, "system", f->system);
+	put_rows(out, "rows", f);
+	fputs("}\n", out);
 }
 
 /* A log that has been emptied gets the header again, and then has only the rest of the run. */

@@ -135,6 +135,7 @@ struct table_style {
 	bool star;		/* on that column's title */
 	int first_row, max_rows;	/* of those that are shown; a total is always printed */
 	bool without_legend;
+	bool never_split;	/* columns that do not fit are left out */
 };
 
 void print_title(FILE *out, const struct view *v);

@@ -269,6 +269,8 @@ char *print_table(FILE *out, const struct view *v, const struct table_style *sty
 		left_out = name_rows(&l);
 	else if (style->width && v->lines->row->cluster != NO_ID)
 		l.bars = room_left(&l) > BAR_WIDTH;
+	while (style->never_split && style->width && l.n > 1 && room_left(&l) < 0)
+		l.n--;
 	grid = build(&l);
 	grid_print(&grid, out);
 	if (l.estimated && !style->without_legend)
@@ -283,7 +285,9 @@ char *print_table(FILE *out, const struct view *v, const struct table_style *sty
 /* Its columns are not those of the other rows, so it has a table of its own. */
 void print_system(FILE *out, const struct view *v, int width)
 {
-	struct table_style style = { width, -1, .max_rows = INT32_MAX };
+	struct table_style style = {
+		width, -1, .max_rows = INT32_MAX, .never_split = v->frame->by_user,
+	};
 
 	if (!v->system)
 		return;

@@ -62,11 +62,22 @@ static int switch_often(int rounds)
 	return 0;
 }
 
+/* The kernel's timers and threads only ever add to a run, so the cheapest run is the truest. */
+static int64_t cheapest(const char *prefix, int rounds)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (int i = 0; i < 3; i++) {
+		uint64_t n = instructions(str("%s l2stat-bench switch %d", prefix, rounds));
+
+		least = n < least ? n : least;
+	}
+	return least;
+}
+
 static int64_t for_each_switch(const char *prefix)
 {
-	uint64_t few = instructions(str("%s l2stat-bench switch 1000", prefix));
-
-	return (int64_t)(instructions(str("%s l2stat-bench switch 11000", prefix)) - few) / 20000;
+	return (cheapest(prefix, 5100) - cheapest(prefix, 100)) / 10000;
 }
 
 static void bench_switch(const char *name, uint64_t start)

@@ -63,3 +63,8 @@ int64_t value_of(const char *scope, const char *id, int cluster, const char *nam
 	}
 	return sum;
 }
+
+void hide_kernel_symbols(void)
+{
+	CHECK(!spill("2", "/proc/sys/kernel/kptr_restrict"));
+}

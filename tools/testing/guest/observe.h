@@ -17,6 +17,9 @@
 const char *access_name(void);
 const char *refill_name(void);
 
+/* From now on, perf does not read the kernel's symbols, which takes it seconds here. */
+void hide_kernel_symbols(void);
+
 /* Returns once l2stat is counting. Only injected events count from here on. */
 pid_t __printf(1, 2) observe(const char *options, ...);
 /* Ends l2stat. Its CSV is then in csv, and its standard error is returned. */

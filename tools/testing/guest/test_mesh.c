@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The system's rows, from the kernel's arm-cmn driver. "meshes" says how many there are. */
-#include "l2test.h"
+#include "observe.h"
 
 #define LINES		3000000
 #define BYTES		(64LL * LINES)
@@ -71,6 +71,7 @@ TEST(mesh, traffic_between_caches, ANY, FAMILY)
 
 TEST(mesh, why_says_when_memory_is_saturated, ANY, FAMILY)
 {
+	hide_kernel_symbols();
 	CHECK(!strstr(sh("l2stat why --json" STREAM), "saturated"));
 	set_retries(100);
 	HAS(sh("l2stat why --json" STREAM), "Memory is saturated");

@@ -2,7 +2,7 @@
 /* l2stat sharing, with stock perf and the kernel's SPE driver. l2share says what it has done. */
 #include <signal.h>
 
-#include "l2test.h"
+#include "observe.h"
 
 #define SHARING		"l2stat sharing --json --period 1024 -o /tmp/spe.data "
 #define ROUNDS		" 500000"
@@ -107,6 +107,7 @@ TEST(sharing, too_few_samples_cannot_tell, ANY, FAMILY)
 
 TEST(sharing, why_points_to_it, ANY, FAMILY)
 {
+	hide_kernel_symbols();
 	HAS(sh("l2stat why --json -- l2share false global 2000000"), "\"next\":\"l2stat sharing -- ");
 	CHECK(!strstr(sh("l2stat why --json -- l2share padded global 2000000"), "l2stat sharing"));
 }

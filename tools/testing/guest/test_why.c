@@ -5,12 +5,14 @@
  */
 #include <signal.h>
 
-#include "l2test.h"
+#include "observe.h"
 
 #define WHY		"l2stat why --json -- "
 #define MISSES		"l2miss sweep 1 8192 1500000 2"
 /* Alone, this stays in the shared cache. */
 #define VICTIM		"l2miss sweep 1 1024 1000000 10"
+
+#define why(...)	(hide_kernel_symbols(), sh(WHY __VA_ARGS__))
 
 static bool stall_is(const char *kind)
 {
@@ -35,7 +37,7 @@ static pid_t start(const char *command)
 
 TEST(why, a_program_that_misses, ANY, BOTH)
 {
-	char *out = sh(WHY "sh -c 'echo >>/tmp/runs; exec " MISSES "'");
+	char *out = why("sh -c 'echo >>/tmp/runs; exec " MISSES "'");
 
 	HAS(out, "\"verdict\":\"cache\"");
 	HAS(out, "\"victim\":false");
@@ -49,14 +51,14 @@ TEST(why, a_program_that_misses, ANY, BOTH)
 /* Divisions stall the core too, but that is not the cache's doing. */
 TEST(why, a_program_that_computes, ANY, BOTH)
 {
-	HAS(sh(WHY "l2miss compute 1 5000000"), "\"verdict\":\"elsewhere\"");
-	HAS(sh(WHY "l2miss divide 1 3000000"), "\"verdict\":\"elsewhere\"");
+	HAS(why("l2miss compute 1 5000000"), "\"verdict\":\"elsewhere\"");
+	HAS(why("l2miss divide 1 3000000"), "\"verdict\":\"elsewhere\"");
 }
 
 TEST(why, the_victim_of_a_neighbour, ANY, BOTH)
 {
 	pid_t neighbour = start("l2miss sweep 0 8192 100000000000 0");
-	char *out = sh(WHY VICTIM);
+	char *out = why(VICTIM);
 
 	kill(neighbour, SIGKILL);
 	HAS(out, "\"verdict\":\"cache\"");
@@ -71,6 +73,7 @@ TEST(why, a_process_and_a_cgroup, ANY, NEITHER)
 {
 	pid_t program = start("l2miss sweep 1 8192 100000000000 2");
 
+	hide_kernel_symbols();
 	sh("mkdir -p /sys/fs/cgroup/why; echo %d >/sys/fs/cgroup/why/cgroup.procs", program);
 	for (int i = 0; i < 2; i++) {
 		char *target = i ? "--cgroup why" : str("--pid %d", program);
@@ -100,6 +103,7 @@ TEST(why, says_what_it_leaves_out, ANY, NEITHER)
 
 TEST(why, fits_one_screen, ANY, NEITHER)
 {
+	hide_kernel_symbols();
 	sh("l2stat why --command-output null -- " MISSES " >/tmp/screen");
 	WITHIN(atoi(sh("wc -l </tmp/screen")), 10, 23);
 	WITHIN(atoi(sh("wc -L </tmp/screen")), 40, 80);
@@ -123,9 +127,9 @@ TEST(why_sqlite, with_and_without_an_index, ANY, NEITHER)
 
 	sh("rm -f /tmp/db; sqlite3 /tmp/db 'create table t(k, v); with recursive n(i) as (select 1 "
 	   "union all select i + 1 from n where i < 8000) insert into t select i, zeroblob(500) from n'");
-	without = sh(WHY "sqlite3 /tmp/db '%s'", str(find, 30));
+	without = why("sqlite3 /tmp/db '%s'", str(find, 30));
 	sh("sqlite3 /tmp/db 'create index by_k on t(k)'");
-	with = sh(WHY "sqlite3 /tmp/db '%s'", str(find, 30000));
+	with = why("sqlite3 /tmp/db '%s'", str(find, 30000));
 	HAS(without, "\"verdict\":\"cache\"");
 	/* Debian strips the library, so its inner functions have no names. */
 	HAS(without, "\"functions\":[{\"function\":\"libsqlite3");

@@ -96,8 +96,8 @@ same_at_scale() {
 	at_most l2stat-table "$(tool l2stat-table)" $(($(tool perf-table) - 1))
 	at_most l2stat-csv "$(tool l2stat-csv)" $(($(tool perf-csv) - 1))
 	at_most top-1000 "$(top_cost 1000)" $((12 * $(top_cost 100)))
-	at_most top-1000 "$(tool top-1000)" 12000000
-	at_most record-1000 "$(tool record-1000)" 12000000
+	at_most top-1000 "$(top_cost 1000)" 12000000
+	at_most record-1000 $(($(tool record-1000) - $(tool record-0))) 12000000
 	at_most switch-user "$(tool switch-user)" 300
 	at_most tool.top-1000 "${instructions[tool.top-1000]}" $((16 * 1024 - 1))
 }
