@@ -101,7 +101,7 @@ struct family {
 	const char *kernel_identifier;	/* and for their identifier, or NULL */
 	int kernel_counters;
 	const char *system_pmu;		/* a pattern for PMUs that belong to no cluster; or NULL */
-	json_t *sysfs_events;		/* for those, the names that sysfs may have for each event */
+	json_t *sysfs_events;		/* the names that those may have for each event */
 	uint64_t cycles, max_code;
 	uint64_t listed_below;		/* the hardware says which of these codes it has */
 	uint64_t column_mask;		/* each column has one code at a time */

@@ -26,7 +26,7 @@ void setup_columns(struct setup *s, const struct options *opt);
 json_t *describe_run(const struct setup *s, const struct options *opt);
 void require_cluster_pmu(const struct setup *s, const char *command);
 
-/* systemplan.c: a command that can show the system's rows calls the first before setup_columns(). */
+/* systemplan.c: for the system's rows, a command calls the first before setup_columns(). */
 void setup_system(struct setup *s);
 bool is_system_entry(const struct entry *e);
 /* Adds each event to the plans that have it. Returns the last column, unless it is the system's. */

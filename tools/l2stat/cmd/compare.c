@@ -69,7 +69,8 @@ static int report_results(const struct compare *c)
 			note("%s", text);
 		free(text);
 		failed |= j->result == FAILED;
-		undecided |= j->result == INCONCLUSIVE && !(opt->allow_inconclusive && j->has_values);
+		undecided |= j->result == INCONCLUSIVE &&
+			     !(opt->allow_inconclusive && j->has_values);
 	}
 	return failed ? 1 : undecided ? EXIT_TROUBLE : 0;
 }

@@ -41,7 +41,8 @@ static const struct command {
 	[SELFTEST] = { "selftest", cmd_selftest, "", "check the driver's assumptions" },
 };
 
-#define for_each_command(c) for (const struct command *c = commands; c < commands + NR_COMMANDS; c++)
+#define for_each_command(c) \
+	for (const struct command *c = commands; c < commands + NR_COMMANDS; c++)
 
 /* With no command's name, the help lists the commands, and then describes the default one. */
 static void print_help(const struct command *command)
@@ -52,8 +53,8 @@ static void print_help(const struct command *command)
 					   c > commands ? c->name : "", c > commands ? " " : "",
 					   c->arguments);
 
-			printf("%s%*s%s\n", width > 34 ? "\n" : "", width > 34 ? 36 : 36 - width, "",
-			       c->summary);
+			printf("%s%*s%s\n", width > 34 ? "\n" : "", width > 34 ? 36 : 36 - width,
+			       "", c->summary);
 		}
 		puts("\n'l2stat top --help' and so on list the options of each command.\n"
 		     "These are the options of l2stat with no command:\n");

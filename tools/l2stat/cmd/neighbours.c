@@ -15,7 +15,8 @@ static const char *obstacle(struct setup *s, const struct options *opt)
 	setup_quietly(s, EACH_USER);
 	for (int i = 0; i < s->machine.nr_cpu_pmus; i++)
 		if (s->machine.cpu_pmus[i].all_counters && s->machine.cpu_pmus[i].counters < 2)
-			return "Other users hold so many counters that none is left for neighbours.";
+			return "Other users hold so many counters that none is left "
+			       "for neighbours.";
 	if (!plan_can_count(&s->plan, LLC_MISS) && !plan_can_count(&s->plan, LLC_ACCESS))
 		return "These cores have no event for the shared cache.";
 	return NULL;

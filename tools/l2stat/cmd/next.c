@@ -66,8 +66,9 @@ static char *confine(const char *cgroup, pid_t pid, const char *cpus)
 
 	if (cgroup)
 		return folder ? set_control(folder, "cpuset", "cpuset.cpus", cpus) : NULL;
-	return !kill(pid, 0) || errno != ESRCH ? format("%staskset -a -c -p %s %d", sudo(), cpus, pid) :
-						 NULL;
+	return !kill(pid, 0) || errno != ESRCH ?
+		       format("%staskset -a -c -p %s %d", sudo(), cpus, pid) :
+		       NULL;
 }
 
 static char *online_cpus(const cpu_set_t *cpus, const struct machine *m)
@@ -103,8 +104,9 @@ static bool part_them(struct answers *a, const struct neighbourhood *n, const st
 		return a->commands[0];
 	a->advice = format("Keep this program on CPUs that have another cache than %s uses most:",
 			   command_of(row));
-	a->commands[0] = is_command(opt) ? format("taskset -c %s %s", cpus, shell_join(opt->command)) :
-			 confine(n->cgroup, opt->pids.n ? *opt->pids.pid : 0, cpus);
+	a->commands[0] = is_command(opt) ?
+				 format("taskset -c %s %s", cpus, shell_join(opt->command)) :
+				 confine(n->cgroup, opt->pids.n ? *opt->pids.pid : 0, cpus);
 	return a->commands[0];
 }
 
@@ -125,10 +127,11 @@ static void limit_neighbour(struct answers *a, const struct neighbourhood *n,
 		a->commands[0] = set_control(folder, "cpu", "cpu.max", CPU_LIMIT);
 		return;
 	}
-	a->commands[0] = format("(cd %s && echo +cpu | %stee cgroup.subtree_control && %smkdir -p "
-				"limited && echo " CPU_LIMIT " | %stee limited/cpu.max && echo %s | "
-				"%stee limited/cgroup.procs)", shell_quote(cgroupfs_find().mount),
-				sudo(), sudo(), sudo(), pid, sudo());
+	a->commands[0] =
+		format("(cd %s && echo +cpu | %stee cgroup.subtree_control && %smkdir -p "
+		       "limited && echo " CPU_LIMIT " | %stee limited/cpu.max && echo %s | "
+		       "%stee limited/cgroup.procs)",
+		       shell_quote(cgroupfs_find().mount), sudo(), sudo(), sudo(), pid, sudo());
 }
 
 static void prove_a_fix(struct answers *a, const struct options *opt)
@@ -136,18 +139,19 @@ static void prove_a_fix(struct answers *a, const struct options *opt)
 	const char *user = getenv("SUDO_USER") ? "sudo " : "";
 	const char *rule = shell_quote(format("%s > -10%%", a->event));
 
-	a->advice = format("Touch less data there, or touch it in order. Record the program now, and "
-			   "after your change let compare prove the gain:");
+	a->advice = format("Touch less data there, or touch it in order. Record the program now, "
+			   "and after your change let compare prove the gain:");
 	if (is_command(opt)) {
 		a->commands[0] = format("%sl2stat record --task -r 5 -o before.l2s %s", user,
 					target_options(opt));
-		a->commands[1] = format("%sl2stat compare --task --fail-if %s before.l2s %s", user, rule,
-					shell_quote(shell_join(opt->command)));
+		a->commands[1] = format("%sl2stat compare --task --fail-if %s before.l2s %s", user,
+					rule, shell_quote(shell_join(opt->command)));
 		return;
 	}
-	a->advice = format("Touch less data there, or touch it in order. Record the program now, and "
-			   "again as after.l2s once you have changed it, and compare the two:");
-	a->commands[0] = format("%sl2stat record %s -n 30 -o before.l2s", user, target_options(opt));
+	a->advice = format("Touch less data there, or touch it in order. Record the program now, "
+			   "and again as after.l2s once you have changed it, and compare the two:");
+	a->commands[0] =
+		format("%sl2stat record %s -n 30 -o before.l2s", user, target_options(opt));
 	a->commands[1] = format("l2stat compare before.l2s after.l2s");
 }
 

@@ -106,15 +106,16 @@ void check_server_pmus(const struct doctor *d)
 		report("ok", format("%s lets 'l2stat sharing' name contended data", spe), NULL);
 	} else {
 		why = why_no_spe(d->machine, &remedy);
-		report("note", format("'l2stat sharing' can give only a hint, since there is no SPE: "
-				      "%s", why), remedy);
+		report("note", format("'l2stat sharing' can give only a hint, since there is no "
+				      "SPE: %s", why), remedy);
 	}
 	free(spe);
 	if (machine_discover_system(&system, &d->machine->families))
 		report("ok", format("%s gives the system cache's misses and the memory bandwidth",
 				    system.family.name), NULL);
 	else if (firmware_describes_mesh())
-		report("warning", format("firmware describes a CMN mesh, but it has no PMU, so memory "
-					 "bandwidth is not shown"),
-		       "modprobe arm-cmn; a Graviton4's mesh needs Linux 6.12, and a Graviton5's 7.3");
+		report("warning", format("firmware describes a CMN mesh, but it has no PMU, so "
+					 "memory bandwidth is not shown"),
+		       "modprobe arm-cmn; a Graviton4's mesh needs Linux 6.12, and a Graviton5's "
+		       "7.3");
 }

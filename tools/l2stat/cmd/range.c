@@ -32,15 +32,20 @@ static struct moment parse_moment(const char *option, const char *text, double s
 	char *end;
 
 	fraction = strtod(text, &end);
-	if (*text == '+' && end > text && fraction >= 0 && (!*end || (!end[1] && strchr("smh", *end))))
-		return (struct moment){ start + fraction * (*end == 'h' ? 3600 : *end == 'm' ? 60 : 1), 1 };
+	if (*text == '+' && end > text && fraction >= 0 &&
+	    (!*end || (!end[1] && strchr("smh", *end))))
+		return (struct moment){
+			start + fraction * (*end == 'h' ? 3600 : *end == 'm' ? 60 : 1), 1
+		};
 	for (int i = 0; i < ARRAY_SIZE(forms); i++) {
 		struct moment m = { 0, forms[i].precision, forms[i].format[1] == 'F' };
 		struct tm tm;
 		bool has_zone;
 
 		localtime_r(&day, &tm);
-		tm = (struct tm){ .tm_year = tm.tm_year, .tm_mon = tm.tm_mon, .tm_mday = tm.tm_mday };
+		tm = (struct tm){ .tm_year = tm.tm_year,
+				  .tm_mon = tm.tm_mon,
+				  .tm_mday = tm.tm_mday };
 		end = strptime(text, forms[i].format, &tm);
 		fraction = end && *end == '.' ? strtod(end, &end) : 0;
 		has_zone = end && *end;

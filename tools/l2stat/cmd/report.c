@@ -66,7 +66,8 @@ static void take_frame(struct report *r, const struct frame *f)
 	if (r->format->timeline && f->by_user)
 		timeline_add(&r->leaders, &r->schema, f);
 	for (int i = 0; r->sink.ranking.filter && !r->matched && i < f->nr_rows; i++)
-		r->matched = f->rows[i].kind != ROW_CLUSTER && filter_accepts(&r->filter, &f->rows[i]);
+		r->matched = f->rows[i].kind != ROW_CLUSTER &&
+			     filter_accepts(&r->filter, &f->rows[i]);
 	if (!r->interval) {
 		put_frame(r, &r->schema, f);
 		return;
@@ -127,7 +128,8 @@ static void choose_rows(struct report *r)
 		r->recording->context = opt;
 	}
 	if (users && (users == ROW_CGROUP ? opt->pids.n : opt->cgroups.n))
-		die("%s has no rows for %s; record with 'l2stat record --by %s'", opt->words.word[0],
+		die("%s has no rows for %s; record with 'l2stat record --by %s'",
+		    opt->words.word[0],
 		    users == ROW_CGROUP ? "processes" : "cgroups",
 		    users == ROW_CGROUP ? "process" : "cgroup");
 	r->filter = (struct filter){

@@ -108,7 +108,8 @@ static struct source *start_command(struct runs *r, const struct contestant *one
 	struct source *source = r->clusters;
 
 	child_fork(&r->process, one->argv, true);
-	if (one->stops && (child_release(&r->process, *one->argv) || !child_await_stop(&r->process)))
+	if (one->stops &&
+	    (child_release(&r->process, *one->argv) || !child_await_stop(&r->process)))
 		die("the shell cannot run %s", r->compare->opt->words.word[one->subject]);
 	if (source) {
 		source->read(source, &r->frame);
@@ -196,8 +197,8 @@ static void warn_of_other_work(struct compare *c, double others, double seconds)
 {
 	if (others > NOISY_SECONDS + NOISY_SHARE * seconds)
 		comparison_warn(&c->comparison,
-				format("other work kept %.1f CPUs of these clusters busy, and is in "
-				       "the counts; --task leaves it out", others / seconds));
+				format("other work kept %.1f CPUs of these clusters busy, and is "
+				       "in the counts; --task leaves it out", others / seconds));
 }
 
 bool take_commands(struct compare *c, struct setup *s)

@@ -87,8 +87,8 @@ static char *fault_of_run(struct reader *r)
 
 	if (!json_is_true(json_member(header, "keeps_status"))) {
 		comparison_warn(&r->compare->comparison,
-				format("%s is from an l2stat that did not record how runs ended, so "
-				       "a failed run would be taken for a good one",
+				format("%s is from an l2stat that did not record how runs ended, "
+				       "so a failed run would be taken for a good one",
 				       r->subject->name));
 		return NULL;
 	}
@@ -175,8 +175,8 @@ void take_recording(struct compare *c, int index)
 	if (r->bad && !r->good)
 		die("%s has no run that can be compared; its first run %s", name, r->fault);
 	if (r->bad)
-		comparison_warn(&c->comparison, format("%ld of the %ld runs in %s are left out; the "
-						       "first of those %s", r->bad,
+		comparison_warn(&c->comparison, format("%ld of the %ld runs in %s are left out; "
+						       "the first of those %s", r->bad,
 						       r->bad + r->good, name, r->fault));
 	if (!r->good)
 		take_stretches(r, &r->run, &r->stretches);

@@ -59,7 +59,8 @@ void setup_lists(struct setup *s, const struct options *opt, enum scope scope)
 		free(text);
 	}
 	lists_add_users(&s->catalog, m->identifier, CLUSTER_LIST, opt->lists.word, opt->lists.n);
-	lists_add_users(&s->catalog, m->identifier, CPU_LIST, opt->cpu_lists.word, opt->cpu_lists.n);
+	lists_add_users(&s->catalog, m->identifier, CPU_LIST, opt->cpu_lists.word,
+			opt->cpu_lists.n);
 	add_listed_events(&s->catalog, m);
 	lists_finish(&s->catalog, &m->family);
 	s->plan.machine = m;

@@ -20,18 +20,19 @@ static int report_lines(struct process *p, const struct options *opt, const char
 	struct contention c;
 
 	if (contention_read(&c, p, data, !opt->words.n))
-		die("%s%s", last_error(), opt->words.n ? "; the file must have SPE's samples, as from "
-		    "'l2stat sharing' or 'perf mem record'" : "");
+		die("%s%s", last_error(), opt->words.n ? "; the file must have SPE's samples, as "
+		    "from 'l2stat sharing' or 'perf mem record'" : "");
 	if (c.n && !symbols_are_built_in())
-		note("l2stat was built without libdw, so it can name no variable, and may miss that "
-		     "an atomic writes");
+		note("l2stat was built without libdw, so it can name no variable, and may miss "
+		     "that an atomic writes");
 	print_contention(stdout, &c, target, opt->top ?: opt->style == JSON ? 0 : DEFAULT_LINES,
 			 opt->style);
 	/* An empty list must not pass for "none". */
 	return !c.n && contention_doubt(&c) ? EXIT_TROUBLE : 0;
 }
 
-static int record(struct process *p, const struct options *opt, struct words *argv, const char *data)
+static int record(struct process *p, const struct options *opt, struct words *argv,
+		  const char *data)
 {
 	add_sampled_target(argv, opt);
 	add_sampled_command(argv, opt);
@@ -43,7 +44,8 @@ static int record(struct process *p, const struct options *opt, struct words *ar
 static void add_spe_event(struct words *argv, const struct options *opt, const char *pmu)
 {
 	uint64_t least = atoi(read_line(PMUS "/%s/caps/min_interval", pmu));
-	uint64_t period = opt->period ?: (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) * PERIOD_FOR_EACH_CPU;
+	uint64_t cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	uint64_t period = opt->period ?: cpus * PERIOD_FOR_EACH_CPU;
 
 	if (opt->period && opt->period < least)
 		die("--period: these cores need at least %" PRIu64, least);
@@ -77,11 +79,13 @@ static int give_hint(struct setup *s, struct process *p, const struct options *o
 	for (int i = 0; i < ARRAY_SIZE(hints); i++)
 		if (plan_can_count(&s->plan, hints[i].event))
 			add_sampled_event(argv, &s->plan,
-					  columns_add(&s->plan, hints[i].event) - s->plan.schema.columns);
-	note("there is no SPE, which names the data: %s%s%s", why, remedy ? "; " : "", remedy ?: "");
+					  columns_add(&s->plan, hints[i].event) -
+						  s->plan.schema.columns);
+	note("there is no SPE, which names the data: %s%s%s", why, remedy ? "; " : "",
+	     remedy ?: "");
 	if (!s->plan.schema.n)
-		die("cannot tell: these cores have no event for a hint either; to test a suspicion, "
-		    "pad the data and run 'l2stat compare OLD NEW'");
+		die("cannot tell: these cores have no event for a hint either; to test a "
+		    "suspicion, pad the data and run 'l2stat compare OLD NEW'");
 	status = record(p, opt, argv, data);
 	for (int i = 0; i < ARRAY_SIZE(hints); i++) {
 		if (shown_column(&s->plan.schema, hints[i].event) < 0)
@@ -110,15 +114,16 @@ int cmd_sharing(struct setup *s, const struct options *opt)
 			die("sharing either reads %s or records, but not both", opt->words.word[0]);
 		if (!can_run("perf"))
 			die("%s", how_to_install_perf());
-		return report_lines(&process, opt, opt->words.word[0], printable(format("%s", *opt->words.word)));
+		return report_lines(&process, opt, opt->words.word[0],
+				    printable(format("%s", *opt->words.word)));
 	}
 	require_privilege(opt, require_target(opt, "sharing"));
 	ADD(&argv, "perf", "record", "-o", data);
 	if (!pmu)
 		return give_hint(s, &process, opt, &argv, data);
 	if (opt->pids.n && geteuid())
-		die("only for root does SPE tell the threads of a running process apart; use sudo, or "
-		    "start the program with 'l2stat sharing -- COMMAND'");
+		die("only for root does SPE tell the threads of a running process apart; use sudo, "
+		    "or start the program with 'l2stat sharing -- COMMAND'");
 	add_spe_event(&argv, opt, pmu);
 	status = record(&process, opt, &argv, data);
 	verdict = report_lines(&process, opt, data, describe_target(opt));

@@ -41,7 +41,8 @@ static const char *end_of_word(const char *at)
 			quote ^= *at;
 		else if (quote != '\'' && (*at == '`' || (*at == '(' && last == '$')))
 			return NULL;
-		else if (!quote && (strchr(";|()\n", *at) || (*at == '&' && last != '<' && last != '>')))
+		else if (!quote &&
+			 (strchr(";|()\n", *at) || (*at == '&' && last != '<' && last != '>')))
 			return NULL;
 	}
 	return at;

@@ -3,7 +3,8 @@
 #include "cmd/cmd.h"
 
 static const char *const defaults[] = {
-	LLC_ACCESS, LLC_MISS, "llc_miss_rate", MEMORY_BANDWIDTH, MEMORY_RETRY_RATE, "peer_bandwidth",
+	LLC_ACCESS,	  LLC_MISS,	     "llc_miss_rate",
+	MEMORY_BANDWIDTH, MEMORY_RETRY_RATE, "peer_bandwidth",
 };
 
 void setup_system(struct setup *s)
@@ -51,7 +52,8 @@ static bool add_to_system(struct setup *s, const struct options *opt, const char
 		columns_add(&s->system->plan, e->name);
 	else if (only)
 		die("%s belongs to the whole machine, and cannot be divided among tasks, cores or "
-		    "clusters; 'l2stat -e %s -- COMMAND' counts it while a command runs", name, name);
+		    "clusters; 'l2stat -e %s -- COMMAND' counts it while a command runs",
+		    name, name);
 	return only;
 }
 
@@ -62,7 +64,8 @@ struct column *setup_add_events(struct setup *s, const struct options *opt, cons
 	while (list) {
 		char *word = spelling_take_word(&list);
 
-		last = s->system && add_to_system(s, opt, word) ? NULL : columns_add(&s->plan, word);
+		last = s->system && add_to_system(s, opt, word) ? NULL :
+								  columns_add(&s->plan, word);
 		free(word);
 	}
 	return last;
@@ -76,8 +79,8 @@ void setup_system_defaults(struct setup *s, const struct options *opt)
 		if (plan_can_count(p, defaults[i]))
 			columns_add(p, defaults[i]);
 		else
-			plan_note(&s->plan, format("the system's %s is not shown: this generation of "
-						   "%s has no event for it", defaults[i],
+			plan_note(&s->plan, format("the system's %s is not shown: this generation "
+						   "of %s has no event for it", defaults[i],
 						   p->machine->family.name));
 	}
 }

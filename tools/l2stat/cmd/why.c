@@ -70,7 +70,8 @@ static void start_sampling(struct why *w)
 	if (!file) {
 		give_up_on_samples(w, column < 0 ? "These cores have no event to sample." :
 				   can_run("perf") ? "There is no room for perf's file in /tmp." :
-				   "Functions need perf, which is not installed (on Debian, linux-perf).");
+				   "Functions need perf, which is not installed (on Debian, "
+				   "linux-perf).");
 		return;
 	}
 	w->data = format("/proc/self/fd/%d", fileno(file));

@@ -34,7 +34,9 @@ static struct access one_register(uint32_t i)
 
 struct access access_of(uint32_t i)
 {
-	static const int registers[16] = { [0] = 4, [2] = 4, [4] = 3, [6] = 3, [7] = 1, [8] = 2, [10] = 2 };
+	static const int registers[16] = {
+		[0] = 4, [2] = 4, [4] = 3, [6] = 3, [7] = 1, [8] = 2, [10] = 2
+	};
 	bool loads = field(i, 22, 1);
 	int size = field(i, 30, 2);
 

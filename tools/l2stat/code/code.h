@@ -74,7 +74,7 @@ struct script {
 	int cpu;		/* of that line, or -1 */
 	double time;
 	bool has_times;
-	/* The task that wrote each CPU's last record, unless it has left that CPU; or else zeroes. */
+	/* The task that wrote each CPU's last record, or zeroes if it has left that CPU. */
 	struct task_ids {
 		pid_t pid, tid;
 	} running[CPU_SETSIZE];

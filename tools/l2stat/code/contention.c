@@ -56,7 +56,8 @@ static struct cache_line *line_at(struct reader *r, const struct space *space, u
 	struct cache_line key = { space->number, address / LINE_SIZE }, *line;
 
 	if (m && m->shared_file)
-		key = (struct cache_line){ m->shared_file, (address - m->start + m->offset) / LINE_SIZE };
+		key = (struct cache_line){ m->shared_file,
+					   (address - m->start + m->offset) / LINE_SIZE };
 	line = tree_find(&r->lines, &key, by_place);
 	if (line)
 		return line;
@@ -141,8 +142,8 @@ static void take_sample(struct script *script, pid_t pid, pid_t tid, char *rest)
 	struct touch *t;
 
 	/*
-	 * Without privilege SPE names no thread, and perf then blames the one that last left the CPU.
-	 * The records of context switches say which one came.
+	 * Without privilege SPE names no thread, and perf then blames the one that last left
+	 * the CPU. The records of context switches say which one came.
 	 */
 	if (script->cpu >= 0 && script->cpu < CPU_SETSIZE && script->running[script->cpu].tid) {
 		pid = script->running[script->cpu].pid;
@@ -196,7 +197,8 @@ static int worst_first(const void *a, const void *b)
 	const struct cache_line *x = *(struct cache_line *const *)a;
 	const struct cache_line *y = *(struct cache_line *const *)b;
 
-	return order(y->slow_cycles + y->handovers, x->slow_cycles + x->handovers) ?: by_place(x, y);
+	return order(y->slow_cycles + y->handovers, x->slow_cycles + x->handovers) ?:
+	       by_place(x, y);
 }
 
 int contention_read(struct contention *c, struct process *p, const char *data, bool just_recorded)
@@ -206,7 +208,8 @@ int contention_read(struct contention *c, struct process *p, const char *data, b
 	*c = (struct contention){};
 	/* Without this choice, perf makes several samples of each record. */
 	if (script_read(&r.script, p, data, "pid,tid,cpu,time,addr,data_src,weight,ip",
-			(char *[]){ "--itrace=M", "--hide-call-graph", "--show-switch-events", NULL }))
+			(char *[]){ "--itrace=M", "--hide-call-graph", "--show-switch-events",
+				    NULL }))
 		return -1;
 	tree_walk(r.lines, judge_line, &r);
 	if (c->n)
@@ -218,8 +221,8 @@ int contention_read(struct contention *c, struct process *p, const char *data, b
 char *contention_doubt(const struct contention *c)
 {
 	if (c->samples < ENOUGH_SAMPLES)
-		return format("%ld samples of loads and stores are too few; let the program run for "
-			      "longer, or give a shorter --period", c->samples);
+		return format("%ld samples of loads and stores are too few; let the program run "
+			      "for longer, or give a shorter --period", c->samples);
 	if (!c->ordered)
 		return format("the samples have no times, so their order is not known; record with "
 			      "ts_enable=1, as 'l2stat sharing -- COMMAND' does");
@@ -227,8 +230,8 @@ char *contention_doubt(const struct contention *c)
 		return format("the recording has almost no stores, as when perf's latency filter "
 			      "drops them; record with 'l2stat sharing -- COMMAND'");
 	if (c->doubtful_lines)
-		return format("%ld line%s changed hands too seldom to be judged; let the program run "
-			      "for longer, or give a shorter --period", c->doubtful_lines,
+		return format("%ld line%s changed hands too seldom to be judged; let the program "
+			      "run for longer, or give a shorter --period", c->doubtful_lines,
 			      c->doubtful_lines == 1 ? "" : "s");
 	return NULL;
 }

@@ -148,8 +148,8 @@ static void take_chain(struct script *s, pid_t pid, pid_t tid, char *rest)
 	strtoull(rest, &rest, 16);
 	function = function_in(rest + !!*rest);
 	if (!r->depth++)
-		r->leaf = tree_find(&r->functions, &(struct hotspot){ (char *)r->command, function },
-				    by_name);
+		r->leaf = tree_find(&r->functions,
+				    &(struct hotspot){ (char *)r->command, function }, by_name);
 	else if (r->leaf && r->leaf->weight >= r->least && r->depth <= 1 + CALLER_DEPTH)
 		join_text(&r->callers, " < ", function);
 }
@@ -195,7 +195,8 @@ int hotspots_read(struct hotspots *h, struct process *p, const char *data, const
 		  bool callers, double least)
 {
 	struct reader r = { { .spaces.live = true, .take = take_sample }, h, .event = event };
-	const char *fields = event ? "pid,tid,period,event,ip,sym,dso" : "pid,tid,period,ip,sym,dso";
+	const char *fields = event ? "pid,tid,period,event,ip,sym,dso" :
+				     "pid,tid,period,ip,sym,dso";
 
 	*h = (struct hotspots){};
 	if (script_read(&r.script, p, data, fields, (char *[]){ "--hide-call-graph", NULL }))
@@ -213,7 +214,8 @@ int hotspots_read(struct hotspots *h, struct process *p, const char *data, const
 		if (spot->nr_lines)
 			qsort(spot->lines, spot->nr_lines, sizeof(*spot->lines), by_line_weight);
 		if (spot->nr_callers)
-			qsort(spot->callers, spot->nr_callers, sizeof(*spot->lines), by_line_weight);
+			qsort(spot->callers, spot->nr_callers, sizeof(*spot->lines),
+			      by_line_weight);
 	}
 	tree_walk(r.threads, count_busy, h);
 	return 0;

@@ -18,14 +18,17 @@ static void take_mapping(struct script *s, const char *text)
 	uint64_t inode;
 	int pid;
 
-	if (!path || sscanf(text, "%*s %d/%*d: [%" SCNx64 "(%" SCNx64 ") @ %" SCNx64, &pid, &m.start,
-			    &m.end, &m.offset) != 4 || pid < 0 || m.start + m.end <= m.start)
+	if (!path ||
+	    sscanf(text, "%*s %d/%*d: [%" SCNx64 "(%" SCNx64 ") @ %" SCNx64, &pid, &m.start, &m.end,
+		   &m.offset) != 4 ||
+	    pid < 0 || m.start + m.end <= m.start)
 		return;
 	m.end += m.start;
 	m.executable = memchr(permissions, 'x', path - permissions);
 	if (path[-1] == 's' && sscanf(strchr(text, '@'), "@ %*s %x:%x %" SCNu64, &major, &minor,
 				      &inode) == 3)
-		m.shared_file = 1ULL << 63 | ((uint64_t)major << 52 ^ (uint64_t)minor << 40 ^ inode);
+		m.shared_file = 1ULL << 63 |
+				((uint64_t)major << 52 ^ (uint64_t)minor << 40 ^ inode);
 	spaces_map(&s->spaces, pid, m, path + 1);
 }
 

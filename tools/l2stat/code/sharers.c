@@ -86,7 +86,8 @@ static void name_mapping(struct cache_line *line)
 	if (!m)
 		return;
 	line->mapping = printable(must(strdup(anonymous ? "[anon]" : m->file->path)));
-	line->in_mapping = t->address - t->offset - m->start + (*line->mapping == '/' ? m->offset : 0);
+	line->in_mapping =
+		t->address - t->offset - m->start + (*line->mapping == '/' ? m->offset : 0);
 }
 
 static int busiest_first(const void *a, const void *b)
@@ -107,9 +108,11 @@ bool describe_line(struct cache_line *line, struct spaces *s)
 	qsort(line->touches, line->nr_touches, sizeof(*line->touches), busiest_first);
 	for (int i = 0; i < line->nr_touches; i++) {
 		name_touch(line->touches[i], s);
-		one_variable &= !strcmp(line->touches[i]->variable ?: "", (*line->touches)->variable ?: "");
+		one_variable &= !strcmp(line->touches[i]->variable ?: "",
+					(*line->touches)->variable ?: "");
 	}
 	name_mapping(line);
-	line->cure = line->is_true_sharing ? SHARD : one_variable && line->nr_writers != 1 ? PAD : SPLIT;
+	line->cure = line->is_true_sharing ? SHARD :
+		     one_variable && line->nr_writers != 1 ? PAD : SPLIT;
 	return true;
 }

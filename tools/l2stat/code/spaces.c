@@ -133,7 +133,8 @@ static struct image *image_of(struct spaces *s, const struct space *space, struc
 	if (file->image)
 		return file->image;
 	inside = format("/proc/%d/root%s", space->pid, file->path);
-	file->image = image_open(s->live && !access(inside, R_OK) ? inside : file->path, s->recorded);
+	file->image =
+		image_open(s->live && !access(inside, R_OK) ? inside : file->path, s->recorded);
 	free(inside);
 	return file->image;
 }
@@ -149,7 +150,8 @@ struct place spaces_locate(struct spaces *s, const struct space *space, uint64_t
 		if (!m->executable || m->start > address || *m->file->path != '/')
 			continue;
 		image = image_of(s, space, m->file);
-		if (image_bias(image, m->start, m->offset, &bias) && image_has(image, address - bias))
+		if (image_bias(image, m->start, m->offset, &bias) &&
+		    image_has(image, address - bias))
 			return (struct place){ image, address - bias };
 		break;
 	}

@@ -31,7 +31,8 @@ struct image *image_open(const char *path, time_t recorded)
 	if (stat(path, &st) || !S_ISREG(st.st_mode))
 		return i;
 	if (recorded && st.st_mtime > recorded) {
-		note("%s has changed since the recording, so its names and lines are not used", path);
+		note("%s has changed since the recording, so its names and lines are not used",
+		     path);
 		return i;
 	}
 	i->callbacks.find_debuginfo = dwfl_standard_find_debuginfo;

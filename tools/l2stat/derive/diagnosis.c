@@ -66,17 +66,19 @@ static struct diagnosis by_stalls(const struct evidence *e)
 
 	if (e->stall < LITTLE_STALL)
 		return (struct diagnosis){ ELSEWHERE, {
-			format("%s%.1f%% of the cycles wait for the cache or memory; our own threshold "
-			       "is %d%%.", e->stall_is_bound ? "At most " : "Only ", e->stall,
+			format("%s%.1f%% of the cycles wait for the cache or memory; our own "
+			       "threshold is %d%%.",
+			       e->stall_is_bound ? "At most " : "Only ", e->stall,
 			       LITTLE_STALL) } };
 	if (e->stall >= MUCH_STALL || level >= 0)
 		return (struct diagnosis){ CACHE, {
-			format("%.0f%% of the cycles wait for the cache or memory; our own threshold "
-			       "is %d%%.", e->stall, e->stall >= MUCH_STALL ? MUCH_STALL : LITTLE_STALL),
+			format("%.0f%% of the cycles wait for the cache or memory; our own "
+			       "threshold is %d%%.",
+			       e->stall, e->stall >= MUCH_STALL ? MUCH_STALL : LITTLE_STALL),
 			level >= 0 ? too_many_misses(e, level) : NULL } };
 	return (struct diagnosis){ UNSURE, {
-		format("%.0f%% of the cycles wait for the cache or memory, which is between our own "
-		       "thresholds of %d%% and %d%%.", e->stall, LITTLE_STALL, MUCH_STALL) } };
+		format("%.0f%% of the cycles wait for the cache or memory, which is between our "
+		       "own thresholds of %d%% and %d%%.", e->stall, LITTLE_STALL, MUCH_STALL) } };
 }
 
 /* With no exact stall event, only very many or very few misses decide. */
@@ -97,8 +99,10 @@ static struct diagnosis by_misses(const struct evidence *e)
 			       "cycles.", ceil(cost)), stalls } };
 	return (struct diagnosis){ UNSURE, {
 		stalls, format(isnan(e->mpki[LAST_LEVEL]) ?
-			       "The shared cache's misses for each instruction are not known either." :
-			       "The misses are neither so many nor so few that they decide it.") } };
+			       "The shared cache's misses for each instruction are not known "
+			       "either." :
+			       "The misses are neither so many nor so few that they "
+			       "decide it.") } };
 }
 
 char *sign_of_saturation(const struct view *system)
@@ -107,10 +111,10 @@ char *sign_of_saturation(const struct view *system)
 		double retried = value_named(system, &system->lines[i], MEMORY_RETRY_RATE);
 
 		if (retried > MANY_RETRIES)
-			return format("Memory is saturated at %.0f MB/s: it turns away %.0f%% of the "
-				      "machine's requests, and our own threshold is %d%%.",
-				      value_named(system, &system->lines[i], MEMORY_BANDWIDTH), retried,
-				      MANY_RETRIES);
+			return format("Memory is saturated at %.0f MB/s: it turns away %.0f%% of "
+				      "the machine's requests, and our own threshold is %d%%.",
+				      value_named(system, &system->lines[i], MEMORY_BANDWIDTH),
+				      retried, MANY_RETRIES);
 	}
 	return NULL;
 }
@@ -119,8 +123,8 @@ char *sign_of_saturation(const struct view *system)
 char *sign_of_sharing(const struct evidence *e)
 {
 	if (e->lost_lines > MANY_LOST_LINES)
-		return format("Its cores lose %.1f lines per 1,000 instructions to other cores; our "
-			      "own threshold is %d.", e->lost_lines, MANY_LOST_LINES);
+		return format("Its cores lose %.1f lines per 1,000 instructions to other cores; "
+			      "our own threshold is %d.", e->lost_lines, MANY_LOST_LINES);
 	if (isnan(e->lost_lines) && !e->stall_is_bound && e->stall >= MUCH_STALL &&
 	    e->mpki[LAST_LEVEL] < 1)
 		return format("Its threads wait although the shared cache seldom misses.");

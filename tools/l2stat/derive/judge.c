@@ -61,8 +61,9 @@ static char *explain_result(const struct judgement *j, const struct measure *a,
 	if (j->result != INCONCLUSIVE)
 		reason = format("the change is %s", text);
 	else if (j->runs_needed < HOPELESS_RUNS)
-		reason = format("the change is %s, but the noise hides which side of the limit that "
-				"is on; about %.0f runs of each would decide", text, j->runs_needed);
+		reason = format("the change is %s, but the noise hides which side of the limit "
+				"that is on; about %.0f runs of each would decide",
+				text, j->runs_needed);
 	else
 		reason = format("the change is %s, which is too near the limit; more than %d runs "
 				"of each would be needed", text, HOPELESS_RUNS);

@@ -2,7 +2,7 @@
 /* The findings of a whole recording, in words. */
 #include "derive/diagnosis.h"
 
-/* A task that ran less than this share of the others' cycles is not named as the one that suffers. */
+/* A task with less than this share of the others' cycles is never named as the victim. */
 #define NOTABLE_WORK	0.02
 
 static void add(json_t *findings, char *sentence)
@@ -15,7 +15,8 @@ static char *name_of(const struct row *row)
 {
 	if (row->kind != ROW_CGROUP)
 		return format("%s (%s %d)", row->text, scope_name(row->kind), row->id);
-	return format(row->command ? "The cgroup %s (%s)" : "The cgroup %s", row->text, row->command);
+	return format(row->command ? "The cgroup %s (%s)" : "The cgroup %s", row->text,
+		      row->command);
 }
 
 static void add_verdict(json_t *findings, const char *subject, const struct evidence *e)
@@ -49,7 +50,8 @@ static const struct line *add_leader(json_t *findings, const struct view *v, int
 		if (is_user(v, line) && line->row->cluster == leader->row->cluster)
 			sum += fmaxl(line->cells[column].value, 0);
 	name = name_of(leader->row);
-	add(findings, format("%s caused %.0Lf%% of the %s that the cores of cluster %d counted.", name,
+	add(findings, format("%s caused %.0Lf%% of the %s that the cores of cluster %d counted.",
+			     name,
 			     100 * leader->cells[column].value / sum,
 			     v->schema->columns[column].name, leader->row->cluster));
 	free(name);
@@ -70,7 +72,8 @@ static void add_victim(json_t *findings, const struct view *v, const struct line
 	char *name;
 
 	for (const struct line *line = v->lines; line < v->lines + v->nr_lines; line++)
-		if (is_user(v, line) && line != leader && line->row->cluster == leader->row->cluster)
+		if (is_user(v, line) && line != leader &&
+		    line->row->cluster == leader->row->cluster)
 			all += fmax(value_named(v, line, "cpu_cycles"), 0);
 	for (const struct line *line = v->lines; line < v->lines + v->nr_lines; line++) {
 		struct evidence e = evidence_of(v, line);

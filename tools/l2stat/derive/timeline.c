@@ -17,7 +17,8 @@ static int find_leaders(const struct timeline *t, const struct frame *f, int *ch
 	for (int row = 0; row < f->nr_rows; row++) {
 		int at = MIN(n, LEADERS - 1);
 
-		if (f->rows[row].kind != f->users || (n == LEADERS && weights[row] <= weights[chosen[at]]) ||
+		if (f->rows[row].kind != f->users ||
+		    (n == LEADERS && weights[row] <= weights[chosen[at]]) ||
 		    !filter_accepts(t->leaders->filter, &f->rows[row]))
 			continue;
 		for (; at && weights[chosen[at - 1]] < weights[row]; at--)

@@ -122,7 +122,8 @@ static void count_thread(pid_t tid, const char *folder, void *count)
 uint64_t procfs_start_time(const struct procfs *p, pid_t pid)
 {
 	const char *state = strrchr(read_line("/proc/%d/stat", number_in_proc(p, pid)), ')');
-	uint64_t start = state ? 1 + strtoull(skip_words(state + 1, START_TIME_FIELD), NULL, 10) : 0;
+	uint64_t start = state ? 1 + strtoull(skip_words(state + 1, START_TIME_FIELD), NULL, 10) :
+				 0;
 	int threads = 0;
 
 	if (!state || state[2] != 'Z')

@@ -9,7 +9,7 @@
 #include "base/util.h"
 
 struct procfs {
-	int depth;		/* of our pid namespace below that of /proc, or -1 if it is not below */
+	int depth;		/* of our pid namespace below that of /proc, or else -1 */
 	bool in_container;	/* our pid namespace is not the machine's first */
 };
 

@@ -38,15 +38,15 @@ const char *why_no_spe(const struct machine *m, const char **remedy)
 	if (!firmware_describes_spe()) {
 		if (all_lack_it)
 			return "these cores do not have it";
-		*remedy = "use a bare-metal server, since a guest never has SPE, and look for an SPE "
-			  "setting in its firmware";
+		*remedy = "use a bare-metal server, since a guest never has SPE, and look for an "
+			  "SPE setting in its firmware";
 		return "firmware or a hypervisor hides it, or these cores do not have it";
 	}
 	if (access(PLATFORM "/drivers/arm_spe_pmu", F_OK)) {
 		*remedy = "modprobe arm_spe_pmu (Ubuntu has it in linux-modules-extra)";
 		return "its driver is not loaded";
 	}
-	*remedy = "boot with kpti=off, since mitigations=off does not undo the isolation that KASLR "
-		  "turns on; 'dmesg | grep -i spe' gives the driver's reason";
+	*remedy = "boot with kpti=off, since mitigations=off does not undo the isolation that "
+		  "KASLR turns on; 'dmesg | grep -i spe' gives the driver's reason";
 	return "its driver refused it, as it does under page table isolation";
 }

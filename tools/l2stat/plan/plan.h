@@ -9,7 +9,8 @@
 /* Every scope but the first needs events that can be told apart by core. */
 enum scope { EACH_CLUSTER, EACH_CORE, ONE_TASK, ONE_CGROUP, EACH_USER };
 
-#define NEEDS_BUS_WIDTH	"it needs --bytes-per-beat, which 'l2stat selftest --save' measures and keeps"
+#define NEEDS_BUS_WIDTH \
+	"it needs --bytes-per-beat, which 'l2stat selftest --save' measures and keeps"
 
 struct plan {
 	const struct machine *machine;

@@ -86,7 +86,8 @@ static void print_neighbours(FILE *out, const struct answers *a, int width)
 			say(out, width, "%3.0f%% %s (%s)", 100 * a->neighbours[i].share, name,
 			    row->command);
 		else
-			say(out, width, "%3.0f%% %s (pid %d)", 100 * a->neighbours[i].share, name, row->id);
+			say(out, width, "%3.0f%% %s (pid %d)", 100 * a->neighbours[i].share, name,
+			    row->id);
 		free(name);
 	}
 }
@@ -103,7 +104,8 @@ static void print_functions(FILE *out, const struct answers *a, int width)
 	}
 	for (int i = 0; i < functions_shown(h); i++)
 		any_line |= h->all[i]->nr_lines;
-	fprintf(out, "3. Where? %s\n", !functions_shown(h) ? "In many functions, and none stands out." :
+	fprintf(out, "3. Where? %s\n",
+		!functions_shown(h) ? "In many functions, and none stands out." :
 		any_line ? "In these functions:" : !symbols_are_built_in() ? why_no_lines() :
 		"In these functions, which have no debug information:");
 	for (int i = 0; i < functions_shown(h); i++) {
@@ -148,7 +150,8 @@ static json_t *encode_values(const struct view *v, json_t *estimated, json_t *bo
 	for_each_shown_column(i, v->schema) {
 		const struct column *c = &v->schema->columns[i];
 
-		json_object_set_new(values, c->name, real_or_null(value_named(v, &v->total, c->name)));
+		json_object_set_new(values, c->name,
+				    real_or_null(value_named(v, &v->total, c->name)));
 		if (v->total.cells[i].estimated)
 			json_array_append_new(estimated, json_string(c->name));
 		if (c->upper_bound)
@@ -164,10 +167,11 @@ json_t *encode_functions(const struct hotspots *h)
 	for (int i = 0; i < h->n && h->all[i]->weight >= LEAST_SHARE * h->weight; i++) {
 		const struct hotspot *spot = h->all[i];
 
-		json_array_append_new(functions, json_pack("{ss,ss,sf,ss?}", "function", spot->function,
-							   "command", spot->command,
-							   "percent", 100 * spot->weight / h->weight,
-							   "line", spot->nr_lines ? spot->lines->line : NULL));
+		json_array_append_new(functions,
+				      json_pack("{ss,ss,sf,ss?}", "function", spot->function,
+						"command", spot->command,
+						"percent", 100 * spot->weight / h->weight,
+						"line", spot->nr_lines ? spot->lines->line : NULL));
 	}
 	return functions;
 }
@@ -176,15 +180,17 @@ static json_t *encode_neighbours(const struct answers *a)
 {
 	json_t *neighbours = must(json_array());
 
-	for (const struct neighbour *n = a->neighbours; n && n < a->neighbours + a->nr_neighbours; n++) {
+	for (const struct neighbour *n = a->neighbours; n && n < a->neighbours + a->nr_neighbours;
+	     n++) {
 		bool cgroup = n->row.kind == ROW_CGROUP;
 
-		json_array_append_new(neighbours, json_pack("{so?,ss?,ss?,si,sf}",
-							    "pid", cgroup ? NULL : json_integer(n->row.id),
-							    "cgroup", cgroup ? n->row.text : NULL,
-							    "command", command_of(&n->row),
-							    "cluster", n->row.cluster,
-							    "percent", 100 * n->share));
+		json_array_append_new(neighbours,
+				      json_pack("{so?,ss?,ss?,si,sf}",
+						"pid", cgroup ? NULL : json_integer(n->row.id),
+						"cgroup", cgroup ? n->row.text : NULL,
+						"command", command_of(&n->row),
+						"cluster", n->row.cluster,
+						"percent", 100 * n->share));
 	}
 	return neighbours;
 }
@@ -193,6 +199,7 @@ static void print_json(FILE *out, const struct answers *a)
 {
 	json_t *estimated = must(json_array()), *bounds = must(json_array());
 	json_t *values = encode_values(a->view, estimated, bounds), *reasons = must(json_array());
+	bool victim = a->diagnosis.verdict == CACHE && neighbours_are_to_blame(a);
 	char *next = NULL;
 
 	for (int i = 0; a->diagnosis.reasons[i]; i++)
@@ -203,16 +210,17 @@ static void print_json(FILE *out, const struct answers *a)
 		json_array_append_new(reasons, json_text(a->why_no_functions));
 	for (int i = 0; a->commands[i]; i++)
 		join_text(&next, "\n", a->commands[i]);
-	put_json_line(out, json_pack("{ss,so,so,so,so,so,so,so,sb,so,ss,sf,ss*}",
-				     "verdict", verdicts[a->diagnosis.verdict], "values", values,
-				     "estimated", estimated, "upper_bounds", bounds,
-				     "reasons", reasons, "functions", encode_functions(&a->spots),
-				     "neighbours", encode_neighbours(a),
-				     "own_percent", real_or_null(100 * a->own_share),
-				     "victim", a->diagnosis.verdict == CACHE && neighbours_are_to_blame(a),
-				     "advice", json_text(a->advice), "next", next,
-				     "seconds", a->view->frame->seconds,
-				     "mode", a->view->frame->user_mode_only ? "user" : NULL), 6);
+	put_json_line(out,
+		      json_pack("{ss,so,so,so,so,so,so,so,sb,so,ss,sf,ss*}",
+				"verdict", verdicts[a->diagnosis.verdict], "values", values,
+				"estimated", estimated, "upper_bounds", bounds,
+				"reasons", reasons, "functions", encode_functions(&a->spots),
+				"neighbours", encode_neighbours(a),
+				"own_percent", real_or_null(100 * a->own_share),
+				"victim", a->diagnosis.verdict == CACHE && neighbours_are_to_blame(a),
+				"advice", json_text(a->advice), "next", next,
+				"seconds", a->view->frame->seconds,
+				"mode", a->view->frame->user_mode_only ? "user" : NULL), 6);
 }
 
 void print_answers(FILE *out, const struct answers *a, enum style style)

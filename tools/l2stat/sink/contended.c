@@ -98,14 +98,15 @@ static void say(FILE *out, int width, int indent, char *allocated)
 static char *cost_of(const struct cache_line *line)
 {
 	if (line->peer_loads)
-		return format("A peer answered %ld of its %ld sampled loads, in %" PRIu64 " cycles on "
-			      "average.", line->peer_loads, line->loads,
+		return format("A peer answered %ld of its %ld sampled loads, in %" PRIu64
+			      " cycles on average.", line->peer_loads, line->loads,
 			      line->peer_cycles / line->peer_loads);
 	if (line->slow_loads)
-		return format("%ld of its %ld sampled loads missed the L1, and took %" PRIu64 " cycles "
-			      "on average. perf does not say whether a peer answered.",
+		return format("%ld of its %ld sampled loads missed the L1, and took %" PRIu64
+			      " cycles on average. perf does not say whether a peer answered.",
 			      line->slow_loads, line->loads, line->slow_cycles / line->slow_loads);
-	return format("It changed hands %ld times in %ld samples, but no load was seen to wait for it.",
+	return format("It changed hands %ld times in %ld samples, but no load was seen to wait for "
+		      "it.",
 		      line->handovers, line->samples);
 }
 
@@ -122,8 +123,8 @@ static void print_line(FILE *out, const struct cache_line *line, int place, int 
 	say(out, width, INDENT, cost_of(line));
 	print_touches(out, line, width);
 	if (!line->nr_writers)
-		say(out, width, INDENT, format("The recording has no write to it, so the writers are "
-					       "inferred."));
+		say(out, width, INDENT, format("The recording has no write to it, so the writers "
+					       "are inferred."));
 	say(out, width, INDENT, format("%s", cures[line->cure].advice));
 	free(name);
 }
@@ -140,21 +141,23 @@ static json_t *encode_line(const struct contention *c, const struct cache_line *
 	for (int i = 0; i < line->nr_touches; i++) {
 		const struct touch *t = line->touches[i];
 
-		json_array_append_new(accesses, json_pack("{si,ss,si,si,sb,sI,ss?,ss?,ss?}",
-							  "thread", t->tid, "command", t->thread,
-							  "offset", t->offset, "size", t->access.width,
-							  "writes", t->access.writes,
-							  "samples", (json_int_t)t->samples,
-							  "variable", t->variable,
-							  "function", t->function, "line", t->source));
+		json_array_append_new(accesses,
+				      json_pack("{si,ss,si,si,sb,sI,ss?,ss?,ss?}",
+						"thread", t->tid, "command", t->thread,
+						"offset", t->offset, "size", t->access.width,
+						"writes", t->access.writes,
+						"samples", (json_int_t)t->samples,
+						"variable", t->variable,
+						"function", t->function, "line", t->source));
 	}
 	return json_pack("{so,ss?,ss,ss,ss?,sI,si,sI,sI,sI,so,so,sI,so,so}",
 			 "address", json_sprintf("0x%" PRIx64, address_of(line)),
 			 "variable", (*line->touches)->variable,
 			 "kind", line->is_true_sharing ? "true" : "false",
 			 "advice", cures[line->cure].name, "mapping", line->mapping,
-			 "mapping_offset", (json_int_t)line->in_mapping, "threads", line->nr_threads,
-			 "samples", (json_int_t)line->samples, "handovers", (json_int_t)line->handovers,
+			 "mapping_offset", (json_int_t)line->in_mapping,
+			 "threads", line->nr_threads, "samples", (json_int_t)line->samples,
+			 "handovers", (json_int_t)line->handovers,
 			 "loads", (json_int_t)line->loads,
 			 "peer_loads", c->peer_loads ? json_integer(line->peer_loads) : json_null(),
 			 "peer_cycles", mean_or_null(line->peer_cycles, line->peer_loads),
@@ -184,7 +187,8 @@ void print_contention(FILE *out, const struct contention *c, const char *target,
 	if (shown < c->n)
 		fprintf(out, "\n%d more lines are contended; --top shows more.\n", c->n - shown);
 	if (doubt)
-		say(out, width, 0, format("%s: %s.", c->n ? "There may be more" : "Cannot tell", doubt));
+		say(out, width, 0,
+		    format("%s: %s.", c->n ? "There may be more" : "Cannot tell", doubt));
 	else if (!c->n)
 		fputs("None of them shows a cache line that threads fight over.\n", out);
 	free(doubt);

@@ -67,7 +67,8 @@ char *judgement_text(const struct comparison *c, const struct judgement *j)
 
 static char *amount_text(const char *mark, double value, bool brief)
 {
-	return brief && fabs(value) >= 100000 ? brief_number(mark, value) : number_text(mark, value);
+	return brief && fabs(value) >= 100000 ? brief_number(mark, value) :
+						number_text(mark, value);
 }
 
 static void fill_cells(const struct comparison *c, int subject, int measure, char **cells,
@@ -79,7 +80,8 @@ static void fill_cells(const struct comparison *c, int subject, int measure, cha
 
 	cells[0] = subject ? format(" ") : format(*m->unit ? "%s(%s)" : "%s", m->name, m->unit);
 	cells[1] = format("%s", c->subjects[subject].label);
-	cells[2] = amount_text(m->estimated ? "~" : "", m->samples.n ? m->samples.mean : NAN, brief);
+	cells[2] = amount_text(m->estimated ? "~" : "", m->samples.n ? m->samples.mean : NAN,
+			       brief);
 	cells[3] = amount_text("", standard_deviation(&m->samples), brief);
 	for (int i = 4; i < NR_CELLS && !subject; i++)
 		cells[i] = format("%s", "");
@@ -272,12 +274,13 @@ static json_t *record_of(const struct comparison *c, int subject, int measure)
 	set_interval(r, "percent", subject ? &m->change.percent : NULL);
 	json_object_set_new(r, "finding",
 			    subject ? json_string(findings[m->change.finding]) : json_null());
-	json_object_update_new(r, json_pack("{ss?,ss,ss?,ss?,ss?}",
-					    "failed", j && j->result == FAILED ? j->rule->text : NULL,
-					    "label", c->subjects[subject].label,
-					    "rule", j ? j->rule->text : NULL,
-					    "result", j ? result_name(j->result) : NULL,
-					    "reason", j ? j->reason : NULL));
+	json_object_update_new(r,
+			       json_pack("{ss?,ss,ss?,ss?,ss?}",
+					 "failed", j && j->result == FAILED ? j->rule->text : NULL,
+					 "label", c->subjects[subject].label,
+					 "rule", j ? j->rule->text : NULL,
+					 "result", j ? result_name(j->result) : NULL,
+					 "reason", j ? j->reason : NULL));
 	set_number(r, "runs_needed", j ? j->runs_needed : NAN);
 	return r;
 }

@@ -36,7 +36,8 @@ int grid_least_width(const struct grid *grid)
 
 static void print_part(const struct grid *grid, FILE *out, int first, int end, int spacing)
 {
-	for (char **row = grid->cells; row < grid->cells + grid->nr_cells; row += grid->nr_columns) {
+	for (char **row = grid->cells; row < grid->cells + grid->nr_cells;
+	     row += grid->nr_columns) {
 		int gap = 0;
 
 		for (int i = 0; i < end; i++) {
@@ -70,7 +71,8 @@ void grid_print(struct grid *grid, FILE *out)
 	int n = grid->nr_columns, end;
 
 	if (!grid->width || !grid->nr_labels || grid_least_width(grid) <= grid->width) {
-		print_part(grid, out, 0, n, grid->width && width_of(grid, 0, n, 2) > grid->width ? 1 : 2);
+		print_part(grid, out, 0, n,
+			   grid->width && width_of(grid, 0, n, 2) > grid->width ? 1 : 2);
 		grid_free(grid);
 		return;
 	}

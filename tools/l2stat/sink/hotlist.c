@@ -41,9 +41,10 @@ void print_profile(FILE *out, const struct hotspots *h, double least, const char
 
 		if (width)
 			shorten_names(&function, 1, MAX(width - SHARE_WIDTH - commands - 8, 20));
-		fprintf(out, "%*.2f%%  %s%*s  [%c] %s\n", SHARE_WIDTH - 1, 100 * spot->weight / h->weight,
-			spot->command, commands - text_width(spot->command), "",
-			spot->in_kernel ? 'k' : '.', function);
+		fprintf(out, "%*.2f%%  %s%*s  [%c] %s\n", SHARE_WIDTH - 1,
+			100 * spot->weight / h->weight, spot->command,
+			commands - text_width(spot->command), "", spot->in_kernel ? 'k' : '.',
+			function);
 		print_details(out, h, spot, spot->lines, spot->nr_lines, "at");
 		print_details(out, h, spot, spot->callers, spot->nr_callers, "from");
 		any_line |= spot->nr_lines;

@@ -117,7 +117,8 @@ static void put_intervals(FILE *out, const struct view *v)
 static void put_system(FILE *out, const struct view *v, const char *stem)
 {
 	static const char *const series[][2] = {
-		[EVENTS_SO_FAR] = { "events_total", "The whole system's events since l2stat started." },
+		[EVENTS_SO_FAR] = { "events_total", "The whole system's events since l2stat "
+						    "started." },
 		[METRICS] = { "metric", "A metric of the whole system, over the last interval." },
 		[ESTIMATED] = { "estimated", "1 if counted for only part of the last interval." },
 	};

@@ -111,7 +111,8 @@ void screen_select(struct screen *s, const struct view *v, int place)
 static bool is_selected(const struct screen *s, const struct row *row)
 {
 	return row->kind == s->selected.kind && row->id == s->selected.id &&
-	       row->cluster == s->selected.cluster && !strcmp(row->text ?: "", s->selected.text ?: "");
+	       row->cluster == s->selected.cluster &&
+	       !strcmp(row->text ?: "", s->selected.text ?: "");
 }
 
 /* The cursor follows its row. Until the user moves it, it is on the first task or cgroup. */

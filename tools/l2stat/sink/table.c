@@ -209,7 +209,8 @@ static void choose_lines(struct layout *l)
 		if (line != &v->total)
 			l->most = fmaxl(l->most, line->cells[*l->order].value);
 		for_each_shown_column(c, v->schema)
-			l->brief[c] |= fabsl(line->cells[c].value * v->schema->columns[c].scale) >= LARGE;
+			l->brief[c] |= fabsl(line->cells[c].value * v->schema->columns[c].scale) >=
+				       LARGE;
 	}
 }
 
@@ -274,7 +275,8 @@ char *print_table(FILE *out, const struct view *v, const struct table_style *sty
 	grid = build(&l);
 	grid_print(&grid, out);
 	if (l.estimated && !style->without_legend)
-		fputs("~ estimated: counted for only part of the time, or on only some CPUs\n", out);
+		fputs("~ estimated: counted for only part of the time, or on only some CPUs\n",
+		      out);
 	for (int i = 0; l.names && i < l.nr_lines; i++)
 		free(l.names[i]);
 	free(l.names);
@@ -320,7 +322,8 @@ static int put_clipped(FILE *out, char *text, int width, int height)
 
 static void print_whole(FILE *out, const struct view *v, const struct table_style *style)
 {
-	int hidden = v->nr_shown - style->max_rows - (v->nr_shown && v->shown[v->nr_shown - 1] == &v->total);
+	int hidden = v->nr_shown - style->max_rows -
+		     (v->nr_shown && v->shown[v->nr_shown - 1] == &v->total);
 	char *left_out;
 
 	print_title(out, v);
@@ -339,7 +342,8 @@ static void print_whole(FILE *out, const struct view *v, const struct table_styl
 }
 
 /* Over the last table, and with the notes below. */
-static void print_in_place(struct sink *s, FILE *out, const struct view *v, struct table_style style)
+static void print_in_place(struct sink *s, FILE *out, const struct view *v,
+			   struct table_style style)
 {
 	struct winsize size = {};
 	size_t length;

@@ -108,7 +108,8 @@ int decode_header(struct recording *r, json_t *header)
 	struct schema *s = &r->schema;
 	int kind = kind_named(users);
 
-	if (users && !json_is_null(users) && kind != ROW_PID && kind != ROW_TID && kind != ROW_CGROUP)
+	if (users && !json_is_null(users) && kind != ROW_PID && kind != ROW_TID &&
+	    kind != ROW_CGROUP)
 		return set_error("users must be pid, tid, cgroup or null");
 	r->users = MAX(kind, 0);
 	s->bytes_per_beat = MAX(whole(json_member(header, "bytes_per_beat")), 0);

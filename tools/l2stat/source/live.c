@@ -293,8 +293,8 @@ void live_read_system(struct live *l, struct frame *f)
 	for (int i = 0; i < l->nr_rows; i++)
 		parted |= l->rows[i].parted;
 	if (parted)
-		frame_add_note(f, format("%s cannot run two events at once, so each of the system's "
-					 "ratios comes from events that took turns",
+		frame_add_note(f, format("%s cannot run two events at once, so each of the "
+					 "system's ratios comes from events that took turns",
 					 l->plan->machine->family.name));
 }
 

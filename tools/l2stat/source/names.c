@@ -101,14 +101,16 @@ static const char *below_mount(struct names *n, uint64_t id, const char *path)
 	if (!n->mounted_path)
 		return NULL;
 	length = strlen(n->mounted_path);
-	return !strncmp(path, n->mounted_path, length) && path[length] == '/' ? path + length : NULL;
+	return !strncmp(path, n->mounted_path, length) && path[length] == '/' ? path + length :
+										NULL;
 }
 
 /* The kernel gives the path from the machine's root cgroup, even to a container. */
 static void take_cgroup(struct names *n, const struct cgroup_record *record)
 {
 	const char *rest = below_mount(n, record->id, record->path);
-	char *name = format("%s%s", rest ? n->cgroupfs.top : "(on the host) ", rest ?: record->path);
+	char *name = format("%s%s", rest ? n->cgroupfs.top : "(on the host) ",
+			    rest ?: record->path);
 
 	/* A path that is too long for a record begins with two slashes. */
 	if (!strncmp(record->path, "//", 2))

@@ -102,7 +102,8 @@ static bool task_is_over(struct source *s)
 {
 	struct task *t = container_of(s, struct task, source);
 
-	for (const struct target *target = t->targets; target < t->targets + t->nr_targets; target++)
+	for (const struct target *target = t->targets; target < t->targets + t->nr_targets;
+	     target++)
 		if (procfs_start_time(&t->procfs, target->pid) == target->start_time)
 			return false;
 	return true;

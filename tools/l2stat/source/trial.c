@@ -187,7 +187,7 @@ void trial_check_events(struct machine *m)
 		bool checked[MAX_CHOICES] = {};
 		uint64_t stalls;
 
-		/* The trial's first pass waits for memory. A stall event at 0 would clear any program. */
+		/* The first pass waits for memory. A stall event at 0 would clear any program. */
 		while (stall_code_of(k) != NO_CODE &&
 		       trial_count(k, stall_code_of(k), (struct trial_work){ TRIAL_WORK.lines, 1 },
 				   &stalls) && !stalls)

@@ -132,7 +132,8 @@ static enum gap settle_watch(struct users *u, struct watch *w, struct frame *f)
 
 	if (gap == GAP_NO_COUNTER)
 		frame_add_note(f, format("CPU %d: the group cannot run, as other pinned events "
-					 "hold the counters; its tasks' parts are missing", w->cpu));
+					 "hold the counters; its tasks' parts are missing",
+					 w->cpu));
 	if (w->lost)
 		frame_add_note(f, format("CPU %d: the records of %" PRIu64 " context switches were "
 					 "lost; those tasks' parts are missing", w->cpu, w->lost));
@@ -222,7 +223,8 @@ static void add_row(struct users *u, struct frame *f, int cluster, struct accoun
 
 static bool has_row(const struct users *u, const struct account *a)
 {
-	return a->owner->standing != OUR_OWN && (!u->entered || !strcmp(a->cgroup->name, u->entered));
+	return a->owner->standing != OUR_OWN &&
+	       (!u->entered || !strcmp(a->cgroup->name, u->entered));
 }
 
 /* Owners that a reader could not tell apart, such as a cgroup that was made again, share a row. */
@@ -332,7 +334,8 @@ static void add_notes(struct users *u, struct frame *f)
 	for (int i = 0; i < f->nr_rows && n->procfs.in_container; i++) {
 		if (f->rows[i].kind != ROW_CLUSTER && !f->rows[i].id) {
 			frame_add_note(f, format("in a container, pid 0 stands for all tasks "
-						 "outside it, and for the CPUs' time with no task"));
+						 "outside it, and for the CPUs' time with "
+						 "no task"));
 			break;
 		}
 	}
@@ -417,8 +420,10 @@ struct source *users_open(const struct plan *p, enum row_kind by)
 
 	*u = (struct users){
 		.source = { users_read, users_drain, .schema = &p->schema },
-		.ledger = { charge, .exec_tracepoint = exec_tracepoint(), .last_exiting = { -1, -1 } },
-		.plan = p, .weighty = MAX(shown_column(&p->schema, LLC_MISS), 0),
+		.ledger = { charge, .exec_tracepoint = exec_tracepoint(),
+			    .last_exiting = { -1, -1 } },
+		.plan = p,
+		.weighty = MAX(shown_column(&p->schema, LLC_MISS), 0),
 		.books = must(calloc(p->machine->nr_clusters, sizeof(struct books))),
 	};
 	arrivals_init(&u->arrivals, p->machine);

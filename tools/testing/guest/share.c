@@ -60,7 +60,10 @@ int main(int argc, char **argv)
 	if (argc != 4)
 		return 2;
 	first = (struct job){
-		data_in(argv[2]), atol(argv[3]), strcmp(argv[1], "read"), !strcmp(argv[2], "library"),
+		data_in(argv[2]),
+		atol(argv[3]),
+		strcmp(argv[1], "read"),
+		!strcmp(argv[2], "library"),
 	};
 	*first.word = 1;
 	second = first;

@@ -203,7 +203,8 @@ static void check_detached(void)
 TEST(changes, a_privileged_program_loses_its_events, ANY, KERNEL)
 {
 	port(PORT_INJECTED_ONLY, 1);
-	sh("cp $(which l2work) /tmp/privileged; chown 7 /tmp/privileged; chmod 4755 /tmp/privileged");
+	sh("cp $(which l2work) /tmp/privileged; chown 7 /tmp/privileged; chmod "
+	   "4755 /tmp/privileged");
 	EQUAL(spill("2", "/proc/sys/kernel/perf_event_paranoid"), 0);
 	check_detached();
 	AS_USER({ check_detached(); });
@@ -261,7 +262,8 @@ TEST(changes, top_in_a_container, ANY, KERNEL)
 TEST(changes, cgroups_in_a_container, ANY, KERNEL)
 {
 	const char *command = "echo $$ >" CGROUPS "/box/cgroup.procs; "
-		"mount --bind " CGROUPS "/box " CGROUPS "; %s l2stat top --by cgroup --csv -- sh -c "
+		"mount --bind " CGROUPS "/box " CGROUPS "; "
+		"%s l2stat top --by cgroup --csv -- sh -c "
 		"\"mkdir -p " CGROUPS "/new$$; echo 0 >" CGROUPS "/new$$/cgroup.procs; sleep 0.3; "
 		"l2work cause 0xa0 0 7\"";
 
@@ -309,6 +311,7 @@ TEST(changes, a_recorded_command_costs_what_a_live_one_does, ANY, NEITHER)
 
 	port(PORT_USER_ONLY, 1);
 	sh("l2stat record --task -r 3 -o /tmp/base.l2s -- l2work clrex 0 1");
-	HAS(sh("l2stat compare --task -r 3 %s /tmp/base.l2s 'l2work \"clrex\" 0 1 </dev/null'", rules),
+	HAS(sh("l2stat compare --task -r 3 %s /tmp/base.l2s 'l2work \"clrex\" 0 1 </dev/null'",
+	       rules),
 	    "passed: ");
 }

@@ -11,8 +11,8 @@
 /* The sum of the system's rows. With @times_seconds, a rate in millions becomes an amount. */
 static int64_t sum(const char *file, const char *name, bool times_seconds)
 {
-	return atoll(sh("awk -F, '$3 == \"system\" && $5 == \"%s\" { n += $6 * %s } "
-			"END { printf \"%%.0f\", n }' %s", name, times_seconds ? "$2 * 1e6" : "1", file));
+	return atoll(sh("awk -F, '$3 == \"system\" && $5 == \"%s\" { n += $6 * %s } END { printf "
+			"\"%%.0f\", n }' %s", name, times_seconds ? "$2 * 1e6" : "1", file));
 }
 
 static void set_retries(int for_each_100)
@@ -29,7 +29,8 @@ TEST(mesh, bandwidth_is_what_was_streamed, ANY, BOTH)
 		set_retries(retries);
 		sh(CSV "-e memory_bandwidth,memory_retry_rate -o /tmp/csv" STREAM);
 		WITHIN(sum("/tmp/csv", "memory_bandwidth", true), BYTES * 0.95, BYTES * 1.05);
-		EQUAL(sum("/tmp/csv", "memory_retry_rate", false), retries / 2 * atoi(expected("meshes")));
+		EQUAL(sum("/tmp/csv", "memory_retry_rate", false),
+		      retries / 2 * atoi(expected("meshes")));
 	}
 }
 
@@ -78,7 +79,7 @@ TEST(mesh, why_says_when_memory_is_saturated, ANY, FAMILY)
 	set_retries(0);
 }
 
-/* --model cmn-homes=3: the driver accepts a pair, which needs six of a crosspoint's four counters. */
+/* --model cmn-homes=3: the driver accepts a pair, which needs six counters out of four. */
 TEST(crowded_mesh, a_pair_that_never_runs, ANY, FAMILY)
 {
 	HAS(sh(CSV "-e memory_bandwidth -o /tmp/csv" STREAM), "cannot run two events at once");

@@ -22,8 +22,9 @@ static char *check(const char *command, const char *variable, const char *kind, 
 	char *out = sh(SHARING "-- %s" ROUNDS, command);
 
 	EQUAL(count_text(out, "\"address\""), 1);
-	HAS(out, str("{\"address\":\"%s\",\"variable\":%s,\"kind\":\"%s\",\"advice\":\"%s\"",
-		     after(out, "data at "), variable ? str("\"%s\"", variable) : "null", kind, advice));
+	HAS(out,
+	    str("{\"address\":\"%s\",\"variable\":%s,\"kind\":\"%s\",\"advice\":\"%s\"",
+		after(out, "data at "), variable ? str("\"%s\"", variable) : "null", kind, advice));
 	HAS(out, str("\"line\":\"%s\"", after(out, "used at ")));
 	HAS(out, "\"threads\":2");
 	HAS(out, "\"offset\":0,\"size\":8,\"writes\":true");
@@ -82,17 +83,20 @@ TEST(sharing, a_writer_beside_a_reader, ANY, FAMILY)
 
 TEST(sharing, a_running_process, ANY, FAMILY)
 {
-	pid_t program = SPAWN({ execlp("l2share", "l2share", "true", "global", "9000000000", NULL); });
+	pid_t program =
+		SPAWN({ execlp("l2share", "l2share", "true", "global", "9000000000", NULL); });
 
 	AWAIT(!strcmp(sh("ls /proc/%d/task | wc -l", program), "2"));
-	HAS(sh(SHARING "--pid %d --time 0.5", program), "\"variable\":\"counters\",\"kind\":\"true\"");
+	HAS(sh(SHARING "--pid %d --time 0.5", program),
+	    "\"variable\":\"counters\",\"kind\":\"true\"");
 }
 
 TEST(sharing, an_ordinary_user, ANY, FAMILY)
 {
 	CHECK(!spill("2", "/proc/sys/kernel/perf_event_paranoid"));
 	AS_USER({
-		HAS(sh("cd /tmp; HOME=/tmp l2stat sharing -o mine.data -- l2share false global 2000000"),
+		HAS(sh("cd /tmp; HOME=/tmp l2stat sharing -o mine.data -- l2share false global "
+		       "2000000"),
 		    "False sharing of counters by 2 threads");
 	});
 }
@@ -108,7 +112,8 @@ TEST(sharing, too_few_samples_cannot_tell, ANY, FAMILY)
 TEST(sharing, why_points_to_it, ANY, FAMILY)
 {
 	hide_kernel_symbols();
-	HAS(sh("l2stat why --json -- l2share false global 2000000"), "\"next\":\"l2stat sharing -- ");
+	HAS(sh("l2stat why --json -- l2share false global 2000000"),
+	    "\"next\":\"l2stat sharing -- ");
 	CHECK(!strstr(sh("l2stat why --json -- l2share padded global 2000000"), "l2stat sharing"));
 }
 

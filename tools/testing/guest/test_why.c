@@ -97,7 +97,8 @@ TEST(why, says_what_it_leaves_out, ANY, NEITHER)
 		HAS(out, "\"verdict\":\"cache\"");
 		HAS(out, "run this with sudo");
 		check_place(out);
-		HAS(sh("cd /tmp; HOME=/tmp l2stat profile -g -o user.data -- " MISSES), "from main");
+		HAS(sh("cd /tmp; HOME=/tmp l2stat profile -g -o user.data -- " MISSES),
+		    "from main");
 	});
 }
 
@@ -120,13 +121,14 @@ static double value_in(const char *json, const char *name)
 /* Without an index each query reads the whole table, which is twice the size of the cache. */
 TEST(why_sqlite, with_and_without_an_index, ANY, NEITHER)
 {
-	const char *find = "pragma mmap_size = 100000000; with recursive n(i) as (select 1 union all "
-			   "select i + 1 from n where i < %d) select sum((select count(*) from t "
-			   "where k = i %% 8 + 1)) from n";
+	const char *find = "pragma mmap_size = 100000000; with recursive n(i) as (select 1 union "
+			   "all select i + 1 from n where i < %d) select sum((select count(*) from "
+			   "t where k = i %% 8 + 1)) from n";
 	char *without, *with;
 
 	sh("rm -f /tmp/db; sqlite3 /tmp/db 'create table t(k, v); with recursive n(i) as (select 1 "
-	   "union all select i + 1 from n where i < 8000) insert into t select i, zeroblob(500) from n'");
+	   "union all select i + 1 from n where i < 8000) insert into t select i, zeroblob(500) "
+	   "from n'");
 	without = why("sqlite3 /tmp/db '%s'", str(find, 30));
 	sh("sqlite3 /tmp/db 'create index by_k on t(k)'");
 	with = why("sqlite3 /tmp/db '%s'", str(find, 30000));

@@ -106,7 +106,7 @@ void cmn_request(uintptr_t line, enum answer answer)
 		return;
 	count(mesh, home, CACHE_MISS);
 	count(mesh, home, answer == FROM_PEER ? SNP_FWDED : MC_REQS);
-	/* "cmn-retries" is for each 100 requests. A request that is turned away is counted again. */
+	/* "cmn-retries" is for each 100 requests. A retried request is counted again. */
 	retry_debt += answer == FROM_MEMORY ? vm->live.cmn_retries : 0;
 	for (; retry_debt >= 100; retry_debt -= 100) {
 		count(mesh, home, MC_RETRIES);
@@ -147,7 +147,8 @@ static void write_mesh(void *index, hwaddr offset, uint64_t value, unsigned int 
 	}
 	/* The driver stops the mesh whenever it rotates events, but the caches must go on. */
 	for (int i = 0; i < vm->cmn_meshes; i++)
-		selected |= is_enabled(meshes[i]) && ldl_le_p(pmu(meshes[i], FIRST_HOME) + HOME_SELECT);
+		selected |= is_enabled(meshes[i]) &&
+			    ldl_le_p(pmu(meshes[i], FIRST_HOME) + HOME_SELECT);
 	if (offset == DTC * NODE_SIZE + part->pmu_offset + DTC_PMCR && value & 1) {
 		qatomic_set(&vm->listening, selected ? insn_memory_kinds() : 0);
 		insn_trace(vm->listening);
@@ -197,7 +198,8 @@ void cmn_init(void)
 		if (!strcmp(vm->cmn, parts[i].name))
 			part = &parts[i];
 	if (!part || vm->cmn_meshes - 1 >= MAX_MESHES || vm->cmn_homes - 1 >= MAX_HOMES) {
-		error_report("l2vm: cmn is 600, 650, 700 or s3, cmn-meshes 1 or 2, cmn-homes 1 to 3");
+		error_report("l2vm: cmn is 600, 650, 700 or s3, cmn-meshes 1 or 2, cmn-homes 1 "
+			     "to 3");
 		exit(1);
 	}
 	qemu_mutex_init(&lock);
@@ -207,7 +209,8 @@ void cmn_init(void)
 		meshes[i] = g_malloc0(MESH_SIZE);
 		build(meshes[i]);
 		memory_region_init_io(region, NULL, &ops, (void *)i, "l2vm-cmn", MESH_SIZE);
-		memory_region_add_subregion(get_system_memory(), MODEL_MMIO + i * MESH_SIZE, region);
+		memory_region_add_subregion(get_system_memory(), MODEL_MMIO + i * MESH_SIZE,
+					    region);
 	}
 }
 
@@ -224,8 +227,8 @@ void cmn_acpi(Aml *scope)
 		/* A CMN-600 says where its root node is. */
 		if (part == parts)
 			aml_append(crs, aml_memory32_fixed(base, 16 * KiB, AML_READ_WRITE));
-		aml_append(crs, aml_interrupt(AML_CONSUMER, AML_LEVEL, AML_ACTIVE_HIGH, AML_EXCLUSIVE,
-					      &irq, 1));
+		aml_append(crs, aml_interrupt(AML_CONSUMER, AML_LEVEL, AML_ACTIVE_HIGH,
+					      AML_EXCLUSIVE, &irq, 1));
 		aml_append(dev, aml_name_decl("_CRS", crs));
 		aml_append(scope, dev);
 	}

@@ -162,9 +162,11 @@ void core_pmu_access(CPUARMState *env, uint32_t kinds, enum answer answer)
 	struct core *core = core_of(env);
 
 	if (core->lines)
-		core_pmu_event(env, kinds & BIT(INSN_LOAD) ? PRIVATE_L2_READ : PRIVATE_L2_ACCESS, 1);
+		core_pmu_event(env, kinds & BIT(INSN_LOAD) ? PRIVATE_L2_READ : PRIVATE_L2_ACCESS,
+			       1);
 	if (qatomic_read(&core->lost_lines))
-		core_pmu_event(env, OWN_EVENT | L2D_CACHE_INVAL, qatomic_xchg(&core->lost_lines, 0));
+		core_pmu_event(env, OWN_EVENT | L2D_CACHE_INVAL,
+			       qatomic_xchg(&core->lost_lines, 0));
 	if (answer == FROM_PEER && kinds & BIT(INSN_STREX))
 		core_pmu_event(env, OWN_EVENT | STREX_FAIL_SPEC, 1);
 	/* Where the private caches are not modelled, a hit in the shared one stands for theirs. */

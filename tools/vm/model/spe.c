@@ -32,8 +32,8 @@ enum { PMSCR, PMSICR = 2, PMSIRR, PMSFCR, PMSEVFR, PMSLATFR, PMSIDR, PMBLIMITR, 
 
 #define RETIRED_L1_TLB	0x16
 #define L1_REFILL	BIT(3)
-#define LLC_ACCESS_SEEN	BIT(8)
-#define LLC_MISS_SEEN	BIT(9)
+#define LLC_ACCESS	BIT(8)
+#define LLC_MISS	BIT(9)
 /* The events that version 1 can filter by. */
 #define FILTERED_EVENTS	0xffff0000ff00f0aaULL
 
@@ -45,9 +45,9 @@ struct outcome {
 static const struct outcome loads[] = {
 	[FROM_L1]	= { RETIRED_L1_TLB, 7, 0x0 },
 	[FROM_L2]	= { RETIRED_L1_TLB | L1_REFILL, 15, 0x8 },
-	[FROM_SHARED]	= { RETIRED_L1_TLB | L1_REFILL | LLC_ACCESS_SEEN, 60, 0xb },
-	[FROM_PEER]	= { RETIRED_L1_TLB | L1_REFILL | LLC_ACCESS_SEEN | LLC_MISS_SEEN, 120, 0x9 },
-	[FROM_MEMORY]	= { RETIRED_L1_TLB | L1_REFILL | LLC_ACCESS_SEEN | LLC_MISS_SEEN, 250, 0xe },
+	[FROM_SHARED]	= { RETIRED_L1_TLB | L1_REFILL | LLC_ACCESS, 60, 0xb },
+	[FROM_PEER]	= { RETIRED_L1_TLB | L1_REFILL | LLC_ACCESS | LLC_MISS, 120, 0x9 },
+	[FROM_MEMORY]	= { RETIRED_L1_TLB | L1_REFILL | LLC_ACCESS | LLC_MISS, 250, 0xe },
 };
 
 /* A store retires into a buffer, so it looks quick wherever its line is. */
@@ -122,7 +122,8 @@ static uint64_t physical(CPUARMState *env, uint64_t address, MMUAccessType type)
 
 static void write_record(CPUARMState *env, uint32_t kinds, const struct outcome *o)
 {
-	bool store = kinds & BIT(INSN_STORE), exclusive = kinds & (BIT(INSN_LDREX) | BIT(INSN_STREX));
+	bool store = kinds & BIT(INSN_STORE),
+	     exclusive = kinds & (BIT(INSN_LDREX) | BIT(INSN_STREX));
 	uint8_t record[RECORD_SIZE] = {}, *at = record;
 	struct spe *s = spe_of(env);
 	uint64_t to = physical(env, s->reg[PMBPTR], MMU_DATA_STORE);
