@@ -42,7 +42,7 @@ static const struct command {
 };
 
 #define for_each_command(c) \
-	for (const struct command *c = commands; c < commands + NR_COMMANDS; c++)
+	for (const struct command *(c) = commands; (c) < commands + NR_COMMANDS; (c)++)
 
 /* With no command's name, the help lists the commands, and then describes the default one. */
 static void print_help(const struct command *command)

@@ -20,10 +20,12 @@ struct option_row {
 	const char *argument;	/* its name in the help; NULL if there is none */
 	unsigned int commands;
 	const char *help;
-	SETTER((*set));
-	size_t offset;		/* of the value in struct options */
-	uint64_t limit;		/* of a number; for an output format, which one it is */
-	bool adds_up;		/* when it is repeated; any other must keep its value */
+	struct {
+		int (*set)(struct options *opt, const struct option_row *row, char *arg);
+		size_t offset;	/* of the value in struct options */
+		uint64_t limit;	/* of a number; for an output format, which one it is */
+		bool adds_up;	/* when it is repeated; any other must keep its value */
+	};
 };
 
 #define FIELD(type)	((type *)((char *)opt + row->offset))
@@ -128,13 +130,13 @@ static SETTER(set_kind)
 }
 
 #define AT(member)		offsetof(struct options, member)
-#define FLAG(member)		set_flag, AT(member)
-#define TEXT(member)		set_text, AT(member)
-#define SECONDS(member)		set_seconds, AT(member)
-#define NUMBER(member, max)	set_positive, AT(member), max
-#define RANGES(member, max)	add_ranges, AT(member), max, true
-#define WORDS(member)		add_word, AT(member), 0, true
-#define STYLE(style)		set_style, 0, style
+#define FLAG(member)		{ set_flag, AT(member) }
+#define TEXT(member)		{ set_text, AT(member) }
+#define SECONDS(member)		{ set_seconds, AT(member) }
+#define NUMBER(member, max)	{ set_positive, AT(member), max }
+#define RANGES(member, max)	{ add_ranges, AT(member), max, true }
+#define WORDS(member)		{ add_word, AT(member), 0, true }
+#define STYLE(style)		{ set_style, 0, style }
 
 #define C(id)		(1U << (id))
 #define COUNTING	(C(STAT) | C(TOP) | C(RECORD))
@@ -155,15 +157,15 @@ static const struct option_row table[] = {
 	{ "task", 0, NULL, C(STAT) | C(RECORD) | C(COMPARE),
 	  "count the command alone, with its children", FLAG(task) },
 	{ "pid", 'p', "LIST", C(STAT) | C(RECORD) | C(REPORT) | SAMPLING | C(SHARING),
-	  "these processes, wherever they run", add_pids, .adds_up = true },
+	  "these processes, wherever they run", { add_pids, .adds_up = true } },
 	{ "cgroup", 0, "PATH", C(STAT) | C(RECORD) | C(REPORT) | SAMPLING,
-	  "this cgroup, with those below it", add_cgroup, AT(cgroups), .adds_up = true },
+	  "this cgroup, with those below it", { add_cgroup, AT(cgroups), .adds_up = true } },
 	{ "process", 0, "NAME", C(REPORT), "the processes that have this name", WORDS(processes) },
 	{ "from", 0, "TIME", C(REPORT), "begin at this time, such as 03:10 or +90", TEXT(from) },
 	{ "to", 0, "TIME", C(REPORT), "end at this time", TEXT(to) },
 	{ "at", 0, "TIME", C(REPORT), "only this minute, or this second", TEXT(at) },
 	{ "by", 0, "KIND", C(TOP) | C(RECORD),
-	  "a row for each process, thread or cgroup", set_kind },
+	  "a row for each process, thread or cgroup", { set_kind } },
 	{ "per-core", 0, NULL, C(STAT) | C(RECORD) | C(ENCODE),
 	  "count each CPU on its own", FLAG(per_core) },
 	{ "per-kind", 0, NULL, C(STAT), "a row for each kind of core", FLAG(per_kind) },
@@ -177,13 +179,13 @@ static const struct option_row table[] = {
 	{ "runs", 'r', "N", C(COMPARE) | C(RECORD),
 	  "measure each command N times", NUMBER(runs, MAX_RUNS) },
 	{ "warmup", 'w', "N", C(COMPARE) | C(RECORD),
-	  "run each command N times before that", set_warmup },
+	  "run each command N times before that", { set_warmup } },
 	{ "prepare", 0, "COMMAND", C(COMPARE) | C(RECORD),
 	  "run this before each run, and do not count it", WORDS(prepare) },
 	{ "name", 0, "NAME", C(COMPARE), "what to call A; repeat it for B and the rest",
 	  WORDS(names) },
 	{ "fail-if", 0, "RULE", C(COMPARE), "fail if, for example, 'llc_miss > +5%'",
-	  add_rule, .adds_up = true },
+	  { add_rule, .adds_up = true } },
 	{ "max-runs", 0, "N", C(COMPARE), "give up on a rule after N runs (default 100)",
 	  NUMBER(max_runs, MAX_RUNS) },
 	{ "allow-inconclusive", 0, NULL, C(COMPARE), "let a rule pass that the runs do not decide",
@@ -199,7 +201,7 @@ static const struct option_row table[] = {
 	{ "trace", 0, NULL, C(REPORT), "write a trace for Perfetto", STYLE(TRACE) },
 	{ "output", 'o', "FILE",
 	  COUNTING | SAMPLING | C(SHARING) | C(COMPARE) | C(REPORT) | C(SCAN),
-	  "write to this file", set_output },
+	  "write to this file", { set_output } },
 	{ "append", 0, NULL, COUNTING, "add to that file, as to a log", FLAG(append) },
 	{ "command-output", 0, "TO", COUNTING | C(WHY) | C(COMPARE),
 	  "send the command's output to a file, stderr or null", TEXT(command_output) },

@@ -43,13 +43,15 @@ static struct moment parse_moment(const char *option, const char *text, double s
 		bool has_zone;
 
 		localtime_r(&day, &tm);
-		tm = (struct tm){ .tm_year = tm.tm_year,
-				  .tm_mon = tm.tm_mon,
-				  .tm_mday = tm.tm_mday };
+		tm = (struct tm){
+			.tm_year = tm.tm_year, .tm_mon = tm.tm_mon, .tm_mday = tm.tm_mday,
+		};
 		end = strptime(text, forms[i].format, &tm);
 		fraction = end && *end == '.' ? strtod(end, &end) : 0;
 		has_zone = end && *end;
-		if (!end || (has_zone && (!(end = strptime(end, "%z", &tm)) || *end)))
+		if (has_zone)
+			end = strptime(end, "%z", &tm);
+		if (!end || *end)
 			continue;
 		m.time = in_zone(tm, has_zone, m.has_date ? 0 : -1) + fraction;
 		for (int days = 0; !m.has_date && m.time + m.precision <= after; days++)

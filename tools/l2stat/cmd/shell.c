@@ -13,7 +13,7 @@
 
 char **shell_words(const char *command)
 {
-	const char *words[] = { "/bin/sh", "-c", "--", command, NULL };
+	const char *words[5] = { "/bin/sh", "-c", "--", command, NULL };
 
 	return memcpy(must(malloc(sizeof(words))), words, sizeof(words));
 }

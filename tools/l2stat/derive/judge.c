@@ -2,6 +2,8 @@
 /* Applying each rule to each subject, and saying in words what came of it. */
 #include "derive/comparison.h"
 
+#define ROUNDS_TO_ZERO	0.0000000005
+
 /* More runs of one side are pointless once it has less than this share of the variance. */
 #define WORTH_MORE_RUNS	0.05
 #define HOPELESS_RUNS	100000
@@ -12,7 +14,7 @@ char *number_text(const char *before, double value)
 
 	if (!isfinite(value))
 		return format("-");
-	if (fabs(value) < 5e-10)
+	if (fabs(value) < ROUNDS_TO_ZERO)
 		return format("%s0", before);
 	return format("%s%.*f", before, MIN(MAX(decimals, 0), 9), value);
 }
@@ -25,7 +27,7 @@ char *change_text(double value, bool percent)
 	if (isinf(value))
 		return format("any");
 	if (!percent)
-		return number_text(value > -5e-10 ? "+" : "", value);
+		return number_text(value > -ROUNDS_TO_ZERO ? "+" : "", value);
 	return decimals > 9 ? format("+0.0%%") : format("%+.*f%%", MAX(decimals, 1), value + 0.0);
 }
 

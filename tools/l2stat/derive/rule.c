@@ -122,7 +122,7 @@ enum result rule_judge(const struct rule *r, const struct samples *a, const stru
 
 	place_limit(r, &limit, &found);
 	/* Counts without noise can be exactly at the limit, which rounding must not decide. */
-	if (!a->squares && !b->squares && fabs(found.mean - limit.mean) <= 1e-13 * fabs(limit.mean))
+	if (!a->squares && !b->squares && fabs(found.mean - limit.mean) <= fabs(limit.mean) / 1e13)
 		return r->or_equal ? FAILED : PASSED;
 	if (mean_is_above(&found, &limit, risk))
 		return PASSED;

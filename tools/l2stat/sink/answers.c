@@ -217,7 +217,7 @@ static void print_json(FILE *out, const struct answers *a)
 				"reasons", reasons, "functions", encode_functions(&a->spots),
 				"neighbours", encode_neighbours(a),
 				"own_percent", real_or_null(100 * a->own_share),
-				"victim", a->diagnosis.verdict == CACHE && neighbours_are_to_blame(a),
+				"victim", victim,
 				"advice", json_text(a->advice), "next", next,
 				"seconds", a->view->frame->seconds,
 				"mode", a->view->frame->user_mode_only ? "user" : NULL), 6);

@@ -252,10 +252,10 @@ void print_title(FILE *out, const struct view *v)
 {
 	enum row_kind kind = v->frame->by_user || !v->nr_lines ? ROW_CLUSTER : v->lines->row->kind;
 
-	fprintf(out, "%s  counts in %.3f s, %s%s\n", v->stamp, v->frame->seconds,
+	fprintf(out, "%s  counts in %.3f s%s (%s)\n", v->stamp, v->frame->seconds,
+		v->frame->user_mode_only ? ", user mode only" : "",
 		kind == ROW_PID || v->frame->of_program ? "program only" :
-		kind == ROW_CGROUP ? "cgroup only" : "whole machine",
-		v->frame->user_mode_only ? ", user mode only" : "");
+		kind == ROW_CGROUP ? "cgroup only" : "whole machine");
 }
 
 char *print_table(FILE *out, const struct view *v, const struct table_style *style)

@@ -124,8 +124,7 @@ void attach_to_process(struct target *t, const struct thread_plan *tp, const str
 
 		/* A group that some child has only in part cannot be read at all. */
 		for (int tries = 0; tries < MOST_ROUNDS && t->nr_uncertain &&
-				    may_have_children(c) && !thread_is_whole(&c->thread);
-		     tries++) {
+		     may_have_children(c) && !thread_is_whole(&c->thread); tries++) {
 			thread_close(&c->thread);
 			thread_open(&c->thread, tp, c->tid);
 			t->nr_uncertain = 0;

@@ -115,7 +115,7 @@ static bool is_in_range(struct recording *r, double end, double seconds)
 	}
 	r->span.to = end;
 	/* A frame that only touches the range, as far as doubles can tell, is outside. */
-	if (end > r->range.from + 1e-4 && end - seconds < r->range.to - 1e-4)
+	if (end > r->range.from + 0.0001 && end - seconds < r->range.to - 0.0001)
 		return true;
 	r->run_has_frames = false;
 	return false;

@@ -54,7 +54,8 @@ static inline void ring_skip(struct ring *r, const struct perf_event_header *rec
 }
 
 #define for_each_record(record, r) \
-	for (const struct perf_event_header *record; (record = ring_peek(r)); ring_skip(r, record))
+	for (const struct perf_event_header *(record); ((record) = ring_peek(r)); \
+	     ring_skip(r, record))
 
 /* With sample_id_all, and PERF_SAMPLE_TIME as the last field, a record ends with its time. */
 static inline uint64_t record_time(const struct perf_event_header *record)

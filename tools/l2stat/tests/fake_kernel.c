@@ -127,7 +127,7 @@ long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu,
 	uint64_t step;
 	int fd;
 
-	errno = ENOSYS;
+	errno = EPERM;
 	if (number != SYS_perf_event_open)
 		return -1;
 	step = sum_in("steps", attr->config, attr->config * attr->type);
@@ -142,7 +142,8 @@ long __wrap_syscall(long number, struct perf_event_attr *attr, int pid, int cpu,
 		step = pid > 0 ? pid : cpu;
 	if (getenv("FAKE_STEP"))
 		step = strtoull(getenv("FAKE_STEP"), NULL, 0) * attr->type;
-	fd = eventfd(0, EFD_CLOEXEC);
+	/* Whoever waits for one sample is woken at once, and finds none. */
+	fd = eventfd(attr->wakeup_events == 1 && !attr->watermark, EFD_CLOEXEC);
 	if (fd < 0)
 		return -1;
 	fakes[fd].leader = leader < 0 ? fd : leader;

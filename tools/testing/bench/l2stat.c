@@ -75,7 +75,7 @@ static int64_t cheapest(const char *prefix, int rounds)
 	return least;
 }
 
-static int64_t for_each_switch(const char *prefix)
+static int64_t cost_of_switch(const char *prefix)
 {
 	return (cheapest(prefix, 5100) - cheapest(prefix, 100)) / 10000;
 }
@@ -85,8 +85,8 @@ static void bench_switch(const char *name, uint64_t start)
 	port(PORT_PROFILE, 0);
 	port_at(PORT_PROFILE, USER_SPACE, start);
 	printf("%s %ld 0\n", name,
-	       for_each_switch("l2stat top --csv -e " TWO_EVENTS " -o /dev/null --") -
-	       for_each_switch(""));
+	       cost_of_switch("l2stat top --csv -e " TWO_EVENTS " -o /dev/null --") -
+	       cost_of_switch(""));
 }
 
 int main(int argc, char **argv)

@@ -40,6 +40,10 @@ board() {
 
 	$1
 	[[ $4 ]] || columns='llc_access ipc'
+	# These have a core whose event for stalls sysfs need not list.
+	case $1 in
+	pi3 | rk* | mt8195 | pixel6 | kunpeng*) columns+=' memory_stall(%)' ;;
+	esac
 	same "$(rows topology)" "$2"
 	same "$(rows -- true)" "$2"
 	same "$(headings)" "$columns"
@@ -91,7 +95,7 @@ without_core_pmu() {
 	grace_with_the_kernels_driver
 	same "$(values -c 0 -e llc_access,llc_miss)" "0,242000,0 0,241000,0 ,242000,0 ,241000,0"
 	same "$(opened llc_access) $(opened llc_miss)" "0x17 0x37"
-	same "$(headings)" "$PORTABLE read_bandwidth(MB/s) write_bandwidth(MB/s)"
+	same "$(headings)" "$PORTABLE $(echo {memory,read,write}_bandwidth\(MB/s\))"
 }
 
 # names ARGUMENT...: those of the first row in JSON.
@@ -113,6 +117,8 @@ names() {
 @test "six_counters_hold_every_default" {
 	pi5
 	export FAKE_COUNTERS=6
+	# The fake's counts are the codes, and a ratio above 100% would be marked.
+	echo 0x17 5 >steps
 	same "$(values --task 2>notes | xargs -n 1 | grep -vc ',[0-9.-]\+,0$')" 0
 	same "$(l2stat encode l3d_cache llc_access llc_miss ipc l2_hit | grep -o '{' | wc -l)" 1
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # l2stat compare: its statistics, its rules and its runs. SEED picks the simulated noise.
+# shellcheck disable=SC2016 # inner shells and sed expand these
 
 load l2stat
 

@@ -50,7 +50,7 @@ cells() {
 # The miss rate of the whole is 2000 in 8000, which is not the mean of 10, 30 and 10.
 @test "the_table_adds_up_the_whole" {
 	l2stat report "$V1" -e l3d_cache,l3_miss 2>&1 | tr -s ' ' >out
-	grep -x "2027-01-15T08:00:04.000Z counts in 4.000 s, whole machine" out
+	grep -x "2027-01-15T08:00:04.000Z counts in 4.000 s (whole machine)" out
 	grep -x "0 0-1 ~8000 ~25.00" out
 	grep "not counted where the CPUs are offline" <(l2stat report --csv "$V1" 2>&1)
 	same "$(cells "$V1" -c 0 -e l3d_cache -i 3)" "0,7000,1 ,7000,1 0,1000,0 ,1000,0"
@@ -193,4 +193,50 @@ track() {
 	after=$(perl -MTime::HiRes=clock_gettime -e 'print clock_gettime(1)')
 	l2stat report --trace run.l2s | jq -e "[.traceEvents[].ts // empty | . / 1e6] |
 		length == 2 and all(. > $before and . < $after)"
+}
+
+# Each minute from 03:00 UTC on, a process or a cgroup of its own has all the counts.
+night() {
+	head -n 1 "$SRC/tests/version-1-users.l2s" | sed "s/\"users\":\"pid\"/\"users\":\"$1\"/"
+	jq -nc --arg scope "$1" 'range(20) | (1799982060 + 60 * .) as $finish | {
+		time_ns: ($finish * 1e9), clock_ns: ((. + 1) * 6e10), seconds: 60, rows: [{
+			$scope, id: (100 + .), cluster: 0, readings: [[0, 1000 + ., 0, 0]],
+			text: (if $scope == "pid" then "job\(.)" else "/pod\(. % 2)/c\(.)" end) }] }'
+}
+
+chosen() {
+	l2stat report --json "$@" | jq -r '.command // .id' | xargs
+}
+
+@test "report_takes_a_range_of_time" {
+	export TZ=UTC
+	night pid >night.l2s
+	same "$(chosen --at 03:10 night.l2s)" job10
+	same "$(TZ=UTC-2 chosen --at 05:10 night.l2s)" job10
+	same "$(chosen --from '2027-01-15 03:17:30' night.l2s)" "job17 job18 job19"
+	same "$(chosen --from +60 --to 03:03 night.l2s)" "job1 job2"
+	fails_with "goes from 2027-01-15 03:00:00 UTC to" l2stat report --at 04:00 night.l2s
+	fails_with "'noon' is no time" l2stat report --at noon night.l2s
+}
+
+@test "report_takes_a_process_or_a_cgroup" {
+	night pid >night.l2s
+	night cgroup >pods.l2s
+	same "$(chosen --pid 103 --process job12 night.l2s)" "job3 job12"
+	same "$(chosen --cgroup /pod1 --to +240 pods.l2s)" "/pod1/c1 /pod1/c3"
+	fails_with "no such process" l2stat report --process job night.l2s
+	fails_with "record with 'l2stat record --by cgroup'" l2stat report --cgroup /pod1 night.l2s
+}
+
+@test "kubernetes_rows_can_be_told_apart_at_80_columns" {
+	local pod=/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod
+	local uid=_1111_2222_3333_444444444444.slice id
+
+	id=$(printf '%052d' 0)
+	night cgroup | head -n 3 |
+		sed -E "s|/pod(.)/c.\"|${pod}0000000\1$uid/cri-containerd-\1\1\1abcdef123$id.scope\",\"command\":\"redis\"|" >k8s.l2s
+	script -qec "stty cols 80; ${L2STAT[*]} report k8s.l2s" /dev/null | tr -d '\r' >out
+	(($(wc -L <out) <= 80))
+	grep 'redis .*000abcdef123' out
+	grep 'redis .*111abcdef123' out
 }

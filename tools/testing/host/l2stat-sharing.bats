@@ -36,7 +36,10 @@ sample() {
 # repeat N: what is on standard input is added to the samples that many times.
 repeat() {
 	awk -v n="$1" '{ text = text $0 "\n" } END {
-		for (i = 1; i <= n; i++) { copy = text; gsub(/TIME/, i ".5", copy); printf "%s", copy }
+		parts = split(text, part, "TIME")
+		for (i = 1; i <= n; i++)
+			for (p = 1; p <= parts; p++)
+				printf "%s%s", part[p], p < parts ? i ".5" : ""
 	}' >>samples
 }
 
