@@ -13,6 +13,8 @@ setup_file() {
 	step "$SYSTEM" "4 $(<"$KERNEL_DIR/release")" "fetching an arm64 Debian system" system_fetch
 }
 
+# The commit of the last release.
+PREVIOUS=c0d1718
 SYSTEM=$CACHE/debian-system
 MORE_PACKAGES+=(git kmod)
 kernel_select 6.12
@@ -61,11 +63,17 @@ boot() {
 		--memory 4096 --tree system --put "$TOP/tools/testing/host/debian-guest" -- sh debian-guest "$@"
 }
 
-# install_from package|git
+# install_from package|upgrade|git
 install_from() {
 	mkdir system
 	cp -al "$SYSTEM/root" system/debian 2>/dev/null || cp -a "$SYSTEM/root" system/debian
-	if [[ $1 == package ]]; then
+	if [[ $1 == upgrade ]]; then
+		mkdir previous
+		git -C "$TOP" archive $PREVIOUS | tar -xC previous
+		L2VM_BUILD=$PWD/previous/build make -C previous deb
+		cp previous/build/deb/l2cache-pmu-dkms_*.deb system/debian/root/previous.deb
+	fi
+	if [[ $1 != git ]]; then
 		L2VM_BUILD=$PWD make -C "$TOP" deb
 		cp deb/l2cache-pmu-dkms_*.deb system/debian/root/
 	else
@@ -82,4 +90,5 @@ install_from() {
 }
 
 @test "install_from package" { install_from package; }
+@test "install_from upgrade" { install_from upgrade; }
 @test "install_from git" { install_from git; }
