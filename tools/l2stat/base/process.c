@@ -44,6 +44,21 @@ void process_listen(struct process *p)
 		die("cannot listen for signals: %m");
 }
 
+void process_stop_listening(struct process *p)
+{
+	struct signalfd_siginfo taken;
+
+	if (p->signals < 0)
+		return;
+	/* The Ctrl-C that ended a recording must not end its report too. */
+	while (poll(&(struct pollfd){ p->signals, POLLIN }, 1, 0) > 0 &&
+	       read(p->signals, &taken, sizeof(taken)) > 0)
+		;
+	close(p->signals);
+	p->signals = -1;
+	sigprocmask(SIG_SETMASK, &p->old_mask, NULL);
+}
+
 void child_set_output(struct process *p, const char *where)
 {
 	if (!where)

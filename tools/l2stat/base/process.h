@@ -27,6 +27,8 @@ struct process {
 
 void process_prepare(struct process *p);
 void process_listen(struct process *p);
+/* From now on a signal has its usual effect again. */
+void process_stop_listening(struct process *p);
 /* The first of @fds is for this function to fill in. */
 enum wakeup process_poll(struct process *p, double deadline, struct pollfd *fds, int n);
 enum wakeup process_wait(struct process *p, double deadline);

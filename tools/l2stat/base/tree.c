@@ -21,6 +21,11 @@ void tree_add(void **tree, void *item, comparison_fn_t order)
 	must(tsearch(item, tree, order));
 }
 
+void tree_delete(void **tree, const void *item, comparison_fn_t order)
+{
+	tdelete(item, tree, order);
+}
+
 static void step(const void *node, VISIT when, void *walk)
 {
 	const struct walk *w = walk;

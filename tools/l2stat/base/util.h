@@ -106,6 +106,7 @@ void map_clear(void **map);
 /* tree.c: items in an order of the caller's. An empty tree is NULL. */
 void *tree_find(void *const *tree, const void *key, comparison_fn_t order);
 void tree_add(void **tree, void *item, comparison_fn_t order);
+void tree_delete(void **tree, const void *item, comparison_fn_t order);
 void tree_walk(const void *tree, void (*visit)(void *item, void *context), void *context);
 void tree_clear(void **tree, void (*free_item)(void *item));
 

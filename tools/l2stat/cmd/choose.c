@@ -18,6 +18,8 @@ struct ranking choose_ranking(const struct schema *s, bool by_user, const struct
 	if (!opt->sort)
 		return r;
 	r.column = shown_column(s, opt->sort);
+	if (r.column < 0 && s->system && shown_column(s->system, opt->sort) >= 0)
+		die("--sort: %s belongs to the whole machine, so it cannot rank rows", opt->sort);
 	if (r.column < 0)
 		die("--sort: no column '%.64s' is shown; add it with -e", opt->sort);
 	return r;

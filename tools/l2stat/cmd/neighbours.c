@@ -2,6 +2,7 @@
 /* Who shares the program's cache, and how many of the misses there are theirs? */
 #include "cmd/why.h"
 #include "machine/cgroups.h"
+#include "machine/procfs.h"
 
 /* A neighbour is named if it has this share of the misses. */
 #define NOTABLE_SHARE	0.1
@@ -26,6 +27,7 @@ void neighbourhood_open(struct neighbourhood *n, const struct options *opt, pid_
 			struct answers *a)
 {
 	struct plan *p = &n->setup.plan;
+	struct procfs procfs = procfs_inspect();
 	struct cgroupfs fs;
 
 	a->own_share = NAN;
@@ -49,7 +51,8 @@ void neighbourhood_open(struct neighbourhood *n, const struct options *opt, pid_
 	if (child)
 		users_set_standing(n->source, child, opt->pids.n || n->cgroup ? OUR_OWN : WATCHED);
 	for (int i = 0; i < opt->pids.n; i++)
-		users_set_standing(n->source, opt->pids.pid[i], WATCHED);
+		users_set_standing(n->source, procfs_process_of(&procfs, opt->pids.pid[i]),
+				   WATCHED);
 }
 
 static bool is_own(const struct neighbourhood *n, const struct row *row)
@@ -108,9 +111,7 @@ static void find_neighbours(struct neighbourhood *n, struct answers *a, double o
 			add_neighbour(a, line->row, line->cells->value, all);
 	if (a->nr_neighbours)
 		qsort(a->neighbours, a->nr_neighbours, sizeof(*a->neighbours), largest_first);
-	/* Many small neighbours can add up to most of the misses, and then the largest is named. */
-	while (a->nr_neighbours > (a->own_share < 0.5) &&
-	       a->neighbours[a->nr_neighbours - 1].share < NOTABLE_SHARE)
+	while (a->nr_neighbours && a->neighbours[a->nr_neighbours - 1].share < NOTABLE_SHARE)
 		a->nr_neighbours--;
 }
 

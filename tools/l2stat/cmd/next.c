@@ -167,6 +167,11 @@ static void profile_time(struct answers *a, const struct options *opt)
 				shell_join(argv.word), getenv("SUDO_USER") ? "sudo " : "");
 }
 
+static bool has_ended(const struct row *row)
+{
+	return row->kind != ROW_CGROUP && kill(row->id, 0) && errno == ESRCH;
+}
+
 void choose_next_step(struct answers *a, const struct neighbourhood *n, const struct options *opt)
 {
 	if (a->diagnosis.verdict == ELSEWHERE) {
@@ -175,12 +180,16 @@ void choose_next_step(struct answers *a, const struct neighbourhood *n, const st
 		a->advice = format("Give the program more work, and ask again:");
 		a->commands[0] = format("l2stat why %s%s", is_command(opt) ? "" : "--time 30 ",
 					target_options(opt));
-	} else if (a->may_share_data && !neighbours_are_to_blame(a) && !opt->cgroups.n) {
+	} else if (a->may_share_data && !opt->cgroups.n) {
 		a->advice = format("Its threads may be fighting over some data. Find out which:");
 		a->commands[0] = format("%sl2stat sharing %s", getenv("SUDO_USER") ? "sudo " : "",
 					target_options(opt));
 	} else if (!neighbours_are_to_blame(a)) {
 		prove_a_fix(a, opt);
+	} else if (!a->nr_neighbours || has_ended(&a->neighbours->row)) {
+		a->advice = format("No one process that is still running causes the other misses. "
+				   "See which service or container does:");
+		a->commands[0] = format("%sl2stat top --by cgroup", sudo());
 	} else if (!part_them(a, n, opt)) {
 		limit_neighbour(a, n, opt);
 	}

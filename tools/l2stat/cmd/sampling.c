@@ -158,6 +158,7 @@ int run_perf_record(struct process *p, const struct options *opt, struct words *
 	put_command(echo, "$ ", shell_join(argv->word), terminal_width(fileno(echo)));
 	process_listen(p);
 	status = child_run(p, argv->word, false);
+	process_stop_listening(p);
 	written = was_written(data, &before);
 	if (backed_up)
 		settle_backups(data, written, status && !p->told_to_stop);

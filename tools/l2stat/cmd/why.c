@@ -178,6 +178,7 @@ int cmd_why(struct setup *s, const struct options *opt)
 	failure = measure(w);
 	if (failure)
 		return failure;
+	process_stop_listening(&w->process);
 	read_samples(w);
 
 	a->target = describe_target(opt);

@@ -22,7 +22,7 @@ bool image_has(struct image *i, uint64_t address);
 /* As FILE:LINE, for the caller to free; or NULL. */
 char *image_line(struct image *i, uint64_t address);
 /* The function or variable that has this address, or NULL. */
-const char *image_symbol(struct image *i, uint64_t address, uint64_t *start, uint64_t *size);
+const char *image_symbol(struct image *i, uint64_t address, uint64_t *start);
 bool image_instruction(struct image *i, uint64_t address, uint32_t *instruction);
 
 /* spaces.c: what each process has mapped. */
@@ -55,6 +55,8 @@ struct space *space_of(struct spaces *s, pid_t pid);
 void spaces_map(struct spaces *s, pid_t pid, struct mapping m, const char *path);
 void spaces_fork(struct spaces *s, pid_t pid, pid_t tid, pid_t parent_pid, pid_t parent_tid);
 void spaces_name(struct spaces *s, pid_t pid, pid_t tid, const char *name, bool exec);
+void spaces_exit(struct spaces *s, pid_t tid);
+bool spaces_has_exited(struct spaces *s, pid_t tid);
 const char *spaces_thread_name(struct spaces *s, pid_t tid);
 const struct mapping *space_find(const struct space *space, uint64_t address);
 
@@ -74,7 +76,8 @@ struct script {
 	int cpu;		/* of that line, or -1 */
 	double time;
 	bool has_times;
-	/* The task that wrote each CPU's last record, or zeroes if it has left that CPU. */
+	bool follows_tasks;	/* the recording has the context switches of single tasks */
+	/* The task that is known to be on each CPU, or zeroes. */
 	struct task_ids {
 		pid_t pid, tid;
 	} running[CPU_SETSIZE];
@@ -121,6 +124,7 @@ struct cache_line {
 	pid_t holder;
 	int holder_cpu;
 	bool holder_wrote;
+	double last_time;
 	/* The rest is filled in only for a contended line. */
 	struct touch **touches;	/* the one with most samples first */
 	int nr_touches, nr_threads, nr_writers;
@@ -133,8 +137,9 @@ struct cache_line {
 struct contention {
 	struct cache_line **lines;	/* the worst first */
 	int n;
-	long samples, stores, peer_loads;
+	long samples, writes, peer_loads;
 	int threads;
+	bool may_be_filtered;		/* it has almost no stores, and we did not record it */
 	bool ordered;			/* the samples have times */
 	long doubtful_lines;		/* shared, but with too few samples to say more */
 };

@@ -13,6 +13,9 @@
 #define SOME_HANDOVERS		3
 #define ENOUGH_PEER_LOADS	16
 #define ENOUGH_SAMPLES		500
+/* Samples that are more seconds apart than this show no fight. */
+#define WINDOW			0.1
+#define FEW_LINES		65536
 
 /* From linux/perf_event.h, which has this bit only from Linux 6.1. */
 #define SNOOPX_PEER		0x02
@@ -21,6 +24,7 @@ struct reader {
 	struct script script;
 	struct contention *result;
 	void *lines, *threads;		/* a tree, and a map */
+	long nr_lines, nr_kept;		/* now, and after idle lines were last forgotten */
 	double first_time;
 };
 
@@ -63,6 +67,7 @@ static struct cache_line *line_at(struct reader *r, const struct space *space, u
 		return line;
 	line = memcpy(must(malloc(sizeof(key))), &key, sizeof(key));
 	tree_add(&r->lines, line, by_place);
+	r->nr_lines++;
 	return line;
 }
 
@@ -100,17 +105,51 @@ static void add_load(struct contention *c, struct cache_line *line, const struct
 	c->peer_loads += peer;
 }
 
-/* Threads that take turns on one CPU leave the line in that CPU's cache. */
-static void follow_holder(struct cache_line *line, const struct touch *t, int cpu)
+/* Threads that take turns on one CPU, or that follow each other in time, do not wait for a line. */
+static void follow_holder(struct script *s, struct cache_line *line, const struct touch *t)
 {
 	if (line->holder != t->tid) {
-		line->handovers += line->holder && (cpu < 0 || cpu != line->holder_cpu) &&
-				   (line->holder_wrote || t->access.writes);
+		line->handovers += line->holder && (s->cpu < 0 || s->cpu != line->holder_cpu) &&
+				   (line->holder_wrote || t->access.writes) &&
+				   s->time - line->last_time < WINDOW &&
+				   !spaces_has_exited(&s->spaces, line->holder);
 		line->holder = t->tid;
 		line->holder_wrote = false;
 	}
-	line->holder_cpu = cpu;
+	line->holder_cpu = s->cpu;
 	line->holder_wrote |= t->access.writes;
+	line->last_time = s->time;
+}
+
+struct sweep {
+	double before;
+	struct cache_line **idle;
+	int n;
+};
+
+static void find_idle(void *item, void *sweep)
+{
+	struct cache_line *line = item;
+	struct sweep *s = sweep;
+
+	if (!line->handovers && line->samples < SOME_HANDOVERS && line->last_time < s->before)
+		*APPEND(s->idle, s->n) = line;
+}
+
+/* A program that streams has a new line in nearly every sample, and those lines never matter. */
+static void forget_idle_lines(struct reader *r)
+{
+	struct sweep s = { r->script.time - WINDOW };
+
+	tree_walk(r->lines, find_idle, &s);
+	for (int i = 0; i < s.n; i++) {
+		tree_delete(&r->lines, s.idle[i], by_place);
+		tree_clear(&s.idle[i]->tree, free);
+		free(s.idle[i]);
+	}
+	free(s.idle);
+	r->nr_lines -= s.n;
+	r->nr_kept = r->nr_lines;
 }
 
 /* ADDRESS SOURCE |the source in words| LATENCY IP */
@@ -137,19 +176,10 @@ static void take_sample(struct script *script, pid_t pid, pid_t tid, char *rest)
 {
 	struct reader *r = container_of(script, struct reader, script);
 	struct contention *c = r->result;
-	struct sample s = {};
+	struct sample s = { .touch.tid = tid };
 	struct cache_line *line;
 	struct touch *t;
 
-	/*
-	 * Without privilege SPE names no thread, and perf then blames the one that last left
-	 * the CPU. The records of context switches say which one came.
-	 */
-	if (script->cpu >= 0 && script->cpu < CPU_SETSIZE && script->running[script->cpu].tid) {
-		pid = script->running[script->cpu].pid;
-		tid = script->running[script->cpu].tid;
-	}
-	s.touch.tid = tid;
 	/* The kernel's addresses have the top bit set. */
 	if (tid <= 0 || !parse_sample(rest, &s) || s.touch.ip >> 63)
 		return;
@@ -160,11 +190,12 @@ static void take_sample(struct script *script, pid_t pid, pid_t tid, char *rest)
 	line->samples++;
 	r->first_time = c->samples++ ? r->first_time : script->time;
 	c->ordered |= script->time != r->first_time;
-	if (s.source.mem_op & PERF_MEM_OP_STORE)
-		c->stores++;
-	else
+	c->writes += t->access.writes;
+	if (!(s.source.mem_op & PERF_MEM_OP_STORE))
 		add_load(c, line, &s);
-	follow_holder(line, t, script->cpu);
+	follow_holder(script, line, t);
+	if (r->nr_lines > 2 * r->nr_kept + FEW_LINES)
+		forget_idle_lines(r);
 	if (!map_find(&r->threads, tid)) {
 		map_put(&r->threads, memcpy(must(malloc(sizeof(uint64_t))), &(uint64_t){ tid },
 					    sizeof(uint64_t)));
@@ -175,7 +206,7 @@ static void take_sample(struct script *script, pid_t pid, pid_t tid, char *rest)
 /* perf's latency filter drops quick stores. Then only loads that peers keep answering are left. */
 static bool has_hidden_writer(const struct contention *c, const struct cache_line *line)
 {
-	return c->stores * 100 < c->samples && line->peer_loads >= ENOUGH_PEER_LOADS &&
+	return c->may_be_filtered && line->peer_loads >= ENOUGH_PEER_LOADS &&
 	       2 * line->peer_loads >= line->loads;
 }
 
@@ -189,7 +220,8 @@ static void judge_line(void *item, void *reader)
 	if (contended && describe_line(line, &r->script.spaces))
 		*APPEND(c->lines, c->n) = line;
 	else
-		c->doubtful_lines += contended || line->handovers >= SOME_HANDOVERS;
+		c->doubtful_lines += contended || (line->handovers >= SOME_HANDOVERS &&
+						   line->handovers * 1000 > c->samples);
 }
 
 static int worst_first(const void *a, const void *b)
@@ -211,6 +243,7 @@ int contention_read(struct contention *c, struct process *p, const char *data, b
 			(char *[]){ "--itrace=M", "--hide-call-graph", "--show-switch-events",
 				    NULL }))
 		return -1;
+	c->may_be_filtered = !just_recorded && c->writes * 100 < c->samples;
 	tree_walk(r.lines, judge_line, &r);
 	if (c->n)
 		qsort(c->lines, c->n, sizeof(*c->lines), worst_first);
@@ -226,7 +259,7 @@ char *contention_doubt(const struct contention *c)
 	if (!c->ordered)
 		return format("the samples have no times, so their order is not known; record with "
 			      "ts_enable=1, as 'l2stat sharing -- COMMAND' does");
-	if (c->stores * 100 < c->samples && (c->doubtful_lines || !c->stores))
+	if (c->may_be_filtered && (c->doubtful_lines || !c->writes))
 		return format("the recording has almost no stores, as when perf's latency filter "
 			      "drops them; record with 'l2stat sharing -- COMMAND'");
 	if (c->doubtful_lines)

@@ -44,6 +44,37 @@ static void take_name(struct script *s, char *text)
 	spaces_name(&s->spaces, pid, tid, name + 2, !strncmp(text, "COMM exec", 9));
 }
 
+static bool begins(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
+static void follow_task(struct script *s, pid_t pid, pid_t tid, const char *record)
+{
+	if (begins(record, "EXIT"))
+		spaces_exit(&s->spaces, tid);
+	if (s->cpu < 0 || s->cpu >= CPU_SETSIZE)
+		return;
+	s->follows_tasks |= begins(record, "SWITCH ");
+	if (begins(record, "SWITCH IN") || begins(record, "COMM exec"))
+		s->running[s->cpu] = (struct task_ids){ pid, tid };
+	else if (begins(record, "SWITCH") || begins(record, "EXIT"))
+		s->running[s->cpu] = (struct task_ids){};
+}
+
+/*
+ * Without privilege SPE names no thread, and perf then blames the one that last left the CPU. The
+ * records of the program's own context switches say which one came.
+ */
+static void correct_task(const struct script *s, int *pid, int *tid)
+{
+	if (s->cpu < 0 || s->cpu >= CPU_SETSIZE || !s->running[s->cpu].tid ||
+	    (!s->follows_tasks && *tid > 0))
+		return;
+	*pid = s->running[s->cpu].pid;
+	*tid = s->running[s->cpu].tid;
+}
+
 static void take_line(struct script *s, char *line)
 {
 	int ids[4] = { -1, -1 };
@@ -61,17 +92,16 @@ static void take_line(struct script *s, char *line)
 		s->time = s->has_times ? strtod(rest, &rest) : 0;
 		rest += strspn(rest, ": ");
 	}
-	if (strncmp(rest, RECORD, strlen(RECORD))) {
+	if (!begins(rest, RECORD)) {
+		correct_task(s, &ids[0], &ids[1]);
 		s->take(s, ids[0], ids[1], rest);
 		return;
 	}
 	rest += strlen(RECORD);
-	if (s->cpu >= 0 && s->cpu < CPU_SETSIZE && ids[1] > 0 && !strstr(rest, "CPU_WIDE"))
-		s->running[s->cpu] = strncmp(rest, "SWITCH OUT", 10) && strncmp(rest, "EXIT", 4) ?
-				     (struct task_ids){ ids[0], ids[1] } : (struct task_ids){};
-	if (!strncmp(rest, "MMAP", 4))
+	follow_task(s, ids[0], ids[1], rest);
+	if (begins(rest, "MMAP"))
 		take_mapping(s, rest);
-	else if (!strncmp(rest, "COMM", 4))
+	else if (begins(rest, "COMM"))
 		take_name(s, rest);
 	else if (sscanf(rest, "FORK(%d:%d):(%d:%d)", &ids[0], &ids[1], &ids[2], &ids[3]) == 4)
 		spaces_fork(&s->spaces, ids[0], ids[1], ids[2], ids[3]);

@@ -64,14 +64,14 @@ static void name_touch(struct touch *t, struct spaces *s)
 {
 	struct place code = spaces_locate(s, t->space, t->ip);
 	struct place data = spaces_locate(s, t->space, t->address);
-	uint64_t start = 0, size;
+	uint64_t start = 0;
 
 	t->thread = spaces_thread_name(s, t->tid);
 	if (code.image) {
-		t->function = image_symbol(code.image, code.address, &start, &size);
+		t->function = image_symbol(code.image, code.address, &start);
 		t->source = image_line(code.image, code.address);
 	}
-	t->variable = data.image ? image_symbol(data.image, data.address, &start, &size) : NULL;
+	t->variable = data.image ? image_symbol(data.image, data.address, &start) : NULL;
 	t->in_variable = data.address - start;
 	t->function = t->function ? printable(must(strdup(t->function))) : NULL;
 	t->variable = t->variable ? printable(must(strdup(t->variable))) : NULL;

@@ -9,6 +9,7 @@ struct process_entry {
 
 struct thread_entry {
 	uint64_t tid;
+	bool exited;
 	char name[];
 };
 
@@ -104,11 +105,27 @@ const char *spaces_thread_name(struct spaces *s, pid_t tid)
 	return entry ? entry->name : "?";
 }
 
+void spaces_exit(struct spaces *s, pid_t tid)
+{
+	struct thread_entry *entry = map_find(&s->threads, tid);
+
+	if (entry)
+		entry->exited = true;
+}
+
+bool spaces_has_exited(struct spaces *s, pid_t tid)
+{
+	const struct thread_entry *entry = map_find(&s->threads, tid);
+
+	return entry && entry->exited;
+}
+
 void spaces_name(struct spaces *s, pid_t pid, pid_t tid, const char *name, bool exec)
 {
 	struct thread_entry *entry = must(malloc(sizeof(*entry) + strlen(name) + 1));
 
 	entry->tid = tid;
+	entry->exited = false;
 	printable(strcpy(entry->name, name));
 	map_put(&s->threads, entry);
 	if (exec)

@@ -13,6 +13,7 @@ struct image {
 	Elf *elf;
 	GElf_Phdr *segments;	/* those that are loaded */
 	int nr_segments;
+	void *symbols;		/* a map, by address */
 };
 
 bool symbols_are_built_in(void)
@@ -98,19 +99,29 @@ char *image_line(struct image *i, uint64_t address)
 	return printable(format("%s:%d", basename(file), number));
 }
 
-const char *image_symbol(struct image *i, uint64_t address, uint64_t *start, uint64_t *size)
+/* libdw goes through all symbols for each question, so the answers are kept. */
+const char *image_symbol(struct image *i, uint64_t address, uint64_t *start)
 {
-	GElf_Off offset;
+	struct answer {
+		uint64_t address;
+		GElf_Off offset;
+		const char *name;
+	} *a = map_find(&i->symbols, address);
 	GElf_Sym symbol;
-	const char *name = i->elf ? dwfl_module_addrinfo(i->module, address, &offset, &symbol, NULL,
-							 NULL, NULL) : NULL;
 
-	/* libdw would also give a label with no size that comes before the address. */
-	if (!name || offset >= symbol.st_size)
-		return NULL;
-	*start = address - offset;
-	*size = symbol.st_size;
-	return name;
+	if (!a) {
+		a = must(calloc(1, sizeof(*a)));
+		a->address = address;
+		if (i->elf)
+			a->name = dwfl_module_addrinfo(i->module, address, &a->offset, &symbol,
+						       NULL, NULL, NULL);
+		/* libdw would also give a label with no size that comes before the address. */
+		if (a->name && a->offset >= symbol.st_size)
+			a->name = NULL;
+		map_put(&i->symbols, a);
+	}
+	*start = address - a->offset;
+	return a->name;
 }
 
 bool image_instruction(struct image *i, uint64_t address, uint32_t *instruction)
@@ -153,7 +164,7 @@ char *image_line(struct image *i, uint64_t address)
 	return NULL;
 }
 
-const char *image_symbol(struct image *i, uint64_t address, uint64_t *start, uint64_t *size)
+const char *image_symbol(struct image *i, uint64_t address, uint64_t *start)
 {
 	return NULL;
 }

@@ -98,11 +98,8 @@ static struct diagnosis by_misses(const struct evidence *e)
 			format("By our own estimate, so few misses can cost at most %.0f%% of the "
 			       "cycles.", ceil(cost)), stalls } };
 	return (struct diagnosis){ UNSURE, {
-		stalls, format(isnan(e->mpki[LAST_LEVEL]) ?
-			       "The shared cache's misses for each instruction are not known "
-			       "either." :
-			       "The misses are neither so many nor so few that they "
-			       "decide it.") } };
+		stalls, format(isnan(cost) ? "The counts do not show what the misses may cost." :
+			       "The misses are neither so many nor so few that they decide.") } };
 }
 
 char *sign_of_saturation(const struct view *system)
@@ -111,10 +108,9 @@ char *sign_of_saturation(const struct view *system)
 		double retried = value_named(system, &system->lines[i], MEMORY_RETRY_RATE);
 
 		if (retried > MANY_RETRIES)
-			return format("Memory is saturated at %.0f MB/s: it turns away %.0f%% of "
-				      "the machine's requests, and our own threshold is %d%%.",
-				      value_named(system, &system->lines[i], MEMORY_BANDWIDTH),
-				      retried, MANY_RETRIES);
+			return format("Memory is saturated: it turns away %.0f%% of the machine's "
+				      "requests, and our own threshold is %d%%.", retried,
+				      MANY_RETRIES);
 	}
 	return NULL;
 }

@@ -71,7 +71,7 @@ static inline int shown_column(const struct schema *s, const char *name)
 
 static inline const char *without_system_prefix(const char *name)
 {
-	return strncasecmp(name, SYSTEM_PREFIX, strlen(SYSTEM_PREFIX)) ? name :
+	return strncasecmp(name, SYSTEM_PREFIX "llc_", strlen(SYSTEM_PREFIX "llc_")) ? name :
 	       name + strlen(SYSTEM_PREFIX);
 }
 

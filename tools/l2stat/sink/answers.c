@@ -12,7 +12,7 @@ static const char *const verdicts[] = {
 
 bool neighbours_are_to_blame(const struct answers *a)
 {
-	return a->nr_neighbours && a->own_share < 0.5;
+	return a->diagnosis.verdict == CACHE && a->own_share < 0.5 && !a->may_share_data;
 }
 
 static int functions_shown(const struct hotspots *h)
@@ -70,13 +70,16 @@ static void print_neighbours(FILE *out, const struct answers *a, int width)
 	fprintf(out, "2. Is it this program or a neighbour? %s\n",
 		isnan(a->own_share) ? "Not known." :
 		a->diagnosis.verdict == ELSEWHERE ? "Neither." :
-		neighbours_are_to_blame(a) ? "Probably a neighbour." : "This program.");
+		neighbours_are_to_blame(a) ? "Probably a neighbour." :
+		a->own_share < 0.5 && !a->may_share_data ? "Unsure." : "This program.");
 	if (isnan(a->own_share)) {
 		say(out, width, "%s", a->why_no_neighbours);
 		return;
 	}
 	say(out, width, "%3.0f%% of the %s in its shared cache is this program's own",
 	    100 * a->own_share, a->event);
+	if (!a->nr_neighbours && a->own_share < 0.5)
+		say(out, width, "The rest is from small tasks, or from outside this container.");
 	for (int i = 0; i < MIN(a->nr_neighbours, MOST_ROWS - 1); i++) {
 		const struct row *row = &a->neighbours[i].row;
 		char *name = must(strdup(row->text));
@@ -123,8 +126,9 @@ static void print_functions(FILE *out, const struct answers *a, int width)
 static void print_screen(FILE *out, const struct answers *a)
 {
 	int width = terminal_width(fileno(out)) ?: USUAL_WIDTH;
-	char *title = format("Counted %s alone, for %.1f s%s.", a->target, a->view->frame->seconds,
-			     a->view->frame->user_mode_only ? ", in user mode only" : "");
+	char *title = format("The counts are of %s only, over %.1f s%s.", a->target,
+			     a->view->frame->seconds,
+			     a->view->frame->user_mode_only ? ", in user mode" : "");
 
 	put_wrapped(out, title, 2, width);
 	free(title);
@@ -199,7 +203,6 @@ static void print_json(FILE *out, const struct answers *a)
 {
 	json_t *estimated = must(json_array()), *bounds = must(json_array());
 	json_t *values = encode_values(a->view, estimated, bounds), *reasons = must(json_array());
-	bool victim = a->diagnosis.verdict == CACHE && neighbours_are_to_blame(a);
 	char *next = NULL;
 
 	for (int i = 0; a->diagnosis.reasons[i]; i++)
@@ -217,7 +220,7 @@ static void print_json(FILE *out, const struct answers *a)
 				"reasons", reasons, "functions", encode_functions(&a->spots),
 				"neighbours", encode_neighbours(a),
 				"own_percent", real_or_null(100 * a->own_share),
-				"victim", victim,
+				"victim", neighbours_are_to_blame(a),
 				"advice", json_text(a->advice), "next", next,
 				"seconds", a->view->frame->seconds,
 				"mode", a->view->frame->user_mode_only ? "user" : NULL), 6);

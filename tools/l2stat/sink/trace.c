@@ -109,6 +109,8 @@ static void trace_put(struct sink *s, FILE *out, const struct view *v, bool at_s
 
 	for (int r = 0; r < v->nr_shown && v->shown[r] != &v->total; r++)
 		put_row(t, v, v->shown[r], tracks);
+	for (int r = 0; v->system && r < v->system->nr_lines; r++)
+		put_row(t, v->system, &v->system->lines[r], tracks);
 	close_tracks(t);
 	json_decref(t->tracks);
 	t->tracks = tracks;

@@ -83,7 +83,7 @@ TEST(neoverse, top_ranks_by_misses, ANY, KERNEL)
 	start_bystander();
 	out = sh("l2stat top -- sh -c '" SHARER "; " STREAMER "' | tr -s ' '", PASSES);
 	HAS(out, has_two_counters() ? " llc_access llc_miss llc_miss_rate(%) command\n" :
-				      " llc_miss_rate(%) llc_mpki ipc command\n");
+				      " memory_stall(%) llc_mpki ipc command\n");
 	first = strstr(out, " command\n") + strlen(" command");
 	HAS(strndup(first, strcspn(first + 1, "\n") + 1), " streamer");
 	WITHIN(cell(first, "\n", 3), STREAMED(PASSES) - CACHE_LINES, STREAMED(PASSES) * 102 / 100);

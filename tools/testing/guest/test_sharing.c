@@ -4,8 +4,9 @@
 
 #include "observe.h"
 
-#define SHARING		"l2stat sharing --json --period 1024 -o /tmp/spe.data "
-#define ROUNDS		" 500000"
+#define SHARING		"l2stat sharing --json -o /tmp/spe.data "
+/* The host needs some time to give the two emulated CPUs a core each. */
+#define ROUNDS		" 2500000"
 
 static char *after(const char *text, const char *start)
 {
@@ -34,7 +35,7 @@ static char *check(const char *command, const char *variable, const char *kind, 
 
 static void check_none(const char *command)
 {
-	HAS(sh("l2stat sharing --period 1024 -o /tmp/spe.data -- %s" ROUNDS, command),
+	HAS(sh("l2stat sharing -o /tmp/spe.data -- %s" ROUNDS, command),
 	    "None of them shows");
 }
 
@@ -128,7 +129,7 @@ TEST(sharing, compare_shows_the_fix, ANY, FAMILY)
 TEST(spe_model, perf_c2c_finds_the_line, ANY, FAMILY)
 {
 	char *out = sh("perf c2c record -- -c 1024 -o /tmp/c2c.data -B -N --no-bpf-event -- "
-		       "l2share false global 1000000");
+		       "l2share false global 2500000");
 	char *address = after(out, "data at ");
 
 	HAS(sh("perf c2c report -i /tmp/c2c.data --stdio --no-source 2>/dev/null | "

@@ -386,6 +386,7 @@ static char *whole_screen(int terminal, int rows, int columns)
 	char *text;
 
 	sleep_ms(300);
+	tcflush(terminal, TCIFLUSH);
 	ioctl(terminal, TIOCSWINSZ, &(struct winsize){ rows, columns });
 	text = await_screen(terminal, "q quit");
 	HAS(text, clear);
@@ -438,7 +439,7 @@ TEST(top_dsu, the_screen_fits_and_sorts, ANY, NEITHER)
 	HAS(screen, "middle");
 	CHECK(!strstr(screen, "busy"));
 	EQUAL(write(terminal, "?", 1), 1);
-	HAS(whole_screen(terminal, 25, 80), "Press any key");
+	await_screen(terminal, "any key to go back");
 	EQUAL(write(terminal, " ", 1), 1);
 	EQUAL(write(terminal, "q", 1), 1);
 	join(top);
@@ -472,7 +473,7 @@ TEST(top_dsu, containers_have_names_at_80_columns, ANY, NEITHER)
 	HAS(strstr(screen, "nginx") ?: "", "docker-200000000000");
 
 	EQUAL(write(terminal, "\n", 1), 1);
-	await_screen(terminal, "Esc back");
+	await_screen(terminal, "processes of");
 	screen = whole_screen(terminal, 25, 80);
 	HAS(screen, "the processes of");
 	CHECK(!strstr(screen, "nginx"));

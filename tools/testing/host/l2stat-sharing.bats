@@ -39,7 +39,7 @@ repeat() {
 		parts = split(text, part, "TIME")
 		for (i = 1; i <= n; i++)
 			for (p = 1; p <= parts; p++)
-				printf "%s%s", part[p], p < parts ? i ".5" : ""
+				printf "%s%s", part[p], p < parts ? sprintf("%.3f", i / 1000) : ""
 	}' >>samples
 }
 
@@ -96,6 +96,37 @@ kinds() {
 	l2stat sharing perf.data | grep "None of them"
 }
 
+# record THREAD CPU TEXT
+record() {
+	echo " 7/$1 [00$2] TIME: PERF_RECORD_$3"
+}
+
+@test "threads_that_follow_each_other_do_not_fight" {
+	local thread
+
+	assemble 'str x1, [x0]'
+	for thread in {10..29}; do
+		record 7 0 "FORK(7:$thread):(7:7)"
+		sample "$thread" $((thread % 2)) 0 $STORE 0
+		record "$thread" $((thread % 2)) "EXIT(7:$thread):(7:7)"
+	done | repeat 30
+	l2stat sharing perf.data | grep "None of them"
+
+	cp start samples
+	{ sample 8 0 0 $STORE 0 | sed s/TIME/1.0/; sample 9 1 8 $STORE 0 | sed s/TIME/2.0/; } |
+		repeat 300
+	awk '{ sub(/ [12]\.0:/, " " NR ".0:"); print }' samples >slow
+	mv slow samples
+	l2stat sharing perf.data | grep "None of them"
+}
+
+@test "other_processes_in_a_recording_of_the_machine_change_nothing" {
+	assemble 'str x1, [x0]'
+	printf ' 3/3 [00%d] 0.0: PERF_RECORD_COMM exec: cron:3/3\n' 0 1 >>samples
+	{ record 8 0 "SWITCH_CPU_WIDE IN"; sample 8 0 0 $STORE 0; sample 9 1 8 $STORE 0; } | repeat 300
+	same "$(kinds)" "data false"
+}
+
 @test "without_stores_it_cannot_tell_who_writes" {
 	assemble 'ldr x1, [x0]'
 	{ sample 8 1 0 $PEER_LOAD 0; sample 9 2 0 $PEER_LOAD 0; } | repeat 300
@@ -105,7 +136,7 @@ kinds() {
 @test "without_times_it_cannot_tell" {
 	assemble 'str x1, [x0]'
 	{ sample 7 0 0 $STORE 0 | repeat 300; sample 8 1 8 $STORE 0 | repeat 300; }
-	sed -i 's/ [0-9]*\.5:/ 0.0:/' samples
+	sed -i 's/ [0-9.]*:/ 0.0:/' samples
 	fails_with "Cannot tell: the samples have no times" l2stat sharing perf.data
 }
 
@@ -128,4 +159,19 @@ kinds() {
 		peak+=("$(<peak)")
 	done
 	((peak[1] < peak[0] + 1024))
+}
+
+# The sanitizer would keep what is freed.
+@test "lines_that_are_streamed_are_forgotten" {
+	local n peak=()
+
+	assemble 'str x1, [x0]'
+	for n in 100000 400000; do
+		seq $n | awk -v store=$STORE '{
+			printf " 7/7 [000] %.4f: %x %s |OP|BLK 5 400000\n", $1 / 1e4, $1 * 64, store }' >samples
+		ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=0 command time -f %M -o peak \
+			"$SANITIZED/fake" sharing perf.data | grep "None of them"
+		peak+=("$(<peak)")
+	done
+	((peak[1] < peak[0] * 5 / 4))
 }

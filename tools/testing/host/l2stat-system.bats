@@ -69,6 +69,7 @@ system_values() {
 	same "$(l2stat report --json -i 100 -e llc_miss run.l2s | jq -c '[.scope, .values[]]' | xargs)" \
 		"[cluster,126] [cluster,252] [total,378] [system,196623] [system,393246]"
 	l2stat report -e memory_retry_rate run.l2s | grep -Ex '1 +92.31'
+	l2stat report --trace -e memory_bandwidth run.l2s | grep -F '"name":"system 1"'
 	same "$(l2stat report --csv -c 0 run.l2s | grep -c system)" 0
 	sed 's/"scope":"system"/"scope":"pid"/' run.l2s >bad.l2s
 	fails_with "bad.l2s:2: a row's scope" l2stat report bad.l2s
