@@ -47,11 +47,11 @@ void neighbourhood_open(struct neighbourhood *n, const struct options *opt, pid_
 		n->cgroup = cgroup_name(&fs, cgroup_folder(&fs, opt->cgroups.word[0]));
 	}
 	n->source = users_open(p, n->cgroup ? ROW_CGROUP : ROW_PID);
-	users_set_standing(n->source, getpid(), OUR_OWN);
+	users_set_relation(n->source, getpid(), OUR_OWN);
 	if (child)
-		users_set_standing(n->source, child, opt->pids.n || n->cgroup ? OUR_OWN : WATCHED);
+		users_set_relation(n->source, child, opt->pids.n || n->cgroup ? OUR_OWN : WATCHED);
 	for (int i = 0; i < opt->pids.n; i++)
-		users_set_standing(n->source, procfs_process_of(&procfs, opt->pids.pid[i]),
+		users_set_relation(n->source, procfs_process_of(&procfs, opt->pids.pid[i]),
 				   WATCHED);
 }
 

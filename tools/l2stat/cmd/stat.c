@@ -46,12 +46,12 @@ static enum wakeup wait_for_frame(struct run *r, double deadline)
 			screen_resize();
 			draw(r);
 		} else if (why == READY) {
-			enum screen_wish wish = keys.revents & ~POLLIN ? WISH_QUIT :
+			enum key_result result = keys.revents & ~POLLIN ? QUIT :
 						screen_take_keys(&r->screen, r->schema, &r->view);
 
-			if (wish == WISH_QUIT)
+			if (result == QUIT)
 				return INTERRUPTED;
-			if (wish == WISH_OTHER_ROWS) {
+			if (result == ROWS_CHANGED) {
 				users_enter_cgroup(r->source, r->screen.cgroup);
 				return READY;
 			}

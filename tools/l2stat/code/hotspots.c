@@ -150,7 +150,9 @@ static void take_chain(struct script *s, pid_t pid, pid_t tid, char *rest)
 	if (!r->depth++)
 		r->leaf = tree_find(&r->functions,
 				    &(struct hotspot){ (char *)r->command, function }, by_name);
-	else if (r->leaf && r->leaf->weight >= r->least && r->depth <= 1 + CALLER_DEPTH)
+	/* perf takes the link register for the first caller, but it may point into the leaf. */
+	else if (r->leaf && r->leaf->weight >= r->least && r->depth <= 1 + CALLER_DEPTH &&
+		 (r->callers || strcmp(function, r->leaf->function)))
 		join_text(&r->callers, " < ", function);
 }
 

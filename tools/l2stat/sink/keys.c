@@ -73,35 +73,35 @@ static void move_cursor(struct screen *s, struct view *v, int step)
 	screen_select(s, v, s->cursor + step);
 }
 
-static enum screen_wish change_cgroup(struct screen *s, const char *cgroup)
+static enum key_result change_cgroup(struct screen *s, const char *cgroup)
 {
 	free(s->cgroup);
 	s->cgroup = cgroup ? must(strdup(cgroup)) : NULL;
 	s->browsing = false;
 	*s->text = '\0';
-	return WISH_OTHER_ROWS;
+	return ROWS_CHANGED;
 }
 
-static enum screen_wish go_back(struct screen *s)
+static enum key_result go_back(struct screen *s)
 {
 	if (!*s->text && s->cgroup)
 		return change_cgroup(s, NULL);
 	s->browsing = false;
 	*s->text = '\0';
-	return WISH_NOTHING;
+	return KEEP_GOING;
 }
 
-static enum screen_wish take_key(struct screen *s, const struct schema *schema, struct view *v,
+static enum key_result take_key(struct screen *s, const struct schema *schema, struct view *v,
 				 int key)
 {
 	if (key == KEY_RESIZE)
-		return WISH_NOTHING;
+		return KEEP_GOING;
 	if (s->typing)
 		type_key(s, key);
 	else if (s->helping)
 		s->helping = false;
 	else if (key == 'q' || key == 'Q')
-		return WISH_QUIT;
+		return QUIT;
 	else if (key == '?' || key == 'h')
 		s->helping = true;
 	else if (key == '/')
@@ -118,18 +118,18 @@ static enum screen_wish take_key(struct screen *s, const struct schema *schema, 
 		return change_cgroup(s, s->selected.text);
 	else if (step_of(key) && v->frame)
 		move_cursor(s, v, step_of(key));
-	return WISH_NOTHING;
+	return KEEP_GOING;
 }
 
-enum screen_wish screen_take_keys(struct screen *s, const struct schema *schema, struct view *v)
+enum key_result screen_take_keys(struct screen *s, const struct schema *schema, struct view *v)
 {
-	enum screen_wish wish = WISH_NOTHING;
+	enum key_result result = KEEP_GOING;
 	int key;
 
-	while (!wish && (key = getch()) != ERR) {
-		wish = take_key(s, schema, v, key);
-		if (!wish && v->frame)
+	while (!result && (key = getch()) != ERR) {
+		result = take_key(s, schema, v, key);
+		if (!result && v->frame)
 			screen_draw(s, v);
 	}
-	return wish;
+	return result;
 }

@@ -156,7 +156,7 @@ struct screen {
 	struct row selected;	/* a copy of the cursor's row, which it follows */
 };
 
-enum screen_wish { WISH_NOTHING, WISH_QUIT, WISH_OTHER_ROWS };
+enum key_result { KEEP_GOING, QUIT, ROWS_CHANGED };
 
 void screen_open(struct screen *s);
 void screen_draw(struct screen *s, struct view *v);
@@ -164,8 +164,8 @@ void screen_select(struct screen *s, const struct view *v, int place);
 void screen_resize(void);
 void screen_close(void);
 
-/* keys.c: @v may be empty. With WISH_OTHER_ROWS, the screen's cgroup has changed. */
-enum screen_wish screen_take_keys(struct screen *s, const struct schema *schema, struct view *v);
+/* keys.c: @v may be empty. With ROWS_CHANGED, the screen's cgroup has changed. */
+enum key_result screen_take_keys(struct screen *s, const struct schema *schema, struct view *v);
 
 /* output.c */
 bool output_flush(FILE *out, const char *name);

@@ -157,12 +157,12 @@ struct group_values {
  * One read gives all members' counts of one moment, which a ratio needs. The kernel refuses it
  * with ECHILD while some child has only a part of the group, as an exiting one has.
  */
-static bool read_values(const struct group *g, struct group_values *values, double patience)
+static bool read_values(const struct group *g, struct group_values *values, double timeout)
 {
 	double deadline = 0;
 
 	while (read(g->members->fd, values, sizeof(*values)) <= 0) {
-		deadline = deadline ?: now() + patience;
+		deadline = deadline ?: now() + timeout;
 		if (!g->pid || errno != ECHILD || now() > deadline)
 			return false;
 		usleep(50);

@@ -212,7 +212,7 @@ static enum gap gap_of_closed(const struct live *l, const struct group *g)
 	return serving_cpu(g->cluster) < 0 && !CPU_COUNT(&ran) ? GAP_OFFLINE : GAP_HOTPLUG;
 }
 
-static void add_standing_gaps(const struct live *l, const struct live_row *row, struct frame *f,
+static void add_lasting_gaps(const struct live *l, const struct live_row *row, struct frame *f,
 			      int to)
 {
 	const struct plan *p = l->plan;
@@ -235,7 +235,7 @@ void live_read_row(struct live *l, int index, struct frame *f, int to)
 	int planned = row->nr_groups;
 	bool reopen = false;
 
-	add_standing_gaps(l, row, f, to);
+	add_lasting_gaps(l, row, f, to);
 	for (int i = 0; i < planned; i++) {
 		struct group *g = &row->groups[i];
 		bool was_open = g->nr_open, alive = was_open && group_read(g);

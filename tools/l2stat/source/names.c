@@ -36,9 +36,9 @@ static struct owner *newest(struct owners *o, uint64_t id)
 static void add_heir(struct owners *o, uint64_t id, uint64_t since, const char *name,
 		     const struct owner *parent)
 {
-	enum standing standing = parent ? parent->standing : ORDINARY;
+	enum relation relation = parent ? parent->relation : ORDINARY;
 
-	owners_add(o, id, since, name)->standing = standing;
+	owners_add(o, id, since, name)->relation = relation;
 }
 
 static void set_name(struct names *n, struct owners *o, uint64_t id, const char *name)

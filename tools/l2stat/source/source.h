@@ -49,9 +49,9 @@ struct source *users_open(const struct plan *p, enum row_kind by);
 void users_enter_cgroup(struct source *s, const char *cgroup);
 
 /* The rows of watched processes say so, and our own helpers get no row. */
-enum standing { ORDINARY, WATCHED, OUR_OWN };
+enum relation { ORDINARY, WATCHED, OUR_OWN };
 
 /* This holds for the later children of the process too. */
-void users_set_standing(struct source *s, pid_t pid, enum standing standing);
+void users_set_relation(struct source *s, pid_t pid, enum relation relation);
 
 #endif /* L2STAT_SOURCE_H */

@@ -211,7 +211,7 @@ static void add_row(struct users *u, struct frame *f, int cluster, struct accoun
 	row = frame_add_row(f, f->users, of_cgroup ? NO_ID : main->id, cluster,
 			    (of_cgroup ? main->cgroup : main->owner)->name);
 	frame_set_command(f, row, of_cgroup ? main->owner->name : NULL);
-	f->rows[row].watched = main->owner->standing == WATCHED;
+	f->rows[row].watched = main->owner->relation == WATCHED;
 	for (int i = 0; i < schema->n; i++) {
 		add_count(f, row, i, &u->books[main->cluster], counts[i]);
 		sums[i] += counts[i];
@@ -223,7 +223,7 @@ static void add_row(struct users *u, struct frame *f, int cluster, struct accoun
 
 static bool has_row(const struct users *u, const struct account *a)
 {
-	return a->owner->standing != OUR_OWN &&
+	return a->owner->relation != OUR_OWN &&
 	       (!u->entered || !strcmp(a->cgroup->name, u->entered));
 }
 
@@ -461,11 +461,11 @@ void users_enter_cgroup(struct source *s, const char *cgroup)
 	u->entered = cgroup ? must(strdup(cgroup)) : NULL;
 }
 
-void users_set_standing(struct source *s, pid_t pid, enum standing standing)
+void users_set_relation(struct source *s, pid_t pid, enum relation relation)
 {
 	struct names *n = &container_of(s, struct users, source)->ledger.names;
 	struct owner *owner = owners_find(&n->tasks, pid, UINT64_MAX) ?:
 			      names_add_task(n, &(struct user){ pid, pid }, pid);
 
-	owner->standing = standing;
+	owner->relation = relation;
 }

@@ -21,7 +21,7 @@ struct owner {
 	struct owner *earlier;		/* that had the same id */
 	struct account *accounts;	/* for users.c */
 	char *name;
-	enum standing standing;		/* which a task's children inherit */
+	enum relation relation;		/* which a task's children inherit */
 };
 
 struct owner_slot {
