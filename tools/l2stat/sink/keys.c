@@ -92,7 +92,7 @@ static enum key_result go_back(struct screen *s)
 }
 
 static enum key_result take_key(struct screen *s, const struct schema *schema, struct view *v,
-				 int key)
+				int key)
 {
 	if (key == KEY_RESIZE)
 		return KEEP_GOING;

@@ -213,7 +213,7 @@ static enum gap gap_of_closed(const struct live *l, const struct group *g)
 }
 
 static void add_lasting_gaps(const struct live *l, const struct live_row *row, struct frame *f,
-			      int to)
+			     int to)
 {
 	const struct plan *p = l->plan;
 	bool stranger = l->arrivals->strangers && row->row.kind != ROW_CPU;

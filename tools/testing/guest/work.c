@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 
 #include "l2test.h"
 
@@ -143,6 +144,17 @@ static void sweep_as(const char *name, int cpu, long kib, long passes)
 	sweep(memory, kib << 10, passes);
 }
 
+/* The perf stat of Linux 5.10 starts its command first, and enables the events only then. */
+static void wait_for_old_perf(void)
+{
+	struct utsname system;
+
+	uname(&system);
+	if (!strncmp(system.release, "5.10.", 5) &&
+	    !strcmp(slurp("/proc/%d/comm", getppid()), "perf"))
+		AWAIT(strstr(slurp("/proc/%d/stat", getppid()), ") S "));
+}
+
 int main(int argc, char **argv)
 {
 	long n[64] = {};
@@ -151,6 +163,7 @@ int main(int argc, char **argv)
 		n[i - 2] = strtol(argv[i], NULL, 0);
 	event = n[0];
 
+	wait_for_old_perf();
 	if (argc >= 5 && !strcmp(argv[1], "cause")) {		/* CODE (CPU N)... */
 		for (int i = 1; i < argc - 3; i += 2)
 			cause(n[i], event, n[i + 1]);
