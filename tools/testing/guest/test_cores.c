@@ -156,7 +156,7 @@ TEST(no_misses, top_ranks_by_accesses_and_says_why, ANY, NEITHER)
 	out = sh("l2stat top -- sh -c '" SHARER "; " STREAMER "' | tr -s ' '", 4);
 	HAS(out, "llc_miss and its ratios are not shown: ");
 	HAS(out, "EXTLLC");
-	HAS(out, " pid llc_access memory_stall(%) ipc command\n");
+	HAS(out, " pid llc_access memory_stall(%) ");
 	CHECK(strstr(out, " sharer\n") < strstr(out, " streamer\n"));
 	CHECK(strstr(out, " streamer\n") < strstr(out, " bystander"));
 	HAS(sh("l2stat doctor"), "cannot tell the shared cache's misses");

@@ -8,7 +8,7 @@ load l2stat
 L1_LOAD=288100142 PEER_LOAD=8488000442 STORE=1e88080024
 
 setup_file() {
-	host_packages gcc-aarch64-linux-gnu time
+	host_packages "${KERNEL_PACKAGES[@]}" time
 	need_l2stat
 }
 
