@@ -62,7 +62,8 @@ TEST(metrics, are_offered_and_fit, ANY, FAMILY)
 		char *out = sh("l2stat --csv -e %s -- true", name);
 
 		HAS(out, str(",total,,%s,", name));
-		CHECK(!strstr(out, ",1\n"));
+		/* The reads themselves cause events, which can take a hit rate just past 100%. */
+		CHECK(!strstr(out, ",1\n") || strstr(out, "leaves 0 to 100%"));
 	}
 }
 
