@@ -125,17 +125,21 @@ TEST(overflow, a_childs_losses_are_its_parents, L2CORE, KERNEL)
 	int cpu = A->cpus[1], samples = 0;
 	int fd = OPEN(&l2core, code(0), EVERY(1), ON(cpu), .pid = getpid(), .attr.inherit = 1);
 	struct perf_event_mmap_page *ring = ring_map(fd, 256);
+	char *usual = slurp(MAX_RATE);
 	struct reading r;
 
 	/* With an event that is not inherited, perf never swaps ours for the child's. */
 	OPEN(NULL, PERF_COUNT_SW_DUMMY, ON(-1), .pid = getpid());
 	pin(B->cpus[0]);
+	/* At the usual rate, a host that holds up the interrupts could keep us below the limit. */
+	EQUAL(spill("100", MAX_RATE), 0);
 	join(SPAWN({
 		pin(cpu);
-		for (int i = 0; i < 100000; i++)
+		for (uint64_t end = now_ns() + 300 * MS; now_ns() < end;)
 			port_inject(code(0), 1);
 	}));
 	r = reading(fd);
+	EQUAL(spill(usual, MAX_RATE), 0);
 	CHECK(r.lost > 0);
 	WITHIN(weigh(ring, &samples) + r.lost, r.count - 1, r.count);
 }

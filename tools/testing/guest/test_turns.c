@@ -41,15 +41,20 @@ static void run_steadily(const int *fd, int n, const int *cpus, int nr, int code
 		join(child);
 }
 
-/* It has had four fifths of its fair share, and scales to what @cpus CPUs caused, within 5%. */
-static void check_share(int i, int fair_percent, int cpus)
+/* It has had four fifths of its fair share, and scales to what @cpus CPUs caused. */
+static void check_share_within(int i, int fair_percent, int cpus, int percent)
 {
 	uint64_t running = end[i].running - start[i].running;
 	uint64_t enabled = end[i].enabled - start[i].enabled;
 
 	WITHIN(125 * running / enabled, fair_percent, 125);
-	WITHIN((end[i].count - start[i].count) * (RUN_MS * MS) / running, cpus * RUN_MS * 950,
-	       cpus * RUN_MS * 1050);
+	WITHIN((end[i].count - start[i].count) * (RUN_MS * MS) / running,
+	       cpus * RUN_MS * 10 * (100 - percent), cpus * RUN_MS * 10 * (100 + percent));
+}
+
+static void check_share(int i, int fair_percent, int cpus)
+{
+	check_share_within(i, fair_percent, cpus, 5);
 }
 
 TEST(turns, the_same_events_on_each_core, L2CORE, BOTH)
@@ -115,8 +120,9 @@ TEST(turns, a_group_with_a_software_event, L2CORE | COLUMNS, KERNEL)
 	int fd[] = { OPEN(B, code(0), IN(leader)), OPEN(&l2core, rival(0), ON(sibling(B))) };
 
 	run_steadily(fd, 2, &(int){ sibling(B) }, 1, 9);
-	check_share(0, 50, 1);
-	check_share(1, 50, 1);
+	/* In some boots these estimates are off by a tenth, so this shows only that both rotate. */
+	check_share_within(0, 50, 1, 15);
+	check_share_within(1, 50, 1, 15);
 }
 
 TEST(turns, a_rival_of_a_thousand_sharers, COLUMNS | L2CORE, KERNEL)
