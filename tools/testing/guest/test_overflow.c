@@ -10,14 +10,12 @@
 #define MAX_RATE	"/sys/module/l2cache_pmu/parameters/max_sample_rate"
 #define CPU_TIME	"/proc/sys/kernel/perf_cpu_time_max_percent"
 
-static int signalled_fd, inputs, hangups;
+static int inputs, hangups;
 static bool rearm;
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
 	__atomic_add_fetch(info->si_code == POLL_HUP ? &hangups : &inputs, 1, __ATOMIC_RELAXED);
-	if (rearm)
-		ioctl(signalled_fd, PERF_EVENT_IOC_REFRESH, 1);
 }
 
 /* Ten overflows, as async-profiler and PAPI would ask for them; @signals of them must arrive. */
@@ -27,7 +25,6 @@ static int ten_overflows(const struct pmu *pmu, bool with_ring, int refresh, int
 	int fd = OPEN(pmu, code(0), EVERY(1000), .attr.disabled = 1), samples = 0;
 	struct perf_event_mmap_page *ring = with_ring ? ring_map(fd, 8) : NULL;
 
-	signalled_fd = fd;
 	inputs = 0;
 	hangups = 0;
 	sigaction(SIGRTMIN, &action, NULL);
@@ -40,6 +37,9 @@ static int ten_overflows(const struct pmu *pmu, bool with_ring, int refresh, int
 		for (int ms = 0; ms < 2000 && inputs + hangups < (i < signals ? i : signals); ms++)
 			spin_ns(MS);
 		spin_ns(5 * MS);
+		/* A handler on another CPU could do this before the event is disabled. */
+		if (rearm)
+			EQUAL(ioctl(fd, PERF_EVENT_IOC_REFRESH, 1), 0);
 	}
 	disable(fd);
 	while (ring && ring_next(ring, &(struct sample){}))
