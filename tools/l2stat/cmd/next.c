@@ -12,6 +12,17 @@ static const char *sudo(void)
 	return geteuid() || getenv("SUDO_USER") ? "sudo " : "";
 }
 
+/* For a command that needs no privilege, but should count what this run has counted. */
+static const char *sudo_as_now(void)
+{
+	return getenv("SUDO_USER") ? "sudo " : "";
+}
+
+static bool has_ended(pid_t pid)
+{
+	return kill(pid, 0) && errno == ESRCH;
+}
+
 /* The options of ours that name the same program again. */
 static char *target_options(const struct options *opt)
 {
@@ -66,9 +77,7 @@ static char *confine(const char *cgroup, pid_t pid, const char *cpus)
 
 	if (cgroup)
 		return folder ? set_control(folder, "cpuset", "cpuset.cpus", cpus) : NULL;
-	return !kill(pid, 0) || errno != ESRCH ?
-		       format("%staskset -a -c -p %s %d", sudo(), cpus, pid) :
-		       NULL;
+	return has_ended(pid) ? NULL : format("%staskset -a -c -p %s %d", sudo(), cpus, pid);
 }
 
 static char *online_cpus(const cpu_set_t *cpus, const struct machine *m)
@@ -136,7 +145,7 @@ static void limit_neighbour(struct answers *a, const struct neighbourhood *n,
 
 static void prove_a_fix(struct answers *a, const struct options *opt)
 {
-	const char *user = getenv("SUDO_USER") ? "sudo " : "";
+	const char *user = sudo_as_now();
 	const char *rule = shell_quote(format("%s > -10%%", a->event));
 
 	a->advice = format("Touch less data there, or touch it in order. Record the program now, "
@@ -163,13 +172,8 @@ static void profile_time(struct answers *a, const struct options *opt)
 	add_sampled_target(&argv, opt);
 	add_sampled_command(&argv, opt);
 	a->advice = format("An ordinary profile will show where the time goes:");
-	a->commands[0] = format("%s%s && %sperf report", getenv("SUDO_USER") ? "sudo " : "",
-				shell_join(argv.word), getenv("SUDO_USER") ? "sudo " : "");
-}
-
-static bool has_ended(const struct row *row)
-{
-	return row->kind != ROW_CGROUP && kill(row->id, 0) && errno == ESRCH;
+	a->commands[0] = format("%s%s && %sperf report", sudo_as_now(), shell_join(argv.word),
+				sudo_as_now());
 }
 
 void choose_next_step(struct answers *a, const struct neighbourhood *n, const struct options *opt)
@@ -182,11 +186,11 @@ void choose_next_step(struct answers *a, const struct neighbourhood *n, const st
 					target_options(opt));
 	} else if (a->may_share_data && !opt->cgroups.n) {
 		a->advice = format("Its threads may be fighting over some data. Find out which:");
-		a->commands[0] = format("%sl2stat sharing %s", getenv("SUDO_USER") ? "sudo " : "",
-					target_options(opt));
+		a->commands[0] = format("%sl2stat sharing %s", sudo_as_now(), target_options(opt));
 	} else if (!neighbours_are_to_blame(a)) {
 		prove_a_fix(a, opt);
-	} else if (!a->nr_neighbours || has_ended(&a->neighbours->row)) {
+	} else if (!a->nr_neighbours ||
+		   (a->neighbours->row.kind != ROW_CGROUP && has_ended(a->neighbours->row.id))) {
 		a->advice = format("No one process that is still running causes the other misses. "
 				   "See which service or container does:");
 		a->commands[0] = format("%sl2stat top --by cgroup", sudo());

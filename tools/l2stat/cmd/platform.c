@@ -83,21 +83,9 @@ void explain_missing_core_events(const struct doctor *d)
 	json_decref(known);
 }
 
-static bool firmware_describes_mesh(void)
-{
-	glob_t devices = find_paths("/sys/bus/platform/devices/*/modalias");
-	bool found = false;
-
-	for (size_t i = 0; i < devices.gl_pathc; i++)
-		found |= file_has(devices.gl_pathv[i], ":ARMHC", false) ||
-			 file_has(devices.gl_pathv[i], ":AMZN0070", false) ||
-			 file_has(devices.gl_pathv[i], "arm,cmn-", false);
-	globfree(&devices);
-	return found;
-}
-
 void check_server_pmus(const struct doctor *d)
 {
+	static const char *const mesh_ids[] = { ":ARMHC", ":AMZN0070", "arm,cmn-", NULL };
 	const char *remedy, *why;
 	struct machine system;
 	char *spe = spe_pmu();
@@ -113,7 +101,7 @@ void check_server_pmus(const struct doctor *d)
 	if (machine_discover_system(&system, &d->machine->families))
 		report("ok", format("%s gives the system cache's misses and the memory bandwidth",
 				    system.family.name), NULL);
-	else if (firmware_describes_mesh())
+	else if (firmware_describes(mesh_ids))
 		report("warning", format("firmware describes a CMN mesh, but it has no PMU, so "
 					 "memory bandwidth is not shown"),
 		       "modprobe arm-cmn; a Graviton4's mesh needs Linux 6.12, and a Graviton5's "

@@ -8,6 +8,11 @@
 #define RECORD		"PERF_RECORD_"
 #define PROGRESS_LINES	(1 << 16)
 
+static bool begins(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
 /* MMAP2 PID/TID: [START(LENGTH) @ OFFSET MAJOR:MINOR INODE ...]: PERMISSIONS PATH */
 static void take_mapping(struct script *s, const char *text)
 {
@@ -41,12 +46,7 @@ static void take_name(struct script *s, char *text)
 	if (!name || ids <= name || sscanf(ids, ":%d/%d", &pid, &tid) != 2)
 		return;
 	*ids = '\0';
-	spaces_name(&s->spaces, pid, tid, name + 2, !strncmp(text, "COMM exec", 9));
-}
-
-static bool begins(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
+	spaces_name(&s->spaces, pid, tid, name + 2, begins(text, "COMM exec"));
 }
 
 static void follow_task(struct script *s, pid_t pid, pid_t tid, const char *record)

@@ -83,6 +83,11 @@ static int by_id(const void *a, const void *b)
 	return ((const struct cluster *)a)->id - ((const struct cluster *)b)->id;
 }
 
+void sort_clusters(struct machine *m)
+{
+	qsort(m->clusters, m->nr_clusters, sizeof(*m->clusters), by_id);
+}
+
 static void set_family(struct machine *m, const char *identifier)
 {
 	const struct family *f = family_of(&m->families, identifier);
@@ -99,7 +104,7 @@ static void use_our_driver(struct machine *m)
 	int fewest = 0;
 
 	m->driver = OUR_DRIVER;
-	qsort(m->clusters, m->nr_clusters, sizeof(*m->clusters), by_id);
+	sort_clusters(m);
 	for_each_cluster(c, m) {
 		if (c->pmu.counters && (!fewest || c->pmu.counters < fewest))
 			fewest = c->pmu.counters;
@@ -123,7 +128,7 @@ static void rank_clusters(struct machine *m)
 {
 	for (int i = 0; i < m->nr_clusters; i++)
 		m->clusters[i].id = next_cpu(&m->clusters[i].cpus, -1);
-	qsort(m->clusters, m->nr_clusters, sizeof(*m->clusters), by_id);
+	sort_clusters(m);
 	for (int i = 0; i < m->nr_clusters; i++)
 		m->clusters[i].id = i;
 }
@@ -320,4 +325,20 @@ char *machine_event_list(const struct machine *m)
 	text = must(json_dumps(list, 0));
 	json_decref(list);
 	return text;
+}
+
+/* Whether the modalias of some platform device has one of @ids, which end with a NULL. */
+bool firmware_describes(const char *const *ids)
+{
+	glob_t devices = find_paths("/sys/bus/platform/devices/*/modalias");
+	bool found = false;
+
+	for (size_t i = 0; i < devices.gl_pathc; i++) {
+		const char *alias = read_line("%s", devices.gl_pathv[i]);
+
+		for (const char *const *id = ids; *id; id++)
+			found |= !!strcasestr(alias, *id);
+	}
+	globfree(&devices);
+	return found;
 }

@@ -74,6 +74,8 @@ struct machine {
 /* machine.c */
 void machine_discover(struct machine *m);
 void machine_keep_clusters(struct machine *m, const struct ranges *ids);
+void sort_clusters(struct machine *m);
+bool firmware_describes(const char *const *ids);
 int serving_cpu(const struct cluster *c);
 char *machine_event_list(const struct machine *m);
 const char *cluster_generation(const struct machine *m, const struct cluster *c);

@@ -2,7 +2,7 @@
 /* The kernel's PMU for the Statistical Profiling Extension, and why it may be absent. */
 #include "machine/machine.h"
 
-#define PLATFORM	"/sys/bus/platform"
+static const char *const spe_ids[] = { "arm,spe-v1", "statistical-profiling", NULL };
 
 /* Returns its name, or NULL. perf records from only one such PMU at a time. */
 char *spe_pmu(void)
@@ -14,20 +14,6 @@ char *spe_pmu(void)
 	return name;
 }
 
-static bool firmware_describes_spe(void)
-{
-	glob_t devices = find_paths(PLATFORM "/devices/*/modalias");
-	bool found = false;
-
-	for (size_t i = 0; i < devices.gl_pathc; i++) {
-		const char *alias = read_line("%s", devices.gl_pathv[i]);
-
-		found |= strstr(alias, "arm,spe-v1") || strstr(alias, "statistical-profiling");
-	}
-	globfree(&devices);
-	return found;
-}
-
 const char *why_no_spe(const struct machine *m, const char **remedy)
 {
 	bool all_lack_it = m->nr_kinds;
@@ -35,14 +21,14 @@ const char *why_no_spe(const struct machine *m, const char **remedy)
 	for_each_kind(k, m)
 		all_lack_it &= k->type.lacks_spe;
 	*remedy = NULL;
-	if (!firmware_describes_spe()) {
+	if (!firmware_describes(spe_ids)) {
 		if (all_lack_it)
 			return "these cores do not have it";
 		*remedy = "use a bare-metal server, since a guest never has SPE, and look for an "
 			  "SPE setting in its firmware";
 		return "firmware or a hypervisor hides it, or these cores do not have it";
 	}
-	if (access(PLATFORM "/drivers/arm_spe_pmu", F_OK)) {
+	if (access("/sys/bus/platform/drivers/arm_spe_pmu", F_OK)) {
 		*remedy = "modprobe arm_spe_pmu (Ubuntu has it in linux-modules-extra)";
 		return "its driver is not loaded";
 	}

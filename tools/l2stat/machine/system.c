@@ -7,11 +7,6 @@
 
 #include "machine/machine.h"
 
-static int by_id(const void *a, const void *b)
-{
-	return ((const struct cluster *)a)->id - ((const struct cluster *)b)->id;
-}
-
 /* The kernel's numbers follow the order of probing, which a reboot can change. Firmware's stay. */
 static void number_units(struct machine *m)
 {
@@ -27,13 +22,13 @@ static void number_units(struct machine *m)
 	}
 	for (int i = 0; i < m->nr_clusters && !usable; i++)
 		m->clusters[i].id = atoi(strrchr(m->clusters[i].pmu.name, '_') + 1);
-	qsort(m->clusters, m->nr_clusters, sizeof(*m->clusters), by_id);
+	sort_clusters(m);
 }
 
 static void add_units(struct machine *m, const struct family *f, const glob_t *pmus)
 {
 	for (size_t i = 0; i < pmus->gl_pathc; i++) {
-		const char *name = basename(pmus->gl_pathv[i]);
+		const char *name = basename(pmus->gl_pathv[i]), *part;
 		struct cluster *c;
 
 		if (fnmatch(f->system_pmu, name, FNM_EXTMATCH))
@@ -42,9 +37,8 @@ static void add_units(struct machine *m, const struct family *f, const glob_t *p
 		c->pmu.name = must(strdup(name));
 		c->pmu.type = atoi(read_line(PMUS "/%s/type", name));
 		c->pmu.counters = f->kernel_counters;
-		c->identifier = format("%s-%s", f->name,
-				       *read_line(PMUS "/%s/identifier", name) ?
-				       read_line(PMUS "/%s/identifier", name) : "unknown");
+		part = read_line(PMUS "/%s/identifier", name);
+		c->identifier = format("%s-%s", f->name, *part ? part : "unknown");
 	}
 }
 
